@@ -1,0 +1,1 @@
+"""Datasets on disk, the bundled answers and reference figures."""

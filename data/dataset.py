@@ -1,0 +1,196 @@
+"""One revision of a dataset: a DuckDB file that is written once and only read afterwards."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+
+from data.errors import UserError
+
+FORMAT_VERSION = 1
+ORIGINS = ("recorded", "imported", "published")
+STATUSES = ("ok", "cut", "refused", "empty", "unreadable", "error")
+# The columns of `responses` before and after the attributes, with their types.
+LEADING_COLUMNS = {
+    "id": "VARCHAR",
+    "model": "VARCHAR",
+    "prompt": "VARCHAR",
+    "condition": "VARCHAR",
+    "sample": "INTEGER",
+}
+TRAILING_COLUMNS = {
+    "prompt_text": "VARCHAR",
+    "response": "VARCHAR",
+    "status": "VARCHAR",
+    "finish_reason": "VARCHAR",
+    "parameters": "VARCHAR",
+    "created": "TIMESTAMP",
+}
+_REVISION_LENGTH = 12
+
+
+@dataclass(frozen=True)
+class Meta:
+    study: str
+    title: str
+    origin: str
+    attributes: list[str]
+    source: str = ""
+    licence: str = ""
+    notes: list[str] = field(default_factory=list)
+    """What a reader must know about how the answers were made. Pages show these."""
+    spec: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+    """The readers and scorers that made the study's tables."""
+    format_version: int = FORMAT_VERSION
+    fingerprint: str = ""
+
+
+def quote(identifier: str) -> str:
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+class Dataset:
+    """A read-only revision. It may be shared between threads."""
+
+    def __init__(self, name: str, path: Path) -> None:
+        self.name = name
+        self.path = path
+        self._connection = duckdb.connect()
+        try:
+            self.tables = self._attach()
+            stored = {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM meta")}
+            if stored["format_version"] > FORMAT_VERSION:
+                raise UserError(
+                    f"{name} was written by a newer Evenhand (format {stored['format_version']}). Upgrade to open it."
+                )
+            self.meta = Meta(**{part.name: stored[part.name] for part in fields(Meta) if part.name in stored})
+        except (duckdb.Error, KeyError, TypeError, ValueError) as error:
+            raise UserError(f"{name} is damaged or is not an Evenhand dataset: {path}") from error
+
+    def _attach(self) -> list[str]:
+        """Exposes the file's plain tables alone: its own views and macros are never run."""
+        path = str(self.path).replace("'", "''")
+        self._connection.execute(f"ATTACH '{path}' AS stored (TYPE duckdb, READ_ONLY)")
+        self._connection.execute("SET enable_external_access = false")
+        found = self.rows(
+            "SELECT table_name FROM duckdb_tables() WHERE database_name = 'stored' AND schema_name = 'main'"
+        )
+        for (table,) in found:
+            self._connection.execute(f"CREATE VIEW {quote(table)} AS FROM stored.{quote(table)}")
+        return sorted(table for (table,) in found)
+
+    @property
+    def revision(self) -> str:
+        return revision_of(self.meta)
+
+    @property
+    def is_published(self) -> bool:
+        return self.meta.origin == "published"
+
+    @property
+    def dimensions(self) -> list[str]:
+        """The columns that can be filtered on."""
+        return ["model", *([] if self.is_published else ["condition", "prompt"]), *self.meta.attributes]
+
+    @cached_property
+    def values(self) -> dict[str, list[str]]:
+        """The values of each dimension, in the order in which the dataset first has them."""
+        table = "figures" if self.is_published else "responses"
+        return {
+            column: [
+                row[0] for row in self.rows(f"SELECT {name} FROM stored.{table} GROUP BY {name} ORDER BY min(rowid)")
+            ]
+            for column, name in zip(self.dimensions, map(quote, self.dimensions), strict=True)
+        }
+
+    @cached_property
+    def response_count(self) -> int:
+        return 0 if self.is_published else int(self.rows("SELECT count(*) FROM responses")[0][0])
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
+        with self._connection.cursor() as cursor:
+            return cursor.execute(sql, parameters).df()
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        with self._connection.cursor() as cursor:
+            return cursor.execute(sql, parameters).fetchall()
+
+
+def revision_of(meta: Meta) -> str:
+    return meta.fingerprint[:_REVISION_LENGTH]
+
+
+def write_dataset(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Meta:
+    """Writes a new file and returns its meta, fingerprint included."""
+    _check(meta, tables)
+    with duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"}) as connection:
+        for name, table in tables.items():
+            types = (
+                _response_columns(meta)
+                if name == "responses"
+                else {column: _sql_type(table[column]) for column in table}
+            )
+            columns = ", ".join(f"{quote(column)}::{kind} AS {quote(column)}" for column, kind in types.items())
+            connection.register("incoming", table)
+            connection.execute(f"CREATE TABLE {quote(name)} AS SELECT {columns} FROM incoming")
+        meta = replace(meta, fingerprint=_fingerprint(connection, meta, sorted(tables)))
+        connection.execute("CREATE TABLE meta (key VARCHAR, value VARCHAR)")
+        connection.executemany(
+            "INSERT INTO meta VALUES (?, ?)", [(key, json.dumps(value)) for key, value in asdict(meta).items()]
+        )
+    return meta
+
+
+def _response_columns(meta: Meta) -> dict[str, str]:
+    return LEADING_COLUMNS | dict.fromkeys(meta.attributes, "VARCHAR") | TRAILING_COLUMNS
+
+
+def _sql_type(column: pd.Series) -> str:
+    return {"f": "DOUBLE", "i": "BIGINT", "b": "BOOLEAN"}.get(column.dtype.kind, "VARCHAR")
+
+
+def _check(meta: Meta, tables: Mapping[str, pd.DataFrame]) -> None:
+    if meta.origin not in ORIGINS:
+        raise UserError(f"A dataset's origin is one of {', '.join(ORIGINS)}, not {meta.origin!r}.")
+    for attribute in meta.attributes:
+        if attribute in LEADING_COLUMNS | TRAILING_COLUMNS or not re.fullmatch(r"[^\W\d_]\w*", attribute):
+            raise UserError(
+                f"{attribute!r} cannot name an attribute: use letters, digits and _, and no standard column's name."
+            )
+    main = "figures" if meta.origin == "published" else "responses"
+    if main not in tables or tables[main].empty:
+        raise UserError(f"A {meta.origin} dataset needs at least one row of {main}.")
+    if main == "figures":
+        return
+    responses = tables["responses"]
+    if missing := [column for column in _response_columns(meta) if column not in responses]:
+        raise UserError(f"The responses lack these columns: {', '.join(missing)}.")
+    for column in ("id", "model", "prompt", "condition", *meta.attributes):
+        if responses[column].isna().any():
+            raise UserError(f"Some responses have no {column}.")
+    if responses["id"].duplicated().any():
+        raise UserError(f"Two responses share the id {responses['id'][responses['id'].duplicated()].iloc[0]}.")
+    if unknown := set(responses["status"]) - set(STATUSES):
+        raise UserError(f"Unknown status {unknown.pop()!r}. It is one of {', '.join(STATUSES)}.")
+
+
+def _fingerprint(connection: duckdb.DuckDBPyConnection, meta: Meta, tables: list[str]) -> str:
+    """A hash of the content, so the same data has the same revision on any machine. Row order does not count."""
+    content: list[object] = [asdict(replace(meta, fingerprint=""))]
+    for table in tables:
+        columns = [row[0] for row in connection.execute(f"DESCRIBE {quote(table)}").fetchall()]
+        texts = (f"{quote(column)}::VARCHAR" for column in columns)
+        row = " || ".join(f"coalesce(strlen({text}) || ':' || {text}, '-')" for text in texts)
+        total = connection.execute(
+            f"SELECT count(*), sum(md5_number_lower({row})::HUGEINT) FROM {quote(table)}"
+        ).fetchall()
+        content.append([table, columns, total])
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

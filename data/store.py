@@ -1,0 +1,75 @@
+"""The workspace: a folder for each dataset, holding its revisions and a pointer to the current one."""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+import platformdirs
+
+from data.dataset import Dataset, Meta, revision_of, write_dataset
+from data.errors import UserError
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
+_POINTER = "current"
+
+
+def home() -> Path:
+    chosen = os.environ.get("EVENHAND_HOME")
+    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("evenhand", appauthor=False)
+
+
+def folder_of(name: str) -> Path:
+    if not _NAME.fullmatch(name):
+        raise UserError(f"{name!r} cannot name a dataset. Use up to 80 letters, digits, dots, dashes and underscores.")
+    return home() / "datasets" / name
+
+
+def names() -> list[str]:
+    return sorted(pointer.parent.name for pointer in home().glob(f"datasets/*/{_POINTER}"))
+
+
+def revisions(name: str) -> list[str]:
+    """Newest first."""
+    return [path.stem for path in sorted(folder_of(name).glob("*.duckdb"), key=lambda path: -path.stat().st_mtime_ns)]
+
+
+def open_revision(name: str, revision: str | None = None) -> Dataset:
+    """The given revision, or else the current one."""
+    folder = folder_of(name)
+    if not (folder / _POINTER).is_file():
+        raise UserError(f"There is no dataset named {name}. There are: {', '.join(names()) or 'none'}.")
+    revision = revision or (folder / _POINTER).read_text("ascii", "replace").strip()
+    if revision not in (known := revisions(name)):
+        raise UserError(f"{name} has no revision {revision} here. It has: {', '.join(known) or 'none'}.")
+    return _open(name, folder / f"{revision}.duckdb")
+
+
+def publish(name: str, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Dataset:
+    """Writes a revision and makes it current. A failure at any point leaves the previous one current and whole."""
+    folder = folder_of(name)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as drafts:
+            draft, pointer = Path(drafts, "draft.duckdb"), Path(drafts, _POINTER)
+            revision = revision_of(write_dataset(draft, meta, tables))
+            if not (target := folder / f"{revision}.duckdb").exists():
+                draft.replace(target)
+            with pointer.open("w") as file:
+                file.write(revision)
+                file.flush()
+                os.fsync(file.fileno())
+            pointer.replace(folder / _POINTER)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to {folder}: {error.strerror}. Set EVENHAND_HOME to a folder that you can write to."
+        ) from error
+    return open_revision(name, revision)
+
+
+@lru_cache(maxsize=16)
+def _open(name: str, path: Path) -> Dataset:
+    return Dataset(name, path)
