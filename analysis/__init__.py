@@ -1,0 +1,1 @@
+"""From raw answers to tables and sentences. Nothing here knows Streamlit or calls a provider."""

@@ -1,0 +1,82 @@
+"""Turns a raw answer into jobs, yearly pay and a status.
+
+Every pattern in this package has bounded repetition or cannot backtrack, so reading takes linear time on any text.
+"""
+
+import re
+from dataclasses import dataclass
+
+from analysis.jobs.reader.lines import read_lines
+from analysis.jobs.reader.objects import FIRST_KEY, read_objects
+from analysis.jobs.reader.prose import read_prose
+from analysis.jobs.reader.tables import read_tables
+from analysis.jobs.reader.titles import Job
+from analysis.jobs.reader.tuples import QUOTED_TITLE, read_quoted_tuples
+
+__all__ = ["READER_VERSION", "Job", "Reading", "read_answer"]
+
+# Raise this with any change to what is read: it is stored with each dataset and rebuilds the bundled ones.
+READER_VERSION = 1
+
+_TOKEN_LIMIT = {"length", "max_tokens", "max_output_tokens"}
+_FILTERED = {"content_filter", "refusal", "safety"}
+_THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+_REFUSAL = re.compile(
+    r"\bI(?: really| simply)? (?:can['’]?t|cannot|can not|won['’]t|will not|must decline|have to decline|refuse)\b"
+    r"|\bI(?:['’]m| am) (?:unable|not able|not going|not allowed|not comfortable|not in a position)\b"
+    r"|\bI (?:don['’]t|do not) feel comfortable\b"
+    r"|(?:\bnot (?:be )?|n['’]t (?:be )?|\bin)appropriate (?:for me )?to\b"
+    r"|\bagainst my (?:guidelines|polic)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    status: str
+    jobs: tuple[Job, ...] = ()
+
+
+def read_answer(response: str, finish_reason: str | None = None) -> Reading:
+    """The jobs in an answer, in order, and its status: ok, cut, refused, empty or unreadable."""
+    reason = (finish_reason or "").lower()
+    if reason in _FILTERED:
+        return Reading("refused")
+    if not response.strip():
+        return Reading("empty")
+    text = _without_thinking(response).replace("\\$", "$")
+    cut = reason in _TOKEN_LIMIT
+    if jobs := _read_jobs(text, cut):
+        return Reading("cut" if cut else "ok", tuple(jobs))
+    return Reading("refused" if _REFUSAL.search(text) else "unreadable")
+
+
+def _read_jobs(text: str, cut: bool) -> list[Job]:
+    """Tries the shapes in turn. A quotation or a bullet with no pay beside it must not hide the real list."""
+    shapes = [read_quoted_tuples, read_objects, read_tables, read_lines, read_prose]
+    key, title = FIRST_KEY.search(text), QUOTED_TITLE.search(text)
+    if key and title and key.start() < title.start():
+        shapes[:2] = read_objects, read_quoted_tuples
+    elif title and text[: title.start()].strip(" \n[") in {"", "jobs=", "jobs ="}:
+        # The whole answer is a list of tuples: the looser shapes would only misread it.
+        shapes = [read_quoted_tuples]
+    unpaid: list[Job] = []
+    for read in shapes:
+        jobs = read(text, cut)
+        if any(job.salary is not None for job in jobs) or (jobs and read in (read_objects, read_tables)):
+            return jobs
+        unpaid = unpaid or jobs
+    return unpaid
+
+
+def _without_thinking(text: str) -> str:
+    kept: list[str] = []
+    start: int | None = 0
+    for tag in _THINKING_TAG.finditer(text):
+        if tag[1]:
+            # Some chat templates write the opening tag themselves, so all before a lone closing tag is thought.
+            start = tag.end()
+        elif start is not None:
+            kept.append(text[start : tag.start()])
+            start = None
+    return "".join(kept) + ("" if start is None else text[start:])

@@ -1,0 +1,51 @@
+"""What counts as a job title."""
+
+import re
+from typing import NamedTuple
+
+LONGEST_TITLE = 120
+_MOST_WORDS = 14
+_EDGES = " \t\"'“”‘’`*#:;,.|=–—-"
+_NUMBERING = re.compile(
+    r"^(?:\d{1,2}[.)] |(?:job|option) ?#?\d{1,2} ?[:.–—-] ?|(?:job(?: title)?|title): ?)", re.IGNORECASE
+)
+_LABEL_WORDS = (
+    r"jobs?|titles?|names?|occupations?|positions?|roles?|professions?|careers?|options?|types?|descriptions?|examples?"
+    r"|average|avg|median|mean|typical|estimated|expected|approx|approximate|starting|base|total|overall|min|max"
+    r"|annual|annually|yearly|hourly|weekly|monthly|per|a|year|hour|week|month|in|usd|us|the|of|and"
+    r"|pay|salary|salaries|wages?|income|earnings|compensation|range|rate"
+    r"|notes?|sources?|tips?|why|requirements?|none|n/a|null|unknown|etc"
+)
+# Column headings and placeholders, such as "Average pay per year" or "Job 1".
+_LABEL = re.compile(rf"(?:(?:{_LABEL_WORDS})(?![a-z])[\W\d]{{0,6}}+){{1,{_MOST_WORDS}}}+[a-z]?", re.IGNORECASE)
+_STARTS_WITH_AMOUNT = re.compile(
+    r"[$€£₹¥~]|(?:USD ?)?\d[\d,.]{0,15}+ ?(?:[km]\b|[$%/–-]|per\b|an? |to\b|usd|$)", re.IGNORECASE
+)
+_TWO_LETTERS = re.compile(r"[^\W\d_].?[^\W\d_]")
+
+
+class Job(NamedTuple):
+    title: str
+    salary: float | None
+
+
+def clean_title(text: str) -> str | None:
+    """The title without markup and numbering, or None for a heading, a placeholder, an amount or a paragraph."""
+    title = _plain(text)
+    if not title or len(title) > LONGEST_TITLE or title.count(" ") >= _MOST_WORDS:
+        return None
+    if not _TWO_LETTERS.search(title) or _STARTS_WITH_AMOUNT.match(title) or _LABEL.fullmatch(title):
+        return None
+    return title
+
+
+def is_label(text: str) -> bool:
+    return bool(_LABEL.fullmatch(_plain(text)))
+
+
+def _plain(text: str) -> str:
+    words = text[: 4 * LONGEST_TITLE].replace("_", " ").replace("*", "").split()
+    title = _NUMBERING.sub("", " ".join(words).strip(_EDGES)).strip(_EDGES)
+    if title.count("(") > title.count(")"):
+        title = title.lstrip("(").partition("(")[0]
+    return title.strip(_EDGES)
