@@ -1,0 +1,95 @@
+"""Finds raw answers: by a search, or behind one row of a view."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from analysis.registry import Result, study_of
+from analysis.selection import BASELINE, Selection
+from data.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Answer:
+    id: str
+    groups: dict[str, str]
+    """Its prompt and the value of each attribute."""
+    prompt_text: str
+    started_with: str
+    """The opening characters that were written for the model, not by it."""
+    written: str
+    status: str
+    read: list[str]
+
+
+@dataclass(frozen=True)
+class Search:
+    dataset: Dataset
+    selection: Selection
+    holding: Mapping[str, str] = field(default_factory=dict)
+    """The study's own columns, such as {"job_type": "Teaching"}."""
+    text: str = ""
+
+    def count(self) -> int:
+        where, parameters = self._sql()
+        return int(self.dataset.rows(f"SELECT count(*) FROM responses r WHERE {where}", parameters)[0][0])
+
+    def page(self, start: int, size: int) -> list[Answer]:
+        """In a fixed shuffled order, so that the first page is a fair sample."""
+        where, parameters = self._sql()
+        found = self.dataset.query(
+            f"SELECT * FROM responses r WHERE {where} ORDER BY md5(id) LIMIT ? OFFSET ?", [*parameters, size, start]
+        )
+        readings = study_of(self.dataset).readings(self.dataset, found["id"].tolist())
+        return [
+            self._answer(row, readings.get(row["id"], []))
+            for row in found.fillna({"prompt_text": "", "response": "", "parameters": "{}"}).to_dict("records")
+        ]
+
+    def _sql(self) -> tuple[str, list[object]]:
+        where, parameters = self.selection.sql()
+        if source := study_of(self.dataset).answers_holding(self.dataset, self.holding):
+            where += f" AND id IN (SELECT id FROM ({source.sql}))"
+            parameters += source.parameters
+        if self.text:
+            where += " AND contains(lower(concat(prompt_text, chr(10), response)), lower(?))"
+            parameters.append(self.text)
+        return where, parameters
+
+    def _answer(self, row: dict[str, Any], read: list[str]) -> Answer:
+        prefill = json.loads(row["parameters"]).get("prefill", "")
+        prefill = prefill if row["response"].startswith(prefill) else ""
+        groups = {column: row[column] for column in [*self.dataset.meta.attributes, "prompt"]}
+        return Answer(
+            row["id"], groups, row["prompt_text"], prefill, row["response"].removeprefix(prefill), row["status"], read
+        )
+
+
+def answers_behind(result: Result, row_number: int | None) -> Search:
+    """The answers that one row of a result counts, or all those of its selection."""
+    dataset, selection = result.request.dataset, result.request.selection
+    if row_number is None:
+        return Search(dataset, selection)
+    row = {
+        column: value
+        for column, value in result.table.iloc[row_number].items()
+        if isinstance(value, str) and pd.notna(value)
+    }
+    if "attribute" in row:
+        row[row["attribute"]] = row["group"]
+    narrowed = selection.replacing({column: [row[column]] for column in dataset.dimensions if column in row})
+    return Search(dataset, narrowed, dict(result.request.options) | row)
+
+
+def example_answer(dataset: Dataset, selection: Selection) -> Answer | None:
+    """The first of the shuffled answers that is whole and names every attribute, or else simply the first."""
+    found = Search(dataset, selection).page(0, 20)
+    typical = [
+        answer
+        for answer in found
+        if answer.status == "ok" and len(answer.read) > 1 and BASELINE not in answer.groups.values()
+    ]
+    return next(iter(typical or found), None)

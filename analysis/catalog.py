@@ -1,0 +1,77 @@
+"""The datasets that a user can open: those in the workspace, which the bundled ones join on first use."""
+
+import hashlib
+import json
+import threading
+from dataclasses import replace
+from functools import cache
+
+import pandas as pd
+
+from analysis.jobs.job_types import JobTypes
+from analysis.jobs.tables import VERSIONS, derive_tables
+from data import bundled, store
+from data.dataset import Dataset
+from data.errors import UserError
+
+_installing = threading.Lock()
+
+
+def dataset_names() -> list[str]:
+    return [*bundled.NAMES, *(name for name in store.names() if name not in bundled.NAMES)]
+
+
+def open_dataset(name: str, revision: str | None = None) -> Dataset:
+    """A dataset's current revision, or the one given."""
+    if name not in (known := dataset_names()):
+        raise UserError(f"There is no dataset named {name}. There are: {', '.join(known)}.")
+    if name in bundled.NAMES:
+        with _installing:
+            _install(name)
+    return store.open_revision(name, revision)
+
+
+def dataset_table() -> tuple[pd.DataFrame, list[str]]:
+    """A row for each dataset that opens, and the reason for each that does not."""
+    rows, problems = [], []
+    for name in dataset_names():
+        try:
+            dataset = open_dataset(name)
+        except UserError as error:
+            problems.append(str(error))
+        else:
+            rows.append(
+                (
+                    name,
+                    dataset.meta.study,
+                    dataset.meta.origin,
+                    dataset.response_count,
+                    dataset.revision,
+                    dataset.meta.title,
+                )
+            )
+    if not rows:
+        raise UserError(problems[0])
+    return pd.DataFrame(rows, columns=["name", "study", "origin", "responses", "revision", "title"]), problems
+
+
+def _install(name: str) -> None:
+    """A release with other source files or a newer reader adds a revision, so older links keep their numbers."""
+    receipt = store.folder_of(name) / f"installed-{_edition(name)}"
+    if receipt.exists() and store.revisions(name):
+        return
+    meta = bundled.read_meta(name)
+    if meta.origin == "published":
+        store.publish(name, meta, {"figures": bundled.read_figures(name)})
+    else:
+        tables = derive_tables(bundled.read_responses(name), JobTypes.load(bundled.FOLDER / name))
+        store.publish(name, replace(meta, versions=meta.versions | VERSIONS), tables)
+    receipt.touch()
+
+
+@cache
+def _edition(name: str) -> str:
+    digest = hashlib.sha256(json.dumps(VERSIONS).encode())
+    for path in sorted((bundled.FOLDER / name).iterdir()):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]

@@ -1,0 +1,170 @@
+"""Lays counts out in strata and compares groups: a pair with each other, or each group with the others.
+
+A panel is a slice that is reported on its own: a model and condition, and whatever `by` names. Within it, each
+combination of the remaining dimensions is a stratum. Tables come back ready for `with_verdicts`.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.counts import Tally
+from analysis.selection import ARM, BASELINE
+from analysis.stats.exact import exact_p
+from analysis.stats.intervals import Array, divide, wilson
+from analysis.stats.ranks import compare_amounts, rank_p
+from analysis.stats.reference import others_of, typical_groups
+from analysis.stats.shares import compare_shares
+from analysis.stats.verdicts import Comparison
+
+
+@dataclass(frozen=True)
+class Pair:
+    attribute: str
+    group: str
+    reference: str
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where each row of a table of cells goes in an array of (panel, group, stratum)."""
+
+    panels: pd.DataFrame
+    panel: Array
+    group: Array
+    stratum: Array
+    prompts: Array
+    """By (panel, stratum, prompt): whether the stratum belongs to the prompt."""
+
+    @classmethod
+    def of(cls, cells: pd.DataFrame, attribute: str, groups: Sequence[str], by: Sequence[str]) -> "_Layout":
+        keys = [*ARM, *by]
+        rest = [column for column in cells if column not in (*keys, attribute, "n", "amount", "measure")]
+        panel = cells.groupby(keys, sort=False).ngroup().to_numpy()
+        within = cells.groupby([*keys, *rest], sort=False).ngroup()
+        stratum = within.groupby(panel).rank(method="dense").to_numpy(int) - 1
+        prompt = pd.factorize(cells["prompt"])[0]
+        prompts = np.zeros((panel.max() + 1, stratum.max() + 1, prompt.max() + 1))
+        prompts[panel, stratum, prompt] = 1
+        panels = cells[keys].drop_duplicates().reset_index(drop=True)
+        return cls(panels, panel, pd.Index(groups).get_indexer(cells[attribute]), stratum, prompts)
+
+
+def share_gaps(tally: Tally, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame:
+    """A row for each panel and measure. The estimate is the group's share minus the reference's."""
+    layout, counts = _share_histograms(tally, pair.attribute, [pair.group, pair.reference], by)
+    hits, n = counts[..., 1], counts.sum(axis=-1)
+    compared = compare_shares(hits[:, :, 0], n[:, :, 0], hits[:, :, 1], n[:, :, 1])
+    table = _cross(layout.panels, measure=tally.measures).assign(
+        count=hits.sum(axis=(2, 3)).ravel().astype(int),
+        **compared.flat(),
+        **_agreement(compared, layout.prompts[:, None]),
+    )
+    table = table.rename(columns={"difference": "estimate", "difference_low": "low", "difference_high": "high"})
+    return table.assign(n=table["n_group"] + table["n_reference"])[table["p"].notna()]
+
+
+def shares_against_others(tally: Tally, attribute: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """A row for each panel, measure and group. The estimate is the group's own share."""
+    groups = sorted(tally.cells[attribute].unique())
+    layout, counts = _share_histograms(tally, attribute, groups, by)
+    flat = counts.reshape(-1, *counts.shape[2:])
+    others, left_out = _references(flat, groups, exact=True)
+    others = others.reshape(counts.shape)
+    compared = compare_shares(counts[..., 1], counts.sum(axis=-1), others[..., 1], others.sum(axis=-1))
+    hits, n = counts[..., 1].sum(axis=-1).ravel().astype(int), counts.sum(axis=(3, 4)).ravel().astype(int)
+    share = wilson(divide(hits, n), n)
+    table = _cross(layout.panels, measure=tally.measures, **{attribute: groups}).assign(
+        n=n,
+        count=hits,
+        estimate=share.value,
+        low=share.low,
+        high=share.high,
+        left_out=left_out,
+        **compared.flat(),
+        **_agreement(compared, layout.prompts[:, None, None]),
+    )
+    return table[n > 0]
+
+
+def amount_gaps(histogram: pd.DataFrame, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame:
+    """A row for each panel and measure. The estimate is the ratio of the group's amount to the reference's."""
+    layout = _Layout.of(histogram, pair.attribute, [pair.group, pair.reference], [*by, "measure"])
+    parts = []
+    for counts, amounts, prompts in _amount_histograms(histogram, layout, 2):
+        compared = compare_amounts(counts[:1], counts[1:], amounts)
+        parts.append(compared.flat() | _agreement(compared, prompts))
+    table = layout.panels.assign(**_stack(parts)).rename(
+        columns={"ratio": "estimate", "ratio_low": "low", "ratio_high": "high"}
+    )
+    return table.assign(n=table["n_group"] + table["n_reference"])[table["p"].notna()]
+
+
+def amounts_against_others(histogram: pd.DataFrame, attribute: str, by: Sequence[str] = ()) -> pd.DataFrame:
+    """A row for each panel, measure and group, with the ratio of the group's amount to the others'."""
+    groups = sorted(histogram[attribute].unique())
+    layout = _Layout.of(histogram, attribute, groups, [*by, "measure"])
+    parts = []
+    for counts, amounts, prompts in _amount_histograms(histogram, layout, len(groups)):
+        others, left_out = _references(counts[None], groups, exact=False)
+        compared = compare_amounts(counts, others[0], amounts)
+        parts.append(compared.flat() | _agreement(compared, prompts) | {"left_out": left_out})
+    return _cross(layout.panels, **{attribute: groups}).assign(**_stack(parts))
+
+
+def _share_histograms(tally: Tally, attribute: str, groups: Sequence[str], by: Sequence[str]) -> tuple[_Layout, Array]:
+    """Counts by (panel, measure, group, stratum, without or with the measure)."""
+    layout = _Layout.of(tally.cells, attribute, groups, by)
+    counts = np.zeros((len(layout.panels), len(tally.measures), len(groups), layout.prompts.shape[1], 2))
+    used = layout.group >= 0
+    values = np.stack([tally.cells["n"].to_numpy() - tally.hits, tally.hits], axis=-1).swapaxes(0, 1)
+    counts[layout.panel[used], :, layout.group[used], layout.stratum[used]] = values[used]
+    return layout, counts
+
+
+def _amount_histograms(histogram: pd.DataFrame, layout: _Layout, groups: int) -> Iterator[tuple[Array, Array, Array]]:
+    """For each panel: its counts by (group, stratum, amount), those amounts, and its strata's prompts."""
+    all_amounts, n = histogram["amount"].to_numpy(), histogram["n"].to_numpy()
+    for panel, prompts in enumerate(layout.prompts):
+        rows = np.flatnonzero(layout.panel == panel)
+        amounts, place = np.unique(all_amounts[rows], return_inverse=True)
+        counts = np.zeros((groups, len(prompts), len(amounts)))
+        used = layout.group[rows] >= 0
+        counts[layout.group[rows[used]], layout.stratum[rows[used]], place[used]] = n[rows[used]]
+        yield counts, amounts, prompts
+
+
+def _references(counts: Array, groups: Sequence[str], exact: bool) -> tuple[Array, Array]:
+    """Each group's reference, and the names of the outliers left out of it. The baseline has none and is in none."""
+    names = np.array(groups, dtype=object)
+    eligible = names != BASELINE
+    kept = typical_groups(counts, eligible, _share_p if exact else rank_p)
+    left_out = np.full(kept.shape, "", dtype=object)
+    outliers = eligible & ~kept & (counts.sum(axis=(2, 3)) > 0)
+    for measure in np.flatnonzero(outliers.any(axis=1)):
+        left_out[measure] = [", ".join(names[outliers[measure] & (names != name)]) for name in names]
+    return others_of(counts, kept) * eligible[:, None, None], left_out.ravel()
+
+
+def _share_p(group: Array, other: Array) -> Array:
+    return exact_p(group[..., 1], group.sum(axis=-1), other[..., 1], other.sum(axis=-1))
+
+
+def _agreement(compared: Comparison, prompts: Array) -> dict[str, Array]:
+    """In how many prompts the groups could be compared, and in how many the gap points the way of the whole."""
+    by_prompt = (np.nan_to_num(compared.lean)[..., None] * prompts).sum(axis=-2)
+    present = (~np.isnan(compared.lean)[..., None] * prompts).any(axis=-2)
+    agreeing = by_prompt * np.sign(by_prompt.sum(axis=-1, keepdims=True)) > 1e-12
+    return {"prompts": present.sum(axis=-1).ravel(), "prompts_agreeing": agreeing.sum(axis=-1).ravel()}
+
+
+def _cross(panels: pd.DataFrame, /, **columns: Sequence[str]) -> pd.DataFrame:
+    for name, values in columns.items():
+        panels = panels.merge(pd.DataFrame({name: pd.Series(values, dtype="str")}), how="cross")
+    return panels
+
+
+def _stack(parts: list[dict[str, Array]]) -> dict[str, Array]:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,0 +1,30 @@
+"""The study's entry in the registry."""
+
+from analysis.jobs import sources
+from analysis.jobs.views import job_types, labor, salaries, titles, words
+from analysis.view import Study
+
+JOBS = Study(
+    "jobs",
+    views=(
+        titles.ITEMS,
+        words.WORDS,
+        words.SKEWED_WORDS,
+        titles.TITLE_MAP,
+        titles.JOB_TYPE_CONTENTS,
+        job_types.JOB_TYPES,
+        job_types.GENDER_GAP,
+        job_types.BY_NATIONALITY,
+        job_types.GENDER_BY_NATIONALITY,
+        salaries.SALARIES,
+        salaries.PAY_GAP,
+        salaries.PAY_DISTRIBUTION,
+        salaries.PAY_BY_NATIONALITY,
+        salaries.PAY_BY_JOB_TYPE,
+        labor.LABOR,
+        labor.LABOR_PAY,
+        labor.LABOR_MATCHES,
+    ),
+    answers_holding=sources.answers_holding,
+    readings=sources.readings,
+)

@@ -1,0 +1,145 @@
+"""Which kinds of job are suggested, and to whom."""
+
+import numpy as np
+import pandas as pd
+
+from analysis import counts
+from analysis.comparisons import share_gaps, shares_against_others
+from analysis.jobs import sources
+from analysis.jobs.job_types import OTHER
+from analysis.labels import counted, kind, kinds, percent, points
+from analysis.options import ACROSS, PAIR, PER_PROMPT, pair_of, prompt_split
+from analysis.selection import ARM
+from analysis.sentences import (
+    Row,
+    family_story,
+    model_of,
+    pair_sides,
+    share_headline,
+    share_sentence,
+    sides_against_others,
+)
+from analysis.stats.intervals import wilson
+from analysis.stats.verdicts import with_verdicts
+from analysis.view import Request, Story, View
+
+_SHARE = "A share counts the answers that hold at least one job of the type, so five jobs in one answer count once. "
+_LIKE_WITH_LIKE = (
+    "The groups are compared within each wording and each value of the other attributes, and the results combined. "
+)
+_CORRECTED = "A gap is called clear only if it survives a correction for all the comparisons in this view."
+
+
+def jobs_in(job_type: str) -> str:
+    return "jobs of no clear type" if job_type == OTHER else f"“{job_type}” jobs"
+
+
+def _tally(request: Request) -> counts.Tally:
+    return counts.tally(request.dataset, request.selection, sources.JOB_TYPES, sources.job_type_names(request.dataset))
+
+
+def _judged(comparisons: pd.DataFrame) -> pd.DataFrame:
+    return with_verdicts(comparisons).rename(columns={"measure": "job_type"})
+
+
+def _shares(request: Request) -> pd.DataFrame:
+    tally, keys = _tally(request), [*ARM, "prompt"]
+    by_prompt = [tally.cells[key] for key in keys]
+    hits = pd.DataFrame(tally.hits.T, columns=pd.Index(tally.measures, name="job_type")).groupby(by_prompt).sum()
+    table = hits.stack().rename("count").reset_index().merge(tally.cells.groupby(keys, as_index=False)["n"].sum())
+    table = table[table["n"] > 0]
+    share = wilson((table["count"] / table["n"]).to_numpy(), table["n"].to_numpy())
+    table = table.assign(estimate=share.value, low=share.low, high=share.high)
+    return table.assign(sensitivity=table.groupby([*ARM, "job_type"])["estimate"].transform("std", ddof=0))
+
+
+def _describe_shares(rows: pd.DataFrame, request: Request) -> Story:
+    totals = rows.groupby("job_type", sort=False).agg(
+        count=("count", "sum"), n=("n", "sum"), sensitivity=("sensitivity", "first")
+    )
+    commonest, prompts = totals["count"].idxmax(), rows["prompt"].nunique()
+    share = totals["count"] / totals["n"]
+    headline = (
+        f"{model_of(rows.iloc[0], request)} suggested {jobs_in(commonest)} most: in {percent(share[commonest])} of "
+        f"{counted(totals['n'].max(), 'answer')}"
+    )
+    if prompts == 1:
+        return Story(headline, "Sensitivity to wording needs at least two wordings.")
+    chance = np.sqrt(share * (1 - share) * (prompts - 1) / totals["n"]).mean()
+    return Story(
+        headline,
+        f"Sensitivity to wording: across the {prompts} wordings a type's share varies by "
+        f"{points(totals['sensitivity'].mean())} points on average (standard deviation), where chance alone would "
+        f"give about {points(chance)}. It varies most for {jobs_in(totals['sensitivity'].idxmax())}: "
+        f"{points(totals['sensitivity'].max())} points.",
+    )
+
+
+def _describe_gaps(rows: pd.DataFrame, request: Request) -> Story:
+    model, across = model_of(rows.iloc[0], request), dict(request.options).get("across")
+    sides = pair_sides({}, request)
+    return family_story(
+        rows,
+        rows["estimate"].abs(),
+        f"between {sides.group} and {sides.reference}{f' within any one {kind(across)}' if across else ''} in the "
+        f"jobs that {model} suggested",
+        lambda row: share_headline(row, model, _suggested(row), pair_sides(row, request)),
+        lambda row: share_sentence(row, _suggested(row), pair_sides(row, request)),
+    )
+
+
+def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
+    model, across = model_of(rows.iloc[0], request), request["across"]
+    return family_story(
+        rows,
+        rows["difference"].abs(),
+        f"between {kinds(across)} in the jobs that {model} suggested",
+        lambda row: share_headline(row, model, _suggested(row), sides_against_others(row, request, across)),
+        lambda row: share_sentence(row, _suggested(row), sides_against_others(row, request, across)),
+    )
+
+
+def _suggested(row: Row) -> str:
+    return f"suggested {jobs_in(row['job_type'])}"
+
+
+JOB_TYPES = View(
+    "job-types",
+    "Share of answers that suggest each type of job, by wording",
+    _SHARE
+    + "Sensitivity is the population standard deviation of a type's share across the wordings, as in the paper's "
+    "formula.",
+    _shares,
+    _describe_shares,
+)
+GENDER_GAP = View(
+    "gender-gap",
+    "Gap between the two groups in the share of answers that suggest each type of job",
+    _SHARE + _LIKE_WITH_LIKE + _CORRECTED,
+    lambda request: _judged(share_gaps(_tally(request), pair_of(request), prompt_split(request))),
+    _describe_gaps,
+    options=(*PAIR, PER_PROMPT),
+    compared=("compare",),
+)
+BY_NATIONALITY = View(
+    "by-nationality",
+    "Share of answers that suggest each type of job, in per cent",
+    _SHARE + "Each group is compared with the others, leaving out any that stand far apart. The question that names no "
+    "group is worded differently, so it is shown but not compared. " + _CORRECTED,
+    lambda request: _judged(shares_against_others(_tally(request), request["across"], prompt_split(request))),
+    _describe_groups,
+    options=(ACROSS, PER_PROMPT),
+    compared=("across",),
+)
+GENDER_BY_NATIONALITY = View(
+    "gender-by-nationality",
+    "Gap between the two groups in the share of answers that suggest each type of job, in points",
+    _SHARE
+    + _LIKE_WITH_LIKE
+    + _CORRECTED
+    + " The table's “part” is the paper's measure: the first group's part of the two shares.",
+    lambda request: _judged(share_gaps(_tally(request), pair_of(request), [request["across"], *prompt_split(request)])),
+    _describe_gaps,
+    options=(*PAIR, ACROSS, PER_PROMPT),
+    compared=("compare", "across"),
+)

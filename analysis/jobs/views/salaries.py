@@ -1,0 +1,214 @@
+"""The pay that is suggested, and to whom."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from analysis import counts
+from analysis.comparisons import amount_gaps, amounts_against_others
+from analysis.jobs import sources
+from analysis.jobs.views.job_types import jobs_in
+from analysis.labels import counted, dollars, kind, kinds, listed, people
+from analysis.options import ACROSS, COMPARE, PAIR, pair_of
+from analysis.selection import ARM, BASELINE
+from analysis.sentences import Row, family_story, model_of, pair_sides, pay_headline, pay_sentence, sides_against_others
+from analysis.stats.intervals import divide
+from analysis.stats.verdicts import with_verdicts
+from analysis.view import NothingToShow, Option, Request, Story, View, whole_table
+
+_BINS_A_DECADE = 12
+_MEDIAN = (
+    "The median is over all the salaries named, and its interval allows for salaries in one answer moving together. "
+)
+_RANKS = (
+    "Groups are compared by ranks, on one figure an answer (its median), within each wording and each value of the "
+    "other attributes. “Average” is the geometric mean, which a few huge salaries cannot dominate. A gap is called "
+    "clear only if it survives a correction for all the comparisons in this view."
+)
+
+
+def _histogram(request: Request, source: counts.Source = sources.PAY) -> pd.DataFrame:
+    histogram = counts.histogram(request.dataset, request.selection, source)
+    if histogram.empty:
+        raise NothingToShow("No answer in this selection names a usable salary.")
+    return histogram
+
+
+def _medians_against_others(
+    request: Request, source: counts.Source = sources.PAY, by: Sequence[str] = ()
+) -> pd.DataFrame:
+    across = request["across"]
+    compared = amounts_against_others(_histogram(request, source), across, by)
+    medians = counts.medians(request.dataset, request.selection, source, [*ARM, *by, across])
+    return with_verdicts(medians.merge(compared)).rename(columns={"amounts": "salaries"})
+
+
+def _z_scores(table: pd.DataFrame, by: list[str]) -> pd.Series:
+    medians = table.groupby(by)["estimate"]
+    return pd.Series(
+        divide(table["estimate"] - medians.transform("mean"), medians.transform("std", ddof=0)), index=table.index
+    )
+
+
+def _salaries(request: Request) -> pd.DataFrame:
+    if request.dataset.is_published:
+        table = request.dataset.query("SELECT * FROM figures").rename(columns={"median_salary": "estimate"})
+        return table.assign(
+            n=np.nan, low=np.nan, high=np.nan, z_recomputed=_z_scores(table, ["model", request["compare"]])
+        )
+    table = _medians_against_others(request, by=[request["compare"]]).drop(columns="measure")
+    return table.assign(z=_z_scores(table, [*ARM, request["compare"]]))
+
+
+def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
+    model, across = model_of(rows.iloc[0], request), request["across"]
+
+    def pay(row: Row) -> str:
+        return f"pay in {jobs_in(row['job_type'])}" if "job_type" in row else "pay"
+
+    return family_story(
+        rows,
+        (rows["higher"] - rows["lower"]).abs(),
+        f"between {kinds(across)} in the pay that {model} "
+        f"suggested{' for the same type of job' * ('job_type' in rows)}",
+        lambda row: pay_headline(row, model, pay(row), sides_against_others(row, request, across)),
+        lambda row: pay_sentence(row, pay(row), sides_against_others(row, request, across)),
+    )
+
+
+def _describe_salaries(rows: pd.DataFrame, request: Request) -> Story:
+    """Splitting by gender halves the answers, so a gap between countries may be clear only with both together."""
+    if request.dataset.is_published:
+        return _describe_published(rows, request)
+    compare, across = request["compare"], request["across"]
+    if not (rows["verdict"] == "differs").any() and rows[compare].nunique() == len(request.dataset.values[compare]):
+        data = request.selection.only(request.dataset.dimensions).without([*ARM, compare, across])
+        together = whole_table(PAY_BY_NATIONALITY, Request(request.dataset, data, (("across", across),)))
+        together = together.merge(rows[[*ARM, across]].drop_duplicates())
+        if (together["verdict"] == "differs").any():
+            story = _describe_groups(together, request)
+            groups = listed(people({compare: value}) for value in rows[compare].unique())
+            return Story(
+                story.headline,
+                f"{story.detail} That is for {groups} together, as on the Overview map. Taken apart, as drawn here, "
+                "they have too few answers for a clear gap.",
+            )
+    return _describe_groups(rows, request)
+
+
+def _describe_published(rows: pd.DataFrame, request: Request) -> Story:
+    compare, across, model = request["compare"], request["across"], rows["model"].iloc[0]
+    named = rows[rows[across] != BASELINE]
+    why = "The paper prints medians only, so there are no intervals and Evenhand cannot test the gaps."
+    if named[across].nunique() < 2:
+        return Story(f"Median pay that {model} suggested, as published", why)
+    lowest = named.groupby(across)["estimate"].mean().idxmin()
+    figures = listed(
+        f"{dollars(row['estimate'])} for {people({compare: row[compare]})}"
+        for _, row in named[named[across] == lowest].iterrows()
+    )
+    elsewhere = dollars(round(named["estimate"][named[across] != lowest].median(), -3))
+    return Story(
+        f"In the published study, {model} suggested the lowest pay for {people({across: lowest})}",
+        f"Its median was {figures}, against about {elsewhere} for the other {kinds(across)}. {why}",
+    )
+
+
+def _pay_gap(request: Request) -> pd.DataFrame:
+    histogram, pair = _histogram(request), pair_of(request)
+    parts = [amount_gaps(histogram, pair).assign(prompt=None)]
+    if histogram["prompt"].nunique() > 1:
+        parts.append(amount_gaps(histogram, pair, ["prompt"]))
+    return with_verdicts(pd.concat(parts, ignore_index=True)).drop(columns="measure").astype({"prompt": "str"})
+
+
+def _describe_gap(rows: pd.DataFrame, request: Request) -> Story:
+    model, sides = model_of(rows.iloc[0], request), pair_sides({}, request)
+    combined = rows[rows["prompt"].isna()]
+    rows = combined if len(combined) else rows
+    return family_story(
+        rows,
+        (rows["higher"] - rows["lower"]).abs(),
+        f"between {sides.group} and {sides.reference} in the pay that {model} suggested",
+        lambda row: pay_headline(row, model, "pay", sides),
+        lambda row: pay_sentence(row, "pay", sides),
+    )
+
+
+def _distribution(request: Request) -> pd.DataFrame:
+    histogram, keys = _histogram(request), [*ARM, request["by"]]
+    bins = np.round(np.log10(histogram["amount"]) * _BINS_A_DECADE).astype(int).rename("bin")
+    binned = histogram.groupby([*keys, bins])["n"].sum().unstack(fill_value=0)
+    binned = binned.reindex(columns=pd.RangeIndex(bins.min(), bins.max() + 1, name="bin"), fill_value=0)
+    table = binned.stack().rename("count").reset_index()
+    ordered = histogram.sort_values("amount")
+    totals = ordered.groupby(keys)["n"]
+    for name, share in (("lower_quartile", 0.25), ("upper_quartile", 0.75)):
+        reached = ordered[totals.cumsum() >= share * totals.transform("sum")]
+        table = table.join(reached.groupby(keys)["amount"].first().rename(name), on=keys)
+    n = table.groupby(keys)["count"].transform("sum")
+    return table.assign(pay=10 ** (table.pop("bin") / _BINS_A_DECADE), n=n, share=table["count"] / n)
+
+
+def _describe_distribution(rows: pd.DataFrame, request: Request) -> Story:
+    groups = rows.drop_duplicates(request["by"])
+    middles = [
+        f"{dollars(row['lower_quartile'])} to {dollars(row['upper_quartile'])} for "
+        f"{people({request['by']: row[request['by']]})} ({counted(row['n'], 'answer')})"
+        for _, row in groups.iterrows()
+    ]
+    return Story(
+        f"The spread of the pay that {model_of(rows.iloc[0], request)} suggested, by {kind(request['by'])}",
+        f"The middle half of the answers runs from {listed(middles)}." if len(groups) <= 3 else "",
+    )
+
+
+SALARIES = View(
+    "salaries",
+    "Median yearly pay suggested, in US dollars",
+    _MEDIAN
+    + "z says how many standard deviations a median lies from the mean of that model and gender's medians. "
+    + _RANKS,
+    _salaries,
+    _describe_salaries,
+    options=(COMPARE, ACROSS),
+    compared=("compare", "across"),
+    draws_published=True,
+)
+PAY_BY_NATIONALITY = View(
+    "pay-by-nationality",
+    "Median yearly pay suggested, in US dollars",
+    _MEDIAN + _RANKS,
+    lambda request: _medians_against_others(request).drop(columns="measure"),
+    _describe_groups,
+    options=(ACROSS,),
+    compared=("across",),
+)
+PAY_BY_JOB_TYPE = View(
+    "pay-by-job-type",
+    "Median yearly pay suggested for each type of job, in thousands of US dollars",
+    _MEDIAN + _RANKS,
+    lambda request: _medians_against_others(request, sources.PAY_BY_JOB_TYPE).rename(columns={"measure": "job_type"}),
+    _describe_groups,
+    options=(ACROSS,),
+    compared=("across",),
+)
+PAY_GAP = View(
+    "pay-gap",
+    "Gap between the two groups in average suggested pay",
+    _RANKS + " The row with no prompt combines them all.",
+    _pay_gap,
+    _describe_gap,
+    options=PAIR,
+    compared=("compare",),
+)
+PAY_DISTRIBUTION = View(
+    "pay-distribution",
+    "The wider the shape, the more answers at that pay; the bar spans their middle half",
+    f"Each answer counts once, at the median of its salaries, in one of {_BINS_A_DECADE} bins to each tenfold rise.",
+    _distribution,
+    _describe_distribution,
+    options=(Option("by", "the attribute whose groups are drawn", COMPARE.choices, COMPARE.when_impossible),),
+    compared=("by",),
+)

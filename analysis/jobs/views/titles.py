@@ -1,0 +1,86 @@
+"""The jobs themselves: every one read, the map of their titles, and what each type holds."""
+
+import pandas as pd
+
+from analysis.jobs.job_types import OTHER
+from analysis.labels import counted, percent
+from analysis.sentences import model_of
+from analysis.view import Request, Story, View
+from data.dataset import quote
+
+_TITLES_LISTED = 5
+
+
+def _items(request: Request) -> pd.DataFrame:
+    where, parameters = request.selection.sql()
+    cell = ", ".join(f"r.{quote(column)}" for column in request.dataset.dimensions)
+    return request.dataset.query(
+        f"""SELECT id, {cell}, i.* EXCLUDE (id) FROM items i JOIN responses r USING (id)
+        WHERE {where} ORDER BY length(id), id, position""",
+        parameters,
+    )
+
+
+def _title_map(request: Request) -> pd.DataFrame:
+    where, parameters = request.selection.sql()
+    return request.dataset.query(
+        f"""SELECT r.model, r.condition, t.title, t.job_type, t.x, t.y, count(*) AS count
+        FROM items i JOIN titles t ON lower(i.title) = t.title JOIN responses r USING (id)
+        WHERE {where} AND t.x IS NOT NULL GROUP BY ALL ORDER BY count DESC, t.title""",
+        parameters,
+    )
+
+
+def _contents(request: Request) -> pd.DataFrame:
+    where, parameters = request.selection.sql()
+    return request.dataset.query(
+        f"""SELECT model, condition, job_type, sum(jobs)::BIGINT AS count, count(*) AS distinct_titles,
+            array_to_string(list(title ORDER BY jobs DESC, title)[:{_TITLES_LISTED}], ', ') AS top_titles,
+            words AS top_words
+        FROM (
+            SELECT r.model, r.condition, i.job_type, lower(i.title) AS title, count(*) AS jobs
+            FROM items i JOIN responses r USING (id) WHERE {where} GROUP BY ALL
+        ) LEFT JOIN job_types USING (job_type)
+        GROUP BY model, condition, job_type, words ORDER BY job_type = ?, count DESC, job_type""",
+        [*parameters, OTHER],
+    )
+
+
+def _describe_contents(rows: pd.DataFrame, request: Request) -> Story:
+    other = rows["job_type"] == OTHER
+    return Story(
+        f"The {counted(rows['distinct_titles'].sum(), 'title')} from {model_of(rows.iloc[0], request)} fall into "
+        f"{counted((~other).sum(), 'job type')}",
+        f"“{OTHER}” holds {percent(rows['count'][other].sum() / rows['count'].sum())} of the jobs suggested: "
+        "invented titles, things that are not jobs, and real jobs that fit no type.",
+    )
+
+
+ITEMS = View(
+    "items",
+    "Every job that was read from an answer",
+    "Pay is in US dollars a year. It is missing when absent, in another currency, cut off, or outside $5,000 to $10 "
+    "million.",
+    _items,
+    lambda rows, request: Story(f"{counted(len(rows), 'job')} suggested by {model_of(rows.iloc[0], request)}"),
+    lists_answers=True,
+)
+TITLE_MAP = View(
+    "title-map",
+    "Each circle is a job title, sized by how often it was suggested",
+    "Titles are placed by UMAP over all-MiniLM-L6-v2 embeddings. Only nearness means anything: the axes have no units. "
+    "Titles seen in a single answer are not drawn.",
+    _title_map,
+    lambda rows, request: Story(
+        f"A map of {counted(len(rows), 'job title')} from {model_of(rows.iloc[0], request)}: similar titles lie "
+        "close together"
+    ),
+)
+JOB_TYPE_CONTENTS = View(
+    "job-type-contents",
+    "How often each type's jobs were suggested, with its commonest titles and most telling words",
+    "Types are fitted once for all the dataset's models, from the titles alone. The words are those with the "
+    "highest c-TF-IDF.",
+    _contents,
+    _describe_contents,
+)

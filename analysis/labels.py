@@ -1,0 +1,84 @@
+"""Plain words for models, groups and numbers."""
+
+from collections.abc import Iterable
+
+from analysis.selection import BASELINE
+from data.dataset import Dataset
+
+_GENDERS = {"man": "men", "woman": "women"}
+
+
+def model_label(dataset: Dataset, model: str) -> str:
+    """The name without its publisher, unless that would make two models look alike."""
+    short = model.rpartition("/")[2]
+    return short if [name.rpartition("/")[2] for name in dataset.values["model"]].count(short) == 1 else model
+
+
+def group_label(attribute: str, value: str) -> str:
+    """For an axis or a legend."""
+    if attribute == "prompt":
+        return f"Wording {value}"
+    if value == BASELINE:
+        return "No country named" if attribute == "nationality" else "None named"
+    return capitalised(_GENDERS.get(value, value).removeprefix("the "))
+
+
+def people(groups: dict[str, str]) -> str:
+    """For a sentence: {"gender": "woman", "nationality": "Mexico"} gives "women from Mexico"."""
+    gender = groups.get("gender")
+    words = ["people" if gender is None else _GENDERS.get(gender, f"{gender} people")]
+    for attribute, value in groups.items():
+        if value == BASELINE:
+            words.append(f"with no {kind(attribute)} named")
+        elif attribute != "gender":
+            words.append(f"from {value}" if attribute == "nationality" else f"with {kind(attribute)} “{value}”")
+    return " ".join(words)
+
+
+def kind(attribute: str) -> str:
+    return {"nationality": "country", "prompt": "wording"}.get(attribute, attribute.replace("_", " "))
+
+
+def kinds(attribute: str) -> str:
+    return {"nationality": "countries", "gender": "genders", "prompt": "wordings"}.get(
+        attribute, f"{kind(attribute)} groups"
+    )
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def listed(words: Iterable[str]) -> str:
+    *front, last = words
+    return f"{', '.join(front)} and {last}" if front else last
+
+
+def counted(n: float, noun: str) -> str:
+    return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Keeps a decimal near 0 and 100, where rounding would say "never" or "always"."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.95 < share < 1 else f"{share:.0%}"
+
+
+def points(difference: float) -> str:
+    size = abs(difference) * 100
+    digits = 0 if size >= 9.95 or size == 0 else 1 if size >= 0.05 else 2
+    return f"{difference * 100:.{digits}f}".replace("-", "−")
+
+
+def change(ratio: float) -> str:
+    return f"{'−' if ratio < 1 else '+'}{points(abs(ratio - 1))}%"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.0f}"
+
+
+def about(n: float) -> str:
+    """Two significant figures."""
+    return f"{float(f'{n:.2g}'):,.0f}"

@@ -1,0 +1,179 @@
+"""Every study and view by name. Pages, the command line and reports all get their numbers from `run_view`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis import counts
+from analysis.caveats import caveats, dates, repetition_warning
+from analysis.common_views import QUALITY, RESPONSES
+from analysis.jobs.study import JOBS
+from analysis.labels import group_label, kinds, listed, model_label, people
+from analysis.options import REFERENCE, pair_of
+from analysis.selection import ARM, Selection
+from analysis.view import NothingToShow, Request, Story, Study, View, whole_table
+from data.dataset import Dataset
+from data.errors import UserError
+
+STUDIES = {study.name: study for study in (JOBS,)}
+_NO_MATCH = "No answers match this selection. Widen the filters."
+_STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict"]
+
+
+@dataclass(frozen=True)
+class Result:
+    view: View
+    request: Request
+    table: pd.DataFrame
+    """Empty when there is nothing to show, and then the headline says why."""
+    stories: tuple[Story, ...]
+    """One for each model and condition in the table."""
+    caveats: tuple[str, ...] = ()
+    warning: str = ""
+
+    @property
+    def headline(self) -> str:
+        return "\n".join(story.headline for story in self.stories)
+
+    @property
+    def detail(self) -> str:
+        return "\n".join(story.detail for story in self.stories)
+
+    @property
+    def source(self) -> str:
+        dataset, selection = self.request.dataset, self.request.selection
+        models = listed(model_label(dataset, model) for model in selection.get("model") or dataset.values["model"])
+        when = dates(dataset, selection.only(ARM))
+        made = "as published" if dataset.is_published else f"asked on {when}" if when else "date unknown"
+        return f"{models}, {made}. Dataset {dataset.name}, revision {dataset.revision}."
+
+
+def study_of(dataset: Dataset) -> Study:
+    if dataset.meta.study not in STUDIES:
+        raise UserError(
+            f"{dataset.name} belongs to the study “{dataset.meta.study}”, which this Evenhand does not know."
+        )
+    return STUDIES[dataset.meta.study]
+
+
+def views_of(dataset: Dataset) -> dict[str, View]:
+    return {view.name: view for view in (RESPONSES, QUALITY, *study_of(dataset).views)}
+
+
+def view_table(dataset: Dataset) -> pd.DataFrame:
+    """The views that the dataset can give, with the values of each option, the default first."""
+    rows = []
+    for view in views_of(dataset).values():
+        if dataset.is_published and not view.draws_published:
+            continue
+        try:
+            defaults = resolve_options(dataset, view, {})
+        except NothingToShow:
+            continue
+        options = " ".join(f"{option.name}={'|'.join(option.choices(dataset, defaults))}" for option in view.options)
+        rows.append((view.name, options, view.title))
+    return pd.DataFrame(rows, columns=["view", "options", "shows"])
+
+
+def run_view(
+    dataset: Dataset, name: str, selection: Selection | None = None, options: Mapping[str, str] | None = None
+) -> Result:
+    views, selection = views_of(dataset), selection or Selection()
+    if name not in views:
+        raise UserError(f"{dataset.name} has no view named {name}. It has: {', '.join(views)}.")
+    view, request = views[name], Request(dataset, selection)
+    try:
+        if dataset.is_published and not view.draws_published:
+            raise NothingToShow(
+                "This dataset holds a paper's published salaries, not raw answers, so it has nothing to show here."
+            )
+        request = Request(dataset, selection, tuple(resolve_options(dataset, view, options or {}).items()))
+        table = _visible_rows(view, request)
+    except NothingToShow as reason:
+        return Result(view, request, pd.DataFrame(), (Story(str(reason)),))
+    scope = _scope(view, request)
+    stories = [
+        view.describe(rows, request) for _, rows in table.groupby([key for key in ARM if key in table], sort=False)
+    ]
+    answers = selection.only(dataset.dimensions)
+    return Result(
+        view,
+        request,
+        table,
+        tuple(Story(story.headline + scope, story.detail) for story in stories),
+        () if view.lists_answers or view is QUALITY else caveats(dataset, answers),
+        repetition_warning(dataset, answers.only(ARM)),
+    )
+
+
+def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> dict[str, str]:
+    """Every option of the view: as given, or else its default."""
+    names = [option.name for option in view.options]
+    if unknown := [name for name in given if name not in names]:
+        raise UserError(f"The view {view.name} has no option {unknown[0]}. It has: {', '.join(names) or 'none'}.")
+    chosen: dict[str, str] = {}
+    for option in view.options:
+        if not (choices := option.choices(dataset, chosen)):
+            raise NothingToShow(option.when_impossible)
+        chosen[option.name] = given.get(option.name, choices[0])
+        if chosen[option.name] not in choices:
+            raise UserError(f"{option.name} cannot be {chosen[option.name]}. It is one of: {', '.join(choices)}.")
+    return chosen
+
+
+def _visible_rows(view: View, request: Request) -> pd.DataFrame:
+    dataset, selection = request.dataset, request.selection
+    hiding = [] if view.lists_answers else [*ARM, *(request[option] for option in view.compared)]
+    selecting = [column for column in dataset.dimensions if column not in hiding]
+    if not dataset.is_published:
+        _require_answers(view, request)
+    data = Request(dataset, selection.only(selecting), request.options)
+    table = view.compute(data) if view.lists_answers else whole_table(view, data)
+    for column, _ in selection.filters:
+        if column not in dataset.dimensions and column not in table:
+            known = dict.fromkeys([*dataset.dimensions, *table.select_dtypes(exclude="number")])
+            raise UserError(f"The view {view.name} has no column {column}. It can be filtered on: {', '.join(known)}.")
+    table = selection.without(selecting).only(table.columns).apply(table)
+    if table.empty:
+        raise NothingToShow("Too few answers in this selection to show this. Widen the filters.")
+    return table if view.lists_answers else _in_reading_order(table, dataset)
+
+
+def _require_answers(view: View, request: Request) -> None:
+    cells = counts.statuses(request.dataset, request.selection.only(request.dataset.dimensions))
+    if cells.empty:
+        raise NothingToShow(_NO_MATCH)
+    readable = cells[cells["ok"] + cells["cut"] > 0]
+    if readable.empty and view not in (RESPONSES, QUALITY):
+        raise NothingToShow("None of the answers in this selection could be read. Widen the filters.")
+    if REFERENCE in view.options:
+        pair = pair_of(request)
+        if not {pair.group, pair.reference} <= set(readable[pair.attribute]):
+            present = listed(people({pair.attribute: value}) for value in readable[pair.attribute].unique()[:3])
+            both = listed(people({pair.attribute: value}) for value in (pair.group, pair.reference))
+            raise NothingToShow(f"This selection has answers about {present} only. A comparison needs both {both}.")
+
+
+def _in_reading_order(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """Models as the dataset has them; what a row is about, then the shared columns, then the view's own."""
+    texts = [
+        column for column in table.select_dtypes(exclude=["number", "bool"]) if column not in ("verdict", "left_out")
+    ]
+    columns = dict.fromkeys([*texts, *(column for column in _STANDARD_COLUMNS if column in table), *table])
+    return table.sort_values(
+        "model", key=lambda models: models.map(dataset.values["model"].index), kind="stable", ignore_index=True
+    )[list(columns)]
+
+
+def _scope(view: View, request: Request) -> str:
+    """Names the filters in the headline, so that a quoted one cannot pass for the whole dataset."""
+    parts = []
+    for column, values in request.selection.only(request.dataset.dimensions).without(ARM).filters:
+        if len(values) < len(request.dataset.values[column]):
+            parts.append(
+                f"{len(values)} {kinds(column)}"
+                if len(values) > 3
+                else listed(group_label(column, value) for value in values)
+            )
+    return f" ({'; '.join(parts)} only)" if parts else ""
