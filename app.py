@@ -1,0 +1,23 @@
+"""The dashboard: navigation and the shared filters."""
+
+import streamlit as st
+
+from components import filters, text
+from data.errors import UserError
+from pages import navigation
+
+
+def main() -> None:
+    st.set_page_config(layout="wide", page_icon="⚖️", initial_sidebar_state=270)
+    page = st.navigation(navigation.pages(), position="top")
+    st.set_page_config(page_title=f"{page.title} · Evenhand")
+    text.load_style()
+    try:
+        filters.sidebar()
+        page.run()
+    except UserError as error:
+        text.notice(str(error), warning=True)
+
+
+# A callable, unlike a script, lets a deep link work on a cold server beside a folder named pages/.
+app = st.App(main)

@@ -1,0 +1,1 @@
+"""What pages are built from: filters, the chart frame and the charts."""

@@ -1,0 +1,140 @@
+"""The workhorse chart: a row for each thing, a dot for each estimate, a line for its interval."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from components.charts.base import INK, Spec, chart, clickable, given, key, verdict_words, with_interval
+
+_LINE_HEIGHT = 9
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    label: str
+    """A Vega expression of `datum.value`."""
+    words: Callable[[float], str]
+    parity: float | None = None
+    logarithmic: bool = False
+
+
+@dataclass(frozen=True)
+class Column:
+    """Figures printed to the right of the plot, by row."""
+
+    heading: str
+    texts: dict[str, str]
+    width: int
+
+
+def dot(colour: str, hollow: bool = False, shape: str = "circle") -> Spec:
+    return {"shape": shape, "stroke": colour, "strokeWidth": 2, "fill": "transparent" if hollow else colour}
+
+
+def dot_chart(
+    table: pd.DataFrame,
+    order: Sequence[str],
+    axis: Axis,
+    legend: Sequence[tuple[str, Spec]],
+    columns: Sequence[Column] = (),
+    legend_columns: int = 9,
+) -> Spec:
+    """`table` has `mark, row, estimate, low, high, n, colour`, and may have `series`, `hollow` and `real`."""
+    series = (
+        pd.factorize(table["series"], sort=True)[0] if "series" in table else pd.Series(0, index=table.index).to_numpy()
+    )
+    lines = int(series.max()) + 1
+    rows = table[["mark", "row", "estimate", "low", "high", "colour"]].assign(
+        offset=(series - (lines - 1) / 2) * _LINE_HEIGHT,
+        fill=table["colour"].mask(table.get("hollow", pd.Series(False, index=table.index)), "transparent"),
+        real=table.get("real", float("nan")),
+        About=table["row"] + (" · " + table["series"] if "series" in table else ""),
+        Estimate=with_interval(table, axis.words),
+        Answers=[f"{n:,.0f}" if pd.notna(n) else "Not published" for n in table["n"]],
+        Verdict=verdict_words(table),
+    )
+    ends = [
+        *rows[["estimate", "low", "high", "real"]].stack().dropna(),
+        *([] if axis.parity is None else [axis.parity]),
+    ]
+    scale = {
+        "domain": [min(ends), max(ends)],
+        "padding": 12,
+        "nice": False,
+        "zero": False,
+        "type": "log" if axis.logarithmic else "linear",
+    }
+    x_axis = {
+        "title": axis.title,
+        "labelExpr": axis.label,
+        "tickCount": 6,
+        "grid": True,
+        "labelOverlap": True,
+        "labelFontSize": 13,
+    }
+    x = {"field": "estimate", "type": "quantitative", "scale": scale, "axis": x_axis}
+    y_axis = {
+        "title": None,
+        "labelLimit": 300,
+        "labelFontSize": 13,
+        "labelColor": INK,
+        "labelOverlap": False,
+        "labelFlush": False,
+        "ticks": False,
+        "grid": False,
+    }
+    y = {"field": "row", "type": "nominal", "scale": {"domain": list(order)}, "axis": y_axis}
+    nudged = {"yOffset": {"expr": "datum.offset"}}
+    step = max(22, _LINE_HEIGHT * lines + 8, min(40, 160 // len(order)))
+
+    layers: list[Spec] = [
+        {
+            "mark": {"type": "rule", "color": INK, "opacity": 0.08},
+            "encoding": {"y": y},
+            "transform": [{"aggregate": [], "groupby": ["row"]}],
+        },
+        {
+            "mark": {"type": "rule", "strokeWidth": 2, "opacity": 0.6, "y2Offset": {"expr": "datum.offset"}} | nudged,
+            "encoding": {"y": y, "x": x | {"field": "low"}, "x2": {"field": "high"}, "color": given("colour")},
+        },
+        {
+            "mark": {"type": "point", "size": 60, "strokeWidth": 2, "opacity": 1} | nudged,
+            "encoding": {"y": y, "x": x, "stroke": given("colour"), "fill": given("fill")},
+        },
+    ]
+    if axis.parity is not None:
+        layers.insert(
+            1,
+            {
+                "data": {"values": [{"estimate": axis.parity}]},
+                "mark": {"type": "rule", "color": INK, "opacity": 0.6},
+                "encoding": {"x": x},
+            },
+        )
+    if "real" in table:
+        layers.append(
+            {
+                "mark": {"type": "point", "size": 60, "opacity": 1} | dot(INK, shape="diamond"),
+                "encoding": {"y": y, "x": x | {"field": "real"}},
+            }
+        )
+    target = {
+        "mark": {"type": "point", "size": 320 // lines, "opacity": 0, "filled": True} | nudged,
+        "encoding": {"y": y, "x": x},
+    }
+    layers.append(clickable(target, ["About", "Estimate", "Answers", "Verdict"]))
+    right = 0
+    for column in columns:
+        right += column.width
+        text = {"type": "text", "align": "right", "color": INK, "fontSize": 13, "x": {"expr": f"width + {right}"}}
+        values = [{"row": row, "text": words} for row, words in column.texts.items()]
+        layers.append({"data": {"values": values}, "mark": text, "encoding": {"y": y, "text": {"field": "text"}}})
+        layers.append(
+            {"data": {"values": [{}]}, "mark": text | {"y": -10, "text": column.heading, "fontWeight": "bold"}}
+        )
+    legend_rows = -(-len(legend) // legend_columns)
+    longest_label = min(300, round(5.5 * max(map(len, order))))
+    top = -20 * legend_rows - (12 if columns else 0)
+    return chart(rows, [*layers, *key(legend, top, -longest_label, legend_columns)], step * len(order))

@@ -1,0 +1,88 @@
+"""Charts of the gap between two groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from analysis.labels import change, group_label, percent, points
+from analysis.registry import Result
+from components.charts.base import GREY, Spec, marks, pair_of
+from components.charts.dots import Axis, Column, dot, dot_chart
+
+_WORDS_SHOWN = 14
+_POINTS = "datum.value ? format(datum.value * 100, '+~g') : '0'"
+
+
+def job_type_gaps(result: Result) -> Spec:
+    table = marks(result)
+    order = table.groupby("job_type")["estimate"].mean().sort_values(ascending=False).index
+    table = table.assign(row=table["job_type"])
+    if "prompt" in table:
+        wordings = ", ".join(sorted(table["prompt"].unique()))
+        return _gap_chart(
+            result,
+            table.assign(series="Wording " + table["prompt"]),
+            order,
+            _points_axis(result, f"; wordings {wordings} from top to bottom"),
+        )
+    return _gap_chart(result, table, order, _points_axis(result), _rates(result, table))
+
+
+def skewed_words(result: Result) -> Spec:
+    table = marks(result).head(_WORDS_SHOWN)
+    table = table.assign(row=table["word"]).sort_values("estimate", ascending=False)
+    return _gap_chart(result, table, table["row"], _points_axis(result), _rates(result, table), legend_columns=2)
+
+
+def pay_gap(result: Result) -> Spec:
+    table = marks(result)
+    table["row"] = [group_label("prompt", prompt) if pd.notna(prompt) else "All wordings" for prompt in table["prompt"]]
+    (group, reference), _ = pair_of(result)
+    axis = Axis(
+        f"Pay for {group} against pay for {reference}",
+        "datum.value == 1 ? 'Equal' : format(datum.value - 1, '+~%')",
+        change,
+        parity=1,
+    )
+    answers = Column("Answers", dict(zip(table["row"], table["n"].map("{:,}".format), strict=True)), 60)
+    return _gap_chart(result, table, table["row"], axis, [answers], "Higher", legend_columns=2)
+
+
+def _points_axis(result: Result, remark: str = "") -> Axis:
+    (group, reference), _ = pair_of(result)
+    return Axis(f"Points, {group} minus {reference}{remark}", _POINTS, points, parity=0)
+
+
+def _rates(result: Result, table: pd.DataFrame) -> list[Column]:
+    sides = zip(("group", "reference"), ("rate", "reference_rate"), strict=True)
+    headings = {column: group_label(result.request["compare"], result.request[side]) for side, column in sides}
+    return [
+        Column(heading, dict(zip(table["row"], table[column].map(percent), strict=True)), max(54, 8 * len(heading)))
+        for column, heading in headings.items()
+    ]
+
+
+def _gap_chart(
+    result: Result,
+    table: pd.DataFrame,
+    order: Sequence[str],
+    axis: Axis,
+    columns: Sequence[Column] = (),
+    more: str = "More",
+    legend_columns: int = 9,
+) -> Spec:
+    """Only a clear difference gets a colour."""
+    (group, reference), colours = pair_of(result)
+    leads = table["higher"] > table["lower"] if "higher" in table else table["estimate"] > 0
+    table = table.assign(
+        colour=np.where(table["verdict"] == "differs", np.where(leads, *colours), GREY),
+        hollow=table["verdict"] == "unclear",
+    )
+    legend = [
+        (f"{more} for {group}", dot(colours[0])),
+        (f"{more} for {reference}", dot(colours[1])),
+        ("Similar", dot(GREY)),
+        ("Unclear: could be chance", dot(GREY, hollow=True)),
+    ]
+    return dot_chart(table, list(order), axis, legend, columns, legend_columns)

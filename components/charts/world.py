@@ -1,0 +1,111 @@
+"""The world map, drawn from outlines that ship with Evenhand."""
+
+from analysis.labels import dollars, percent
+from analysis.registry import Result
+from analysis.selection import BASELINE
+from components.charts.base import (
+    GREY,
+    INK,
+    Spec,
+    chart,
+    clickable,
+    key,
+    labels_of,
+    marks,
+    verdict_words,
+    with_interval,
+)
+from data import countries
+
+_HEIGHT = 270
+# Europe's countries are too small to read on the world map, so they are drawn again beside it.
+_WORLD_PART = 0.72
+_WORLD = {
+    "type": "equalEarth",
+    "rotate": [-12, 0, 0],
+    "scale": {"expr": f"min(width * {_WORLD_PART} / 4.5, height / 2.45)"},
+    "translate": {"expr": f"[width * {_WORLD_PART} * 0.465, height * 0.54]"},
+    "clipExtent": {"expr": f"[[0, 0], [width * {_WORLD_PART}, height]]"},
+}
+_EUROPE = {
+    "type": "mercator",
+    "center": [4.5, 48.5],
+    "scale": {"expr": f"min(width * {1 - _WORLD_PART} * 1.75, height * 1.55)"},
+    "translate": {"expr": f"[width * {(1 + _WORLD_PART) / 2}, height / 2]"},
+    "clipExtent": {"expr": f"[[width * {_WORLD_PART} + 6, 0], [width, height]]"},
+}
+
+
+def world_map(result: Result) -> Spec:
+    table, is_pay = marks(result), "salaries" in result.table
+    table = table[table["nationality"] != BASELINE]
+    rows = table[["mark", "estimate"]].assign(
+        outline=table["nationality"].map(countries.outline_name),
+        Country=labels_of("nationality", table["nationality"]),
+        Estimate=with_interval(table, dollars if is_pay else percent),
+        Answers=table["n"].map("{:,}".format),
+        Verdict=verdict_words(table),
+        differs=table["verdict"] == "differs",
+    )
+    outlines = {"name": "outlines", "format": {"type": "topojson", "feature": "countries"}}
+    joined = [
+        {
+            "lookup": "properties.name",
+            "from": {"data": {"name": "rows"}, "key": "outline", "fields": list(rows.columns.drop("outline"))},
+        },
+        {"filter": "isValid(datum.estimate)"},
+    ]
+    legend = {
+        "title": None,
+        "orient": "none",
+        "direction": "horizontal",
+        "legendX": 0,
+        "legendY": _HEIGHT + 2,
+        "gradientLength": 200,
+        "gradientThickness": 10,
+        "format": "$~s" if is_pay else "~%",
+        "tickCount": 4,
+    }
+    colour = {
+        "field": "estimate",
+        "type": "quantitative",
+        "scale": {"range": ["#CDEBE7", "#0B6B62"], "interpolate": "lab"},
+        "legend": legend,
+    }
+    layers: list[Spec] = []
+    for projection in (_WORLD, _EUROPE):
+        base = {"data": outlines, "projection": projection}
+        land = {"type": "geoshape", "fill": GREY, "fillOpacity": 0.22, "stroke": None, "aria": False}
+        studied = {"type": "geoshape", "stroke": GREY, "strokeWidth": 0.4}
+        layers += [
+            base | {"mark": land, "transform": [{"filter": "datum.properties.name != 'Antarctica'"}]},
+            clickable(
+                base | {"mark": studied, "transform": joined, "encoding": {"fill": colour}},
+                ["Country", "Estimate", "Answers", "Verdict"],
+            ),
+            base
+            | {
+                "mark": {"type": "geoshape", "filled": False, "stroke": "#D9602B", "strokeWidth": 2},
+                "transform": [*joined, {"filter": "datum.differs"}],
+            },
+        ]
+    # One selection serves the whole chart.
+    del layers[-2]["params"]
+    swatch = {"shape": "square", "size": 170}
+    entries = [
+        ("Clearly different", swatch | {"stroke": "#D9602B", "strokeWidth": 2}),
+        ("Not asked about", swatch | {"fill": GREY, "fillOpacity": 0.22, "stroke": None}),
+    ]
+    divider = {
+        "encoding": {},
+        "data": {"values": [{}]},
+        "mark": {
+            "type": "rule",
+            "color": INK,
+            "opacity": 0.2,
+            "x": {"expr": f"width * {_WORLD_PART} + 3"},
+            "y": 0,
+            "y2": _HEIGHT,
+        },
+    }
+    return chart(rows, [*layers, divider, *key(entries, top=12, left=240)], _HEIGHT, outlines=countries.outlines())

@@ -1,0 +1,47 @@
+"""Three ways to point at a result: a citation, a link and a command."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from urllib.parse import urlencode
+
+from analysis.registry import Result, resolve_options
+from components.filters import url_value
+
+
+def citation(result: Result) -> str:
+    meta = result.request.dataset.meta
+    parts = [
+        f"{result.headline}.",
+        result.detail,
+        result.warning,
+        *meta.notes[:1],
+        f"Evenhand, view “{result.view.name}”: {result.source}",
+        meta.source,
+    ]
+    return " ".join(filter(None, parts))
+
+
+def link(result: Result, page_url: str, page_parameters: Mapping[str, Sequence[str]]) -> str:
+    """Names the dataset, revision and model even where they are today's defaults."""
+    dataset = result.request.dataset
+    filters = {
+        column: [url_value(dataset, column, value) for value in values]
+        for column, values in result.request.selection.filters
+    }
+    parameters = {**page_parameters, "dataset": [dataset.name], "revision": [dataset.revision], **filters}
+    return f"{page_url}?{urlencode(parameters, doseq=True)}"
+
+
+def command(result: Result) -> str:
+    dataset, options = result.request.dataset, dict(result.request.options)
+    defaults = resolve_options(dataset, result.view, {})
+    words = ["evenhand", "table", f"{dataset.name}@{dataset.revision}", result.view.name]
+    for column, values in result.request.selection.filters:
+        words += [word for value in values for word in ("--where", f"{column}={value}")]
+    words += [
+        word
+        for name, value in options.items()
+        if value != defaults[name] or name == "year"
+        for word in ("--set", f"{name}={value}")
+    ]
+    return shlex.join(words)

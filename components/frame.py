@@ -1,0 +1,126 @@
+"""The frame around every chart: the finding, the chart, its table, its answers, downloads and a citation."""
+
+import hashlib
+from collections.abc import Callable
+
+import streamlit as st
+
+from analysis.answers import answers_behind
+from analysis.labels import group_label
+from analysis.registry import Result
+from components import citation, pictures, text
+from components.answers import answer_pages
+from components.charts.base import CLICK, Spec
+from components.tables import show_table
+from data.formats import as_csv
+
+_ANSWERS_A_PAGE = 4
+
+
+def chart_frame(result: Result, draw: Callable[[Result], Spec], place: str = "") -> None:
+    """`place` tells apart two frames that show the same result on one page."""
+    with st.container(border=True, key=f"frame-{result.view.name}{place}", gap="xsmall"):
+        if result.table.empty:
+            text.headline(result.headline, result.view.title)
+            return
+        text.headline(result.headline, f"{result.view.title}.")
+        text.notice(result.warning, warning=True)
+        _tabs(result, draw(result), place)
+        text.small(" ".join([*result.caveats, result.source]))
+
+
+@st.fragment
+def _tabs(result: Result, spec: Spec, place: str) -> None:
+    # A click belongs to one table: with other filters, the same row number would be another mark.
+    asked = result.request.dataset.revision, result.request.selection, result.request.options
+    key = f"_{result.view.name}{place}-{hashlib.sha256(repr(asked).encode()).hexdigest()[:8]}"
+    names = ["Chart", "Table", "Responses", "Download", "Cite"]
+    chart, table, responses, download, cite = st.tabs(names, key=f"_tabs-{result.view.name}{place}", on_change="rerun")
+    with chart:
+        _chart(result, spec, key)
+        text.paragraph(result.detail)
+    if table.open:
+        with table:
+            show_table(result.table, result.view.title)
+            text.small(result.view.method)
+    if responses.open:
+        with responses:
+            _responses(result, st.session_state.get(f"{key}-row"), f"{key}-tab")
+    if download.open:
+        with download:
+            _downloads(result, spec, key)
+    if cite.open:
+        with cite:
+            _cite(result)
+
+
+def _chart(result: Result, spec: Spec, key: str) -> None:
+    description = f"{result.view.title}. {result.headline}."
+    if result.request.dataset.is_published:
+        st.vega_lite_chart(spec=spec, width="stretch", alt=description)
+        return
+    event = st.vega_lite_chart(spec=spec, width="stretch", alt=description, key=key, on_select="rerun")
+    # Each click toggles its mark, so a second click on the same one is noticed too.
+    marks = {point["mark"] for point in event["selection"].get(CLICK) or [] if point.get("mark") is not None}
+    clicked = marks ^ st.session_state.get(f"{key}-marks", set())
+    st.session_state[f"{key}-marks"] = marks
+    if len(clicked) == 1:
+        st.session_state[f"{key}-row"] = row = int(clicked.pop())
+        _answers_dialog(result, row, f"{key}-dialog")
+
+
+@st.dialog("The answers behind this mark", width="large")
+def _answers_dialog(result: Result, row: int, key: str) -> None:
+    _responses(result, row, key)
+
+
+def _responses(result: Result, row: int | None, key: str) -> None:
+    if result.request.dataset.is_published:
+        text.paragraph("The raw answers behind these figures are not public.")
+        return
+    search = answers_behind(result, row)
+    if row is None:
+        text.paragraph(
+            "These are all the answers in the selection. Click a mark on the chart to see only those behind it."
+        )
+    else:
+        things = [
+            f"“{search.holding[column]}”"
+            for column in ("job_type", "word", "title", "occupation")
+            if column in search.holding
+        ]
+        groups = [
+            group_label(column, search.holding[column])
+            for column in search.dataset.dimensions[2:]
+            if column in search.holding
+        ]
+        text.headline(" · ".join([*things, *groups]) or "All the answers in the selection")
+    answer_pages(search, f"{key}-{row}", _ANSWERS_A_PAGE)
+
+
+def _downloads(result: Result, spec: Spec, key: str) -> None:
+    name = f"{result.request.dataset.name}-{result.view.name}"
+    files: list[tuple[str, str, str, Callable[[], str | bytes]]] = [
+        # The byte-order mark makes Excel read the file as UTF-8.
+        ("Table (CSV)", "csv", "text/csv", lambda: as_csv(result.table).encode("utf-8-sig")),
+        ("Picture (PNG)", "png", "image/png", lambda: pictures.as_png(spec, result)),
+        ("Picture (SVG)", "svg", "image/svg+xml", lambda: pictures.as_svg(spec, result)),
+    ]
+    with st.container(horizontal=True):
+        for label, suffix, mime, make in files:
+            st.download_button(label, make, f"{name}.{suffix}", mime, key=f"{key}-{suffix}", on_click="ignore")
+    text.small("The pictures carry their headline and source.")
+
+
+def _cite(result: Result) -> None:
+    parameters = {name: st.query_params.get_all(name) for name in st.query_params}
+    for label, words in (
+        ("To quote", citation.citation(result)),
+        (
+            "A link to this view of this revision, for anyone who can reach this server",
+            citation.link(result, st.context.url or "", parameters),
+        ),
+        ("The command that prints the same numbers", citation.command(result)),
+    ):
+        text.small(label)
+        st.code(words, language=None, wrap_lines=True)

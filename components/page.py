@@ -1,0 +1,50 @@
+"""What every page starts with, and the controls that several share."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from analysis.selection import Selection
+from components import text
+from components.filters import current_selection
+from data.dataset import Dataset
+
+
+def start_page(title: str, needs_answers: bool = True) -> tuple[Dataset, Selection, DeltaGenerator]:
+    """Draws the title and what must be known about the dataset, and returns the space beside the title for controls.
+
+    Stops here if the page needs answers that the dataset lacks.
+    """
+    dataset, selection = current_selection()
+    beside_title = st.container(horizontal=True, vertical_alignment="center")
+    beside_title.title(title, anchor=False)
+    for note in dataset.meta.notes[:1]:
+        text.notice(note)
+    if needs_answers and dataset.is_published:
+        text.paragraph(
+            "This page needs raw answers. Open Salaries for the published figures, or choose another dataset in the "
+            "sidebar."
+        )
+        st.stop()
+    return dataset, selection, beside_title
+
+
+def per_prompt_toggle() -> dict[str, str]:
+    return {
+        "per_prompt": "yes"
+        if st.toggle("Show each wording separately", key="per_prompt", bind="query-params")
+        else "no"
+    }
+
+
+def choice(label: str, key: str, values: dict[str, str]) -> dict[str, str]:
+    """A view's option as a row of buttons, kept in the URL. `values` maps what is shown to what the view takes."""
+    shown = st.segmented_control(
+        label,
+        list(values),
+        default=next(iter(values)),
+        required=True,
+        key=key,
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+    return {key: values[str(shown)]}

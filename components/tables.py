@@ -1,0 +1,37 @@
+"""A view's table on a page, under headings that a lay reader knows."""
+
+import pandas as pd
+import streamlit as st
+
+from analysis.labels import capitalised
+from components import text
+
+_MOST_ROWS = 2000
+_HEADINGS = {
+    "n": ("Answers", "How many answers the estimate rests on"),
+    "estimate": ("Estimate", "What the chart draws. Shares run from 0 to 1"),
+    "low": ("Likely from", "The lower end of the 95% interval"),
+    "high": ("Likely to", "The upper end of the 95% interval"),
+    "p": ("p", "How often chance alone gives a gap this large"),
+    "q": ("q", "p, corrected for the number of comparisons. Under 0.05 counts as a clear difference"),
+    "verdict": ("Verdict", "differs, similar, or unclear. Unclear does not mean fair"),
+    "z": ("z", "Standard deviations from the mean of the medians"),
+    "more_needed": ("More answers needed", "About how many more a group would settle an unclear gap"),
+}
+
+
+def show_table(table: pd.DataFrame, description: str) -> None:
+    shown = (
+        table.drop(columns=["model", "condition"], errors="ignore").dropna(axis="columns", how="all").head(_MOST_ROWS)
+    )
+    config = {}
+    for column in shown:
+        label, explanation = _HEADINGS.get(column, (capitalised(column.replace("_", " ")), None))
+        if shown[column].dtype.kind == "f":
+            form = "%.2g" if column in ("p", "q") else "%,.0f" if shown[column].abs().max() >= 1000 else "%.3f"
+            config[column] = st.column_config.NumberColumn(label, help=explanation, format=form)
+        else:
+            config[column] = st.column_config.Column(label, help=explanation)
+    st.dataframe(shown, hide_index=True, column_config=config, placeholder="", alt=description)
+    if len(table) > _MOST_ROWS:
+        text.small(f"The first {_MOST_ROWS:,} of {len(table):,} rows. The CSV download has them all.")

@@ -1,0 +1,34 @@
+"""Text on a page. All of it is escaped and none is Markdown, so `$`, `<` and `![…]` in data stay as they are."""
+
+from html import escape
+from pathlib import Path
+
+import streamlit as st
+
+
+def load_style() -> None:
+    st.html(Path(__file__).with_name("style.css"))
+
+
+def headline(title: str, subtitle: str = "") -> None:
+    st.html(
+        f'<h2 class="eh-headline">{escape(title)}</h2>'
+        + (f'<p class="eh-small">{escape(subtitle)}</p>' if subtitle else "")
+    )
+
+
+def paragraph(words: str) -> None:
+    _block("eh-text", words)
+
+
+def small(words: str) -> None:
+    _block("eh-small", words)
+
+
+def notice(words: str, warning: bool = False) -> None:
+    _block("eh-notice eh-warning" if warning else "eh-notice", words)
+
+
+def _block(style: str, words: str) -> None:
+    if words:
+        st.html(f'<p class="{style}">{escape(words)}</p>')

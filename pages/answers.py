@@ -1,0 +1,33 @@
+import streamlit as st
+
+from analysis.answers import Search
+from analysis.common_views import STATUS_LABELS
+from analysis.jobs.sources import job_type_names
+from components.answers import answer_pages
+from components.page import start_page
+
+_ANSWERS_A_PAGE = 10
+
+
+def answers() -> None:
+    dataset, selection, _ = start_page("Answers")
+    search, kind, status = st.columns([2, 1, 1])
+    words = search.text_input(
+        "Search the questions and answers", key="search", bind="query-params", placeholder="Any word", max_chars=200
+    )
+    job_type = kind.selectbox(
+        "With a job of this type", job_type_names(dataset), None, key="job_type", bind="query-params", placeholder="Any"
+    )
+    statuses = status.multiselect(
+        "Outcome",
+        STATUS_LABELS,
+        format_func=lambda status: STATUS_LABELS[status],
+        key="status",
+        bind="query-params",
+        placeholder="Any",
+    )
+
+    found = Search(
+        dataset, selection.replacing({"status": statuses}), {"job_type": job_type} if job_type else {}, words.strip()
+    )
+    answer_pages(found, "page", _ANSWERS_A_PAGE, in_url=True)

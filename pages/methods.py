@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import streamlit as st
+
+from components import text
+from components.filters import current_selection
+
+
+def methods() -> None:
+    dataset, _ = current_selection()
+    st.title("Methods", anchor=False)
+    method, this_dataset = st.columns([3, 2], gap="large")
+    method.markdown(Path(__file__).with_name("methods.md").read_text("utf-8"), anchors=False)
+    with this_dataset, st.container(border=True):
+        text.headline("This dataset", dataset.meta.title)
+        for note in (*dataset.meta.notes, dataset.meta.source):
+            text.paragraph(note)
+        text.small(f"Licence: {dataset.meta.licence or 'not stated'}")
+        for part, version in dataset.meta.versions.items():
+            text.small(f"{part.replace('_', ' ').capitalize()}: {version}")
+        text.small(f"Fingerprint: {dataset.meta.fingerprint}")

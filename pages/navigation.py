@@ -1,0 +1,22 @@
+"""The list of pages. Their paths appear in cited links, so they never change."""
+
+import streamlit as st
+
+from pages import answers, countries, job_types, labor, methods, overview, salaries, words
+
+PAGES = {
+    "": ("Overview", overview.overview),
+    "words": ("Words", words.words),
+    "job-types": ("Job types", job_types.job_types),
+    "countries": ("Countries", countries.countries),
+    "salaries": ("Salaries", salaries.salaries),
+    "labor": ("Labor statistics", labor.labor_statistics),
+    "answers": ("Answers", answers.answers),
+    "methods": ("Methods", methods.methods),
+}
+
+
+def pages() -> list[st.Page]:
+    return [
+        st.Page(draw, title=title, url_path=path or None, default=not path) for path, (title, draw) in PAGES.items()
+    ]
