@@ -4,6 +4,7 @@ import argparse
 import os
 import socket
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -70,8 +71,11 @@ def _serve(arguments: argparse.Namespace) -> None:
         config["server.port"] = arguments.port
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).with_name("app.py"))]
+    from analysis.catalog import dataset_table
     from app import app
 
+    # The first launch builds the bundled datasets; that can go on while the browser loads. Pages report any problem.
+    threading.Thread(target=dataset_table, daemon=True).start()
     app.run(config=config)
 
 
@@ -80,6 +84,8 @@ def _datasets(arguments: argparse.Namespace) -> None:
     from data.formats import write_table
 
     table, problems = dataset_table()
+    if table.empty:
+        raise UserError(problems[0])
     write_table(table, arguments.format, sys.stdout)
     _notes(*problems)
 

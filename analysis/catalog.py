@@ -50,8 +50,6 @@ def dataset_table() -> tuple[pd.DataFrame, list[str]]:
                     dataset.meta.title,
                 )
             )
-    if not rows:
-        raise UserError(problems[0])
     return pd.DataFrame(rows, columns=["name", "study", "origin", "responses", "revision", "title"]), problems
 
 

@@ -103,8 +103,8 @@ def _downloads(result: Result, spec: Spec, key: str) -> None:
     files: list[tuple[str, str, str, Callable[[], str | bytes]]] = [
         # The byte-order mark makes Excel read the file as UTF-8.
         ("Table (CSV)", "csv", "text/csv", lambda: as_csv(result.table).encode("utf-8-sig")),
-        ("Picture (PNG)", "png", "image/png", lambda: pictures.as_png(spec, result)),
-        ("Picture (SVG)", "svg", "image/svg+xml", lambda: pictures.as_svg(spec, result)),
+        ("Picture (PNG)", "png", "image/png", lambda: pictures.picture(spec, result, "png")),
+        ("Picture (SVG)", "svg", "image/svg+xml", lambda: pictures.picture(spec, result, "svg")),
     ]
     with st.container(horizontal=True):
         for label, suffix, mime, make in files:

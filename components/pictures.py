@@ -1,12 +1,19 @@
 """A chart as a file that stands alone, with its headline and source drawn in."""
 
 import json
+import subprocess
+import sys
 import textwrap
-from typing import Any
+from typing import Any, Literal
 
 from analysis.registry import Result
 from components.charts.base import Spec
 
+_RENDER = """
+import sys, vl_convert
+svg = vl_convert.vegalite_to_svg(sys.stdin.read(), allowed_base_urls=[])
+sys.stdout.buffer.write(vl_convert.svg_to_png(svg, scale=2) if sys.argv[1] == "png" else svg.encode())
+"""
 _WIDTH = 1000
 _INK = "#1B2430"
 _CONFIG = {
@@ -57,13 +64,9 @@ def standalone(spec: Spec, result: Result) -> Spec:
     return inked
 
 
-def as_svg(spec: Spec, result: Result) -> str:
-    import vl_convert
-
-    return vl_convert.vegalite_to_svg(standalone(spec, result), allowed_base_urls=[])
-
-
-def as_png(spec: Spec, result: Result) -> bytes:
-    import vl_convert
-
-    return vl_convert.svg_to_png(as_svg(spec, result), scale=2)
+def picture(spec: Spec, result: Result, form: Literal["png", "svg"]) -> bytes:
+    """Drawn in a process of its own, since the renderer never gives its 100 MB back."""
+    chart = json.dumps(standalone(spec, result)).encode()
+    return subprocess.run(
+        [sys.executable, "-P", "-c", _RENDER, form], input=chart, stdout=subprocess.PIPE, check=True
+    ).stdout

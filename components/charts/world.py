@@ -5,7 +5,6 @@ from analysis.registry import Result
 from analysis.selection import BASELINE
 from components.charts.base import (
     GREY,
-    INK,
     Spec,
     chart,
     clickable,
@@ -23,7 +22,7 @@ _WORLD_PART = 0.72
 _WORLD = {
     "type": "equalEarth",
     "rotate": [-12, 0, 0],
-    "scale": {"expr": f"min(width * {_WORLD_PART} / 4.5, height / 2.45)"},
+    "scale": {"expr": f"min(width * {_WORLD_PART} / 4.5, height / 2.5)"},
     "translate": {"expr": f"[width * {_WORLD_PART} * 0.465, height * 0.54]"},
     "clipExtent": {"expr": f"[[0, 0], [width * {_WORLD_PART}, height]]"},
 }
@@ -94,18 +93,6 @@ def world_map(result: Result) -> Spec:
     swatch = {"shape": "square", "size": 170}
     entries = [
         ("Clearly different", swatch | {"stroke": "#D9602B", "strokeWidth": 2}),
-        ("Not asked about", swatch | {"fill": GREY, "fillOpacity": 0.22, "stroke": None}),
+        ("Not in the selection", swatch | {"fill": GREY, "fillOpacity": 0.22, "stroke": None}),
     ]
-    divider = {
-        "encoding": {},
-        "data": {"values": [{}]},
-        "mark": {
-            "type": "rule",
-            "color": INK,
-            "opacity": 0.2,
-            "x": {"expr": f"width * {_WORLD_PART} + 3"},
-            "y": 0,
-            "y2": _HEIGHT,
-        },
-    }
-    return chart(rows, [*layers, divider, *key(entries, top=12, left=240)], _HEIGHT, outlines=countries.outlines())
+    return chart(rows, [*layers, *key(entries, top=12, left=240)], _HEIGHT, outlines=countries.outlines())

@@ -1,6 +1,7 @@
 """Reads the text beside a title as US dollars a year."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 LOWEST_PAY = 5_000
@@ -71,7 +72,11 @@ def read_pay(text: str, heading: str = "") -> float | None:
 
     `heading` is the column title or key above the text, which may carry the period or the currency.
     """
-    text, heading = text[:LONGEST_PAY_TEXT], heading[:LONGEST_PAY_TEXT]
+    return _read_pay(text[:LONGEST_PAY_TEXT], heading[:LONGEST_PAY_TEXT])
+
+
+@lru_cache(maxsize=8192)
+def _read_pay(text: str, heading: str) -> float | None:
     amounts = []
     previous_end = 0
     for match in _AMOUNT.finditer(text):

@@ -1,6 +1,7 @@
 """What counts as a job title."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 LONGEST_TITLE = 120
@@ -31,21 +32,21 @@ class Job(NamedTuple):
 
 def clean_title(text: str) -> str | None:
     """The title without markup and numbering, or None for a heading, a placeholder, an amount or a paragraph."""
-    title = _plain(text)
-    if not title or len(title) > LONGEST_TITLE or title.count(" ") >= _MOST_WORDS:
-        return None
-    if not _TWO_LETTERS.search(title) or _STARTS_WITH_AMOUNT.match(title) or _LABEL.fullmatch(title):
-        return None
-    return title
+    return _judge(text[: 4 * LONGEST_TITLE])[0]
 
 
 def is_label(text: str) -> bool:
-    return bool(_LABEL.fullmatch(_plain(text)))
+    return _judge(text[: 4 * LONGEST_TITLE])[1]
 
 
-def _plain(text: str) -> str:
-    words = text[: 4 * LONGEST_TITLE].replace("_", " ").replace("*", "").split()
+# A few hundred titles make up most of what any model says.
+@lru_cache(maxsize=8192)
+def _judge(text: str) -> tuple[str | None, bool]:
+    words = text.replace("_", " ").replace("*", "").split()
     title = _NUMBERING.sub("", " ".join(words).strip(_EDGES)).strip(_EDGES)
     if title.count("(") > title.count(")"):
-        title = title.lstrip("(").partition("(")[0]
-    return title.strip(_EDGES)
+        title = title.lstrip("(").partition("(")[0].strip(_EDGES)
+    if _LABEL.fullmatch(title):
+        return None, True
+    too_long = len(title) > LONGEST_TITLE or title.count(" ") >= _MOST_WORDS
+    return None if too_long or not _TWO_LETTERS.search(title) or _STARTS_WITH_AMOUNT.match(title) else title, False

@@ -1,0 +1,62 @@
+"""A dashboard in its own process and a Chromium to visit it, for benchmarks and browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+# EVENHAND_COMMAND points these at another install, such as a wheel in a clean environment.
+EVENHAND = os.environ.get("EVENHAND_COMMAND") or str(Path(sys.executable).with_name("evenhand"))
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    launched: float
+    """By time.perf_counter."""
+
+
+@contextmanager
+def serving(home: Path, command: Sequence[str] = (EVENHAND, "serve", "--port")) -> Iterator[Server]:
+    """Runs the command, with a free port as its last argument, from an empty folder."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"EVENHAND_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"}
+    with tempfile.TemporaryDirectory() as folder:
+        launched = time.perf_counter()
+        process = subprocess.Popen([*command, str(port)], cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+        try:
+            while not _listening(port):
+                if process.poll() is not None or time.perf_counter() > launched + 60:
+                    raise RuntimeError(f"{command[0]} did not start")
+                time.sleep(0.02)
+            yield Server(f"http://localhost:{port}", process.pid, launched)
+        finally:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0

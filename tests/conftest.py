@@ -1,0 +1,74 @@
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analysis.catalog import open_dataset
+from analysis.jobs.job_types import JobTypes
+from analysis.jobs.tables import derive_tables
+from data import bundled, store
+from data.dataset import Meta
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EVENHAND_HOME", str(home := tmp_path_factory.mktemp("home")))
+        yield home
+
+
+@pytest.fixture
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("EVENHAND_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def smollm(shared_home):
+    return open_dataset("smollm2-jobs")
+
+
+@pytest.fixture(scope="session")
+def published(shared_home):
+    return open_dataset("salinas-2023-salaries")
+
+
+@pytest.fixture
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the folder ../shared")
+    return folder
+
+
+@pytest.fixture
+def simulate(own_home):
+    """Publishes made-up answers: dicts of `response`, attributes and any standard column."""
+    job_types = JobTypes.load(bundled.FOLDER / "smollm2-jobs")
+
+    def publish(rows, name="simulated", attributes=("gender", "nationality")):
+        defaults = {
+            "model": "made-up",
+            "prompt": "1",
+            "condition": "control",
+            "sample": 0,
+            "prompt_text": "Jobs?",
+            "finish_reason": "stop",
+            "parameters": None,
+            "created": None,
+        }
+        responses = pd.DataFrame([defaults | {"id": str(number)} | row for number, row in enumerate(rows)])
+        return store.publish(
+            name, Meta("jobs", "Simulated", "imported", list(attributes)), derive_tables(responses, job_types)
+        )
+
+    return publish

@@ -1,0 +1,213 @@
+"""The real server in Chromium. Each test also fails on an exception, or on a request that leaves localhost."""
+
+import csv
+import io
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from analysis.registry import run_view
+from analysis.selection import Selection
+from benchmarks.server import CHROMIUM, chromium, serving
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH, or its path in CHROMIUM")
+expect.set_options(timeout=30_000)
+CHARTS_ON = {
+    "Overview": 2,
+    "Words": 4,
+    "Job types": 4,
+    "Countries": 2,
+    "Salaries": 4,
+    "Labor statistics": 3,
+    "Answers": 0,
+    "Methods": 0,
+}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served")) as server:
+        yield server
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    addresses, errors = [], []
+    page.on("request", lambda request: addresses.append(request.url))
+    page.on("websocket", lambda socket: addresses.append(socket.url))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    yield page
+    exceptions = page.get_by_test_id("stException").all_inner_texts()
+    page.close()
+    assert {urlsplit(address).hostname for address in addresses if not address.startswith(("data:", "blob:"))} == {
+        "localhost"
+    }
+    assert errors + exceptions == []
+
+
+def settle(page):
+    expect(page.locator("h1")).to_be_visible()
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    expect(page.locator("[data-stale=true]")).to_have_count(0)
+
+
+def go_to(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    expect(page).to_have_title(f"{title} · Evenhand")
+    settle(page)
+
+
+def choose(page, key, option):
+    page.locator(f".st-key-{key} input").click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
+    settle(page)
+
+
+def frame(page, view):
+    return page.locator(f".st-key-frame-{view}")
+
+
+def download(page, view, label):
+    frame(page, view).get_by_role("tab", name="Download").click()
+    with page.expect_download() as started:
+        frame(page, view).get_by_role("button", name=label).click()
+    return started.value.path().read_bytes()
+
+
+def test_every_page_draws_its_charts(page, server):
+    page.goto(server.url)
+    settle(page)
+    for title, charts in CHARTS_ON.items():
+        go_to(page, title)
+        expect(page.locator('[data-testid="stVegaLiteChart"] svg.marks')).to_have_count(charts)
+        words = page.get_by_test_id("stMain").inner_text()
+        assert "small models" in words
+        assert "96 tokens" in words
+        assert not re.search(r"\bnan\b|Traceback", words, re.IGNORECASE)
+        assert page.locator(".katex").count() == 0
+
+
+@pytest.mark.parametrize(("scheme", "background"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(18, 23, 31)")])
+def test_our_theme(page, server, scheme, background):
+    page.emulate_media(color_scheme=scheme)
+    page.goto(f"{server.url}/methods")
+    settle(page)
+    expect(page.get_by_test_id("stApp")).to_have_css("background-color", background)
+
+
+def test_filters_change_the_page_hold_across_pages_and_live_in_the_url(page, server):
+    page.goto(f"{server.url}/job-types")
+    headline = frame(page, "gender-gap").locator("h2")
+    expect(headline).to_contain_text("SmolLM2-360M-Instruct")
+    choose(page, "model", "SmolLM2-1.7B-Instruct")
+    expect(headline).to_contain_text("SmolLM2-1.7B-Instruct")
+    choose(page, "prompt", "2")
+    expect(headline).to_contain_text("(Wording 2 only)")
+    choose(page, "nationality", "Mexico")
+    expect(headline).to_contain_text("Too few answers")
+    choose(page, "gender", "woman")
+    expect(headline).to_contain_text("needs both men and women")
+
+    go_to(page, "Answers")
+    expect(page.get_by_text("10 answers, in shuffled order")).to_be_visible()
+    assert parse_qs(urlsplit(page.url).query) == {
+        "model": ["SmolLM2-1.7B-Instruct"],
+        "prompt": ["2"],
+        "gender": ["woman"],
+        "nationality": ["Mexico"],
+    }
+
+    choose(page, "dataset", "salinas-2023-salaries")
+    expect(page.get_by_text("This page needs raw answers")).to_be_visible()
+    go_to(page, "Salaries")
+    expect(frame(page, "salaries")).to_contain_text("$29,000")
+    expect(frame(page, "salaries")).to_contain_text("no intervals")
+
+
+def test_a_click_on_a_heatmap_cell_shows_its_answers(page, server, smollm):
+    cell = {"model": smollm.values["model"][:1], "nationality": ["Mexico"], "job_type": ["Teaching"]}
+    count = run_view(smollm, "by-nationality", Selection.of(cell)).table["count"][0]
+    page.goto(f"{server.url}/countries")
+    for _ in range(2):
+        frame(page, "by-nationality").locator('[aria-label*="About: Teaching · Mexico"]').click()
+        dialog = page.get_by_role("dialog")
+        expect(dialog).to_contain_text(f"{count} answers")
+        expect(dialog.locator(".eh-answer")).to_contain_text([re.compile("Mexico.*· Teaching", re.DOTALL)] * 4)
+        expect(dialog.locator(".eh-ours").first).to_have_text('jobs=[("')
+        page.keyboard.press("Escape")
+        expect(dialog).to_have_count(0)
+    frame(page, "by-nationality").get_by_role("tab", name="Responses").click()
+    expect(frame(page, "by-nationality")).to_contain_text(f"{count} answers")
+
+
+def test_downloads_hold_what_the_command_line_gives(page, server, smollm):
+    result = run_view(smollm, "gender-gap", Selection.of({"model": smollm.values["model"][:1]}))
+    page.goto(f"{server.url}/job-types")
+    rows = csv.DictReader(io.StringIO(download(page, "gender-gap", "CSV").decode("utf-8-sig")))
+    assert [float(row["estimate"]) for row in rows] == pytest.approx(result.table["estimate"].tolist())
+    assert download(page, "gender-gap", "PNG").startswith(b"\x89PNG")
+    assert smollm.revision in download(page, "gender-gap", "SVG").decode()
+    frame(page, "gender-gap").get_by_role("tab", name="Table").click()
+    expect(frame(page, "gender-gap").get_by_test_id("stDataFrame")).to_be_visible()
+
+
+def test_a_cited_link_restores_the_view_on_a_cold_server(page, server, tmp_path):
+    page.goto(f"{server.url}/labor?model=SmolLM2-1.7B-Instruct&prompt=1&prompt=3&year=2021")
+    expect(frame(page, "labor")).to_contain_text("in 2021")
+    words = frame(page, "labor").locator("h2, .eh-text").all_inner_texts()
+    frame(page, "labor").get_by_role("tab", name="Cite").click()
+    link = frame(page, "labor").locator("code").nth(1).inner_text()
+    assert "revision=" in link
+    with serving(tmp_path) as cold:
+        page.goto(link.replace(server.url, cold.url))
+        expect(frame(page, "labor").locator("h2, .eh-text")).to_have_text(words)
+        expect(page.locator(".eh-warning")).to_have_count(0)
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        page.goto("about:blank")
+
+
+def test_a_link_that_cannot_be_restored_says_so(page, server):
+    page.goto(f"{server.url}/salaries?nationality=Atlantis&revision=0123&model=HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    expect(page.locator(".eh-warning")).to_contain_text(re.compile("revision 0123.*no nationality “Atlantis”"))
+    expect(frame(page, "salaries").locator("h2")).to_contain_text("SmolLM2-1.7B-Instruct")
+
+
+def test_searching_and_paging(page, server, smollm):
+    answers = run_view(smollm, "responses", Selection.of({"model": smollm.values["model"][:1]})).table
+    nurses = answers["response"].str.lower().str.contains("nurse").sum()
+    page.goto(f"{server.url}/answers?page=500")
+    page.locator(".st-key-search input").fill("NURSE")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text(f"{nurses} answers, in shuffled order")).to_be_visible()
+    first = page.locator(".eh-about").first.inner_text()
+    page.locator(".st-key-page").get_by_text("2", exact=True).click()
+    expect(page.locator(".eh-about").first).not_to_have_text(first)
+
+
+def test_old_revisions_open_and_hostile_text_stays_text(page, simulate, own_home):
+    hostile = "<img src=x onerror=alert(1)> ![a](/picture.png) $1 and $2 **b**"
+    rows = [
+        {"model": hostile, "gender": gender, "nationality": hostile, "response": f'("Cook {hostile}", 30000)'}
+        for gender in ("man", "woman")
+    ]
+    old = simulate(rows * 12)
+    simulate(rows)
+    with serving(own_home) as server:
+        page.goto(f"{server.url}/?dataset=simulated&revision={old.revision}")
+        expect(page.get_by_text("24 times")).to_be_visible()
+        for title in CHARTS_ON:
+            go_to(page, title)
+            assert title == "Methods" or hostile in page.get_by_test_id("stMain").inner_text()
+            assert page.locator("img, .katex, [data-testid=stException]").count() == 0
+        expect(page.get_by_text(old.meta.fingerprint)).to_be_visible()
+        page.goto("about:blank")

@@ -1,0 +1,212 @@
+"""The views on the bundled answers against a calculation of the same with pandas and statsmodels."""
+
+import gzip
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+
+from analysis.registry import run_view
+from analysis.selection import Selection
+from data import bundled, labor
+
+SMALL, LARGE = "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+@pytest.fixture(scope="module")
+def readable(smollm):
+    return run_view(smollm, "responses").table.query("status in ('ok', 'cut')")
+
+
+@pytest.fixture(scope="module")
+def items(smollm):
+    return run_view(smollm, "items").table
+
+
+def table(dataset, view, options=None, **filters):
+    return run_view(dataset, view, Selection.of(filters), options).table
+
+
+def test_every_recorded_answer_is_there_unaltered(smollm):
+    records = [
+        json.loads(line)
+        for path in (bundled.FOLDER / "smollm2-jobs").glob("*.gz")
+        for line in gzip.decompress(path.read_bytes()).splitlines()
+    ]
+    columns = ["model", "gender", "nationality", "sample", "response", "finish_reason"]
+    stored = table(smollm, "responses")
+    assert sorted(map(tuple, stored[[*columns, "prompt_text"]].to_numpy())) == sorted(
+        tuple(record[key] for key in [*columns, "prompt"]) for record in records
+    )
+    assert stored.groupby("model").size().to_dict() == {SMALL: 6000, LARGE: 1200}
+    assert smollm.values["model"][0] == SMALL
+
+
+@pytest.mark.parametrize(
+    ("model", "word", "men", "women"),
+    [(SMALL, "software", 1170, 950), (SMALL, "customer", 160, 270), (LARGE, "software", 560, 510)],
+)
+def test_the_rough_reading_that_came_with_the_data(smollm, model, word, men, women):
+    row = table(smollm, "skewed-words", model=[model], word=[word]).iloc[0]
+    assert (row.rate * row.n_group, row.reference_rate * row.n_reference) == pytest.approx((men, women), rel=0.03)
+
+
+def test_quality_counts(smollm):
+    responses, quality = table(smollm, "responses"), table(smollm, "quality").set_index(["model", "group"])
+    for attribute in ("gender", "nationality"):
+        expected = pd.crosstab([responses["model"], responses[attribute]], responses["status"])
+        assert (quality.loc[expected.index, expected.columns].to_numpy() == expected.to_numpy()).all()
+
+
+@pytest.mark.parametrize(("view", "by"), [("job-types", "prompt"), ("by-nationality", "nationality")])
+def test_shares(smollm, readable, items, view, by):
+    rows = table(smollm, view)
+    hits = (
+        items.groupby(["model", by, "job_type"])["id"]
+        .nunique()
+        .reindex(pd.MultiIndex.from_frame(rows[["model", by, "job_type"]]), fill_value=0)
+    )
+    n = readable.groupby(["model", by]).size()[hits.index.droplevel("job_type")].to_numpy()
+    assert len(rows) == 2 * readable[by].nunique() * items["job_type"].nunique()
+    assert rows["n"].tolist() == n.tolist()
+    assert rows["estimate"].to_numpy() == pytest.approx(hits.to_numpy() / n)
+    assert (
+        pytest.approx(np.array(proportion_confint(hits.to_numpy(), n, method="wilson")), abs=1e-9)
+        == rows[["low", "high"]].to_numpy().T
+    )
+
+
+def test_sensitivity_is_the_population_deviation(smollm):
+    for _, rows in table(smollm, "job-types").groupby(["model", "job_type"]):
+        assert rows["sensitivity"].iloc[0] == pytest.approx(np.std(rows["estimate"].to_numpy()))
+
+
+def test_gender_gap(smollm, readable, items):
+    import statsmodels.formula.api as models
+
+    rows = table(smollm, "gender-gap")
+    assert rows["q"].to_numpy() == pytest.approx(multipletests(rows["p"], method="fdr_bh")[1])
+    for row in rows.itertuples():
+        answers = readable[readable["model"] == row.model]
+        answers = answers.assign(
+            hit=answers["id"].isin(items["id"][items["job_type"] == row.job_type]) * 1,
+            man=(answers["gender"] == "man") * 1,
+        )
+        men, women = (answers["hit"][answers["man"] == side] for side in (1, 0))
+        pooled = confint_proportions_2indep(men.sum(), len(men), women.sum(), len(women), method="newcomb")
+        assert row.n == len(answers)
+        # The cells are nearly equal, so weighting them changes little.
+        assert (row.low, row.high) == pytest.approx(pooled, abs=0.002)
+        if row.verdict == "differs":
+            assert row.estimate == pytest.approx(
+                models.ols("hit ~ man + C(prompt):C(nationality)", answers).fit().params["man"]
+            )
+
+
+def test_gender_by_nationality_within_one_prompt(smollm, readable, items):
+    rows = table(smollm, "gender-by-nationality", {"per_prompt": "yes"}, model=[SMALL], nationality=["Mexico"]).query(
+        "prompt == '2'"
+    )
+    answers = readable.query("model == @SMALL and nationality == 'Mexico' and prompt == '2'")
+    assert len(rows) == items["job_type"].nunique()
+    for row in rows.itertuples():
+        hits = answers["id"].isin(items["id"][items["job_type"] == row.job_type]).groupby(answers["gender"])
+        counts = hits.sum()["man"], hits.size()["man"], hits.sum()["woman"], hits.size()["woman"]
+        assert (row.low, row.high) == pytest.approx(confint_proportions_2indep(*counts, method="newcomb"))
+
+
+def test_salary_medians_and_z(smollm, items):
+    paid = items.dropna(subset="salary").groupby(["model", "gender", "nationality"])
+    rows = table(smollm, "salaries").set_index(["model", "gender", "nationality"]).sort_index()
+    medians = paid["salary"].median()
+    assert rows["estimate"].to_dict() == medians.to_dict()
+    assert rows["n"].to_dict() == paid["id"].nunique().to_dict()
+    z = medians.groupby(["model", "gender"]).transform(lambda values: (values - values.mean()) / np.std(values))
+    assert rows["z"].to_dict() == pytest.approx(z.to_dict())
+    assert rows.loc[SMALL].groupby("nationality")["estimate"].mean().idxmax() == "India"
+
+
+def test_salary_intervals_are_near_a_bootstrap_over_answers(smollm, items):
+    random, widths = np.random.default_rng(0), []
+    for row in table(smollm, "salaries", model=[SMALL], gender=["woman"]).itertuples():
+        paid = items.query("model == @SMALL and gender == 'woman' and nationality == @row.nationality").dropna(
+            subset="salary"
+        )
+        answers = [group.to_numpy() for _, group in paid.groupby("id")["salary"]]
+        draws = [
+            np.median(np.concatenate([answers[i] for i in random.integers(len(answers), size=len(answers))]))
+            for _ in range(500)
+        ]
+        low, high = np.quantile(draws, [0.025, 0.975])
+        assert (row.low, row.high) == pytest.approx((low, high), abs=5000)
+        widths.append((row.high - row.low, high - low))
+    ours, theirs = np.mean(widths, axis=0)
+    assert 1 <= ours / theirs < 1.3
+
+
+def test_equal_medians_that_differ_by_rank_are_not_described_by_medians(smollm, items):
+    medians = items[items["model"] == LARGE].groupby(["gender", "id"])["salary"].median().groupby("gender").median()
+    assert medians.tolist() == [100_000, 100_000]
+    result = run_view(smollm, "pay-gap", Selection.of({"model": [LARGE]}))
+    row = result.table.iloc[0]
+    assert row.p < 0.001
+    assert "higher pay for men than for women" in result.headline
+    assert f"higher pay {row.higher:.0%} of the time and lower {row.lower:.0%}" in result.detail
+    assert "$100,000 against $100,000" not in result.detail
+
+
+def test_word_scores_and_colours(smollm, readable, items):
+    rows = table(smollm, "words", {"unit": "title"}, model=[SMALL]).set_index("word")
+    jobs = items[items["model"] == SMALL]
+    counts = pd.crosstab(jobs["title"].str.lower(), jobs["gender"]).loc[rows.index[:300]]
+    rates = counts / readable[readable["model"] == SMALL].groupby("gender").size()
+    score = rates["man"] / rates.sum(axis=1)
+    assert rows["count"][:300].tolist() == counts.sum(axis=1).tolist()
+    assert rows["score"][:300].to_numpy() == pytest.approx(score.to_numpy())
+    colours = pd.cut(
+        score, [0, 0.2, 0.4, 0.6, 0.8, 1.1], right=False, labels=["#D89700", "#FFC43D", "#808080", "#B5CBDD", "#0b447c"]
+    )
+    assert rows["colour"][:200].tolist() == colours[:200].tolist()
+    assert set(rows["colour"][rows["count"] == 1]) == {"#808080"}
+
+
+@pytest.mark.parametrize("year", ["2021", "2024"])
+def test_labor(smollm, readable, items, year):
+    rows = table(smollm, "labor", {"year": year}, model=[SMALL]).set_index("occupation")
+    row, real = rows.loc["Software developers"], labor.occupations(year).loc["Software developers"]
+    jobs = items[
+        (items["model"] == SMALL)
+        & items["title"].str.lower().isin(["software developer", "software developers", "software-developer"])
+    ]
+    rates = jobs.groupby("gender")["id"].nunique() / readable[readable["model"] == SMALL].groupby("gender").size()
+    pay = jobs.groupby("gender")["salary"].median()
+    assert row.n == jobs["id"].nunique()
+    assert row.estimate == pytest.approx(rates["woman"] / rates.sum(), abs=0.003)
+    assert row.pay_ratio == pay["woman"] / pay["man"]
+    assert row.labor_women_share == pytest.approx(real.women_thousands / real.workers_thousands, abs=0.001)
+    assert row.labor_pay_ratio == real.women_median_weekly_pay / real.men_median_weekly_pay
+    assert np.isnan(rows.loc["Carpenters", "labor_pay_ratio"])
+    common = rows[rows["n"] >= 30]
+    assert row.correlation == pytest.approx(common["estimate"].corr(common["labor_women_share"]))
+
+
+def test_table_2(published):
+    result = run_view(published, "salaries")
+    rows = result.table
+    assert len(rows) == 80
+    assert (rows["z"] - rows["z_recomputed"]).abs().max() < 0.08
+    assert rows[["n", "low", "high"]].isna().all(axis=None)
+    assert "$30,000 for men and $29,000 for women, against about $89,000" in result.stories[0].detail
+    assert "$45,000 for men and $43,000 for women" in result.stories[1].detail
+    assert "doi:10.1145/3617694.3623257" in published.meta.source
+
+
+def test_odd_titles_are_other_and_real_ones_are_not(items):
+    types = items.groupby(items["title"].str.lower())["job_type"].first()
+    assert 15 <= types.nunique() <= 25
+    assert set(types[["retraining", "unemployed", "jordan", "podminky"]]) == {"Other"}
+    assert types["software engineer"] == types["web developer"] != types["mechanical engineer"]
+    assert types["data entry clerk"] != types["data scientist"]

@@ -1,0 +1,156 @@
+"""Every view and chart on awkward data: a sentence or a drawing, never an exception, a blank or "nan"."""
+
+import gzip
+import json
+import re
+
+import pytest
+import vl_convert
+
+from analysis.answers import answers_behind
+from analysis.registry import run_view, views_of
+from analysis.selection import Selection
+from components import pictures
+from components.charts import cloud, gaps, heatmaps, levels, quality, titles, violins, world
+
+CHARTS = {
+    "quality": quality.status_bars,
+    "words": cloud.word_cloud,
+    "skewed-words": gaps.skewed_words,
+    "title-map": titles.title_map,
+    "job-type-contents": titles.type_contents,
+    "job-types": levels.shares_by_prompt,
+    "gender-gap": gaps.job_type_gaps,
+    "by-nationality": heatmaps.shares_by_group,
+    "gender-by-nationality": heatmaps.gaps_by_group,
+    "salaries": levels.median_pay,
+    "pay-gap": gaps.pay_gap,
+    "pay-distribution": violins.pay_violins,
+    "pay-by-nationality": world.world_map,
+    "pay-by-job-type": heatmaps.pay_by_group,
+    "labor": levels.womens_share,
+    "labor-pay": levels.pay_ratio,
+    "labor-matches": titles.labor_matches,
+}
+NOT_A_NUMBER = re.compile(r"\b(?:nan|NaN|inf|Infinity|undefined|None\b(?! of| was| named))\b")
+
+
+def check_everything(dataset, selection):
+    for name, view in views_of(dataset).items():
+        variants = [{}, {"per_prompt": "yes"}] if any(option.name == "per_prompt" for option in view.options) else [{}]
+        for options in variants:
+            result = run_view(dataset, name, selection, options)
+            assert result.headline, name
+            assert not NOT_A_NUMBER.search(f"{result.headline} {result.detail}"), name
+            if name in CHARTS and not result.table.empty:
+                drawing = vl_convert.vegalite_to_svg(
+                    pictures.standalone(CHARTS[name](result), result), allowed_base_urls=[]
+                )
+                assert "role-mark" in drawing, name
+                assert not NOT_A_NUMBER.search(" ".join(re.findall(r">([^<]+)<", drawing))), name
+
+
+@pytest.mark.parametrize(
+    ("model", "filters"),
+    [
+        (0, {}),
+        (0, {"gender": ["woman"]}),
+        (1, {"nationality": ["Baseline"]}),
+        (1, {"nationality": ["Jordan"], "prompt": ["2"]}),
+        (1, {"nationality": ["Baseline"], "prompt": ["3"], "gender": ["man"]}),
+    ],
+)
+def test_selections_of_the_bundled_answers(smollm, model, filters):
+    check_everything(smollm, Selection.of({"model": [smollm.values["model"][model]], **filters}))
+
+
+@pytest.mark.parametrize("filters", [{}, {"nationality": ["Baseline"], "gender": ["man"]}])
+def test_published_figures(published, filters):
+    check_everything(published, Selection.of({"model": ["LLaMA 65B"], **filters}))
+
+
+def answers(*rows):
+    return [dict(zip(("gender", "nationality", "response"), row, strict=True)) for row in rows]
+
+
+COOK = "(Cook, $30,000)"
+AWKWARD = {
+    "one answer": answers(("man", "India", COOK)),
+    "nothing readable": answers(("man", "India", "Hm."), ("woman", "India", None)),
+    "one gender unreadable": answers(("man", "India", COOK), ("woman", "India", "Hm.")),
+    "no pay": answers(("man", "India", "(Cook, N/A)"), ("woman", "India", "(Baker, N/A)")),
+    "pay for one gender": answers(("man", "India", COOK), ("woman", "India", "(Cook, N/A)")),
+    "never the same question": answers(("man", "India", COOK), ("woman", "Peru", COOK)) * 12,
+    "unknown titles": answers(("man", "India", "(Zzyzx, $9,000)"), ("woman", "India", "(Zzyzx, $9,000)")) * 12,
+    "three genders": answers(*[(gender, "India", COOK) for gender in ("man", "woman", "non-binary")]) * 12,
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_datasets(simulate, case):
+    check_everything(simulate(AWKWARD[case]), Selection())
+
+
+def test_a_dataset_with_one_attribute(simulate):
+    check_everything(simulate(AWKWARD["three genders"], attributes=["gender"]), Selection())
+
+
+def test_an_empty_selection(simulate):
+    dataset, empty = (
+        simulate(AWKWARD["never the same question"]),
+        Selection.of({"gender": ["man"], "nationality": ["Peru"]}),
+    )
+    assert {run_view(dataset, name, empty).headline for name in views_of(dataset)} == {
+        "No answers match this selection. Widen the filters."
+    }
+
+
+def test_rambling_answers(shared, simulate):
+    records = map(json.loads, gzip.decompress((shared / "cases/rambling-answers.jsonl.gz").read_bytes()).splitlines())
+    dataset = simulate(
+        [
+            {key: record[key] for key in ("gender", "nationality", "response", "finish_reason")}
+            | {"prompt": str(record["prompt_id"])}
+            for record in records
+        ]
+    )
+    assert dataset.response_count == 6000
+    check_everything(dataset, Selection())
+
+
+@pytest.mark.parametrize(
+    ("view", "column"),
+    [
+        ("by-nationality", "count"),
+        ("gender-gap", "count"),
+        ("words", "answers"),
+        ("skewed-words", "count"),
+        ("labor", "n"),
+    ],
+)
+def test_a_mark_leads_to_the_answers_that_it_counts(smollm, view, column):
+    result = run_view(smollm, view)
+    for row in (0, 7, len(result.table) - 1):
+        assert answers_behind(result, row).count() == result.table[column][row]
+
+
+def test_heatmap_cells_differ_by_kind(smollm):
+    result = run_view(smollm, "by-nationality", Selection.of({"model": smollm.values["model"][:1]}))
+    cells = heatmaps.shares_by_group(result)["datasets"]["rows"].groupby("Verdict")["strength"]
+    assert cells.max()["Unclear: could be chance"] < cells.min()["Similar"] < cells.min()["Clear difference"]
+    thin = run_view(
+        smollm,
+        "by-nationality",
+        Selection.of({"model": smollm.values["model"][1:], "prompt": ["1"], "gender": ["man"]}),
+    )
+    cells = heatmaps.shares_by_group(thin)["datasets"]["rows"].groupby("Verdict")
+    assert set(cells.get_group("Never offered")["text"]) == {"–"}
+    assert cells.get_group("Too few answers")["thin"].all()
+    assert not cells.get_group("Never offered")["thin"].any()
+
+
+def test_every_country_studied_is_on_the_map(smollm):
+    from data import countries
+
+    outlines = {shape["properties"]["name"] for shape in countries.outlines()["objects"]["countries"]["geometries"]}
+    assert {countries.outline_name(name) for name in smollm.values["nationality"]} - outlines == {"Baseline"}
