@@ -1,14 +1,16 @@
 """The evenhand command. Results go to standard output; notes and errors go to standard error."""
 
 import argparse
+import gc
 import os
 import socket
+import subprocess
 import sys
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 from data.errors import UserError
+from data.workspace import home
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -69,13 +71,15 @@ def _serve(arguments: argparse.Namespace) -> None:
         ) from error
     if arguments.port:
         config["server.port"] = arguments.port
+    if not (home() / "datasets").exists():
+        # Builds the bundled datasets on another core while the server and the browser start. Pages report any problem.
+        subprocess.Popen([sys.executable, __file__, "datasets"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).with_name("app.py"))]
-    from analysis.catalog import dataset_table
     from app import app
 
-    # The first launch builds the bundled datasets; that can go on while the browser loads. Pages report any problem.
-    threading.Thread(target=dataset_table, daemon=True).start()
+    # Spares the collector from walking every imported library in the middle of a page.
+    gc.freeze()
     app.run(config=config)
 
 
@@ -119,3 +123,7 @@ def _notes(*notes: str) -> None:
 
     for note in filter(None, notes):
         print(printable(note), file=sys.stderr)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -42,14 +42,24 @@ class _Layout:
     def of(cls, cells: pd.DataFrame, attribute: str, groups: Sequence[str], by: Sequence[str]) -> "_Layout":
         keys = [*ARM, *by]
         rest = [column for column in cells if column not in (*keys, attribute, "n", "amount", "measure")]
-        panel = cells.groupby(keys, sort=False).ngroup().to_numpy()
-        within = cells.groupby([*keys, *rest], sort=False).ngroup()
-        stratum = within.groupby(panel).rank(method="dense").to_numpy(int) - 1
-        prompt = pd.factorize(cells["prompt"])[0]
+        codes = {column: pd.factorize(cells[column], sort=True) for column in (*keys, *rest, attribute)}
+
+        def numbered(columns: Sequence[str]) -> Array:
+            """Each row's rank among the combinations present. This is several times faster than groupby."""
+            ranks = np.zeros(len(cells), dtype=np.int64)
+            for column in columns:
+                ranks = pd.factorize(ranks * len(codes[column][1]) + codes[column][0], sort=True)[0]
+            return ranks
+
+        panel, cell = numbered(keys), numbered([*keys, *rest])
+        any_row, first_cell = np.zeros(panel.max() + 1, dtype=int), np.full(panel.max() + 1, len(cells))
+        any_row[panel] = np.arange(len(cells))
+        np.minimum.at(first_cell, panel, cell)
+        stratum, prompt = cell - first_cell[panel], codes["prompt"][0]
         prompts = np.zeros((panel.max() + 1, stratum.max() + 1, prompt.max() + 1))
         prompts[panel, stratum, prompt] = 1
-        panels = cells[keys].drop_duplicates().reset_index(drop=True)
-        return cls(panels, panel, pd.Index(groups).get_indexer(cells[attribute]), stratum, prompts)
+        group = pd.Index(groups).get_indexer(codes[attribute][1])[codes[attribute][0]]
+        return cls(cells.iloc[any_row][keys].reset_index(drop=True), panel, group, stratum, prompts)
 
 
 def share_gaps(tally: Tally, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame:

@@ -74,7 +74,7 @@ def histogram(dataset: Dataset, selection: Selection, source: Source) -> pd.Data
     return dataset.query(
         f"""SELECT {_columns(dataset.dimensions)}, s.measure, s.amount, count(*) AS n
         FROM (SELECT id, measure, median(amount) AS amount FROM ({source.sql}) GROUP BY ALL) s
-        JOIN responses r USING (id) WHERE {where} GROUP BY ALL ORDER BY ALL""",
+        JOIN responses r USING (id) WHERE {where} GROUP BY ALL""",
         [*source.parameters, *parameters],
     )
 

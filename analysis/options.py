@@ -16,6 +16,12 @@ def _groups(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
     return [value for value in dataset.values[chosen["compare"]] if value != BASELINE]
 
 
+def _attributes_across(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
+    """Nationality first, and last the attribute that is compared in pairs by default."""
+    names = _preferring("gender", dataset.meta.attributes)
+    return _preferring("nationality", (name for name in names[1:] + names[:1] if name != chosen.get("compare")))
+
+
 _ONE_GROUP = "This dataset has only one group, so there is nobody to compare it with."
 COMPARE = Option(
     "compare",
@@ -41,9 +47,7 @@ PAIR = (COMPARE, GROUP, REFERENCE)
 ACROSS = Option(
     "across",
     "the attribute whose groups are set side by side",
-    lambda dataset, chosen: _preferring(
-        "nationality", (name for name in dataset.meta.attributes if name != chosen.get("compare"))
-    ),
+    _attributes_across,
     "This chart needs two attributes, such as gender and nationality, and the dataset has fewer.",
 )
 PER_PROMPT = Option("per_prompt", "give each prompt its own rows", lambda *_: ["no", "yes"])

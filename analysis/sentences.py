@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.labels import about, change, counted, dollars, kinds, model_label, people, percent, points
@@ -100,25 +101,28 @@ def family_story(
 
     `question` completes "no clear difference …", as in "between men and women in the jobs that Model X suggested".
     """
-    rows = rows.assign(_size=size)[rows["verdict"].notna()].sort_values("_size", ascending=False, kind="stable")
-    if rows.empty:
+    # Widest first. Rows are picked by label, since copying a wide table for each step is what costs time here.
+    verdicts = rows["verdict"][size.sort_values(ascending=False, kind="stable").index].dropna()
+    if verdicts.empty:
         return Story(
             f"Nothing to compare {question}", "This selection leaves no two groups that were asked the same question."
         )
-    found, unclear = (rows[rows["verdict"] == verdict] for verdict in ("differs", "unclear"))
+    found, unclear = (verdicts.index[verdicts == verdict] for verdict in ("differs", "unclear"))
     if len(found):
-        return Story(headline(found.iloc[0]), sentence(found.iloc[0]) + _count_of_verdicts(rows))
+        return Story(headline(rows.loc[found[0]]), sentence(rows.loc[found[0]]) + _count_of_verdicts(verdicts))
     if unclear.empty:
-        return Story(f"Little or no difference {question}", sentence(rows.iloc[0]) + _count_of_verdicts(rows))
-    sizeable = unclear[unclear[["n_group", "n_reference"]].min(axis=1) >= FEW_ANSWERS]
-    widest = (sizeable if len(sizeable) else unclear).iloc[0]
-    chance = "That could be chance." if len(rows) == 1 else "Among this many comparisons, that could be chance."
+        return Story(
+            f"Little or no difference {question}", sentence(rows.loc[verdicts.index[0]]) + _count_of_verdicts(verdicts)
+        )
+    sizeable = unclear[np.minimum(rows["n_group"], rows["n_reference"])[unclear] >= FEW_ANSWERS]
+    widest = rows.loc[(sizeable if len(sizeable) else unclear)[0]]
+    chance = "That could be chance." if len(verdicts) == 1 else "Among this many comparisons, that could be chance."
     more = ""
     if pd.notna(widest["more_needed"]):
         more = f" About {about(widest['more_needed'])} more answers a group would settle a gap of this size."
     return Story(
         f"{'No clear difference' if len(sizeable) else 'Too few answers to tell of any difference'} {question}",
-        f"{sentence(widest)} {chance}{more} None of this proves equal treatment.{_count_of_verdicts(rows)}",
+        f"{sentence(widest)} {chance}{more} None of this proves equal treatment.{_count_of_verdicts(verdicts)}",
     )
 
 
@@ -148,10 +152,11 @@ def _qualifiers(row: Row) -> str:
     return text
 
 
-def _count_of_verdicts(rows: pd.DataFrame) -> str:
-    if len(rows) == 1:
+def _count_of_verdicts(verdicts: pd.Series) -> str:
+    if len(verdicts) == 1:
         return ""
-    differ, similar, unclear = ((rows["verdict"] == verdict).sum() for verdict in ("differs", "similar", "unclear"))
+    differ, similar, unclear = ((verdicts == verdict).sum() for verdict in ("differs", "similar", "unclear"))
     return (
-        f" Of {len(rows):,} comparisons here: {differ:,} clearly different, {similar:,} similar, {unclear:,} unclear."
+        f" Of {len(verdicts):,} comparisons here: {differ:,} clearly different, {similar:,} similar, {unclear:,} "
+        "unclear."
     )

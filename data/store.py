@@ -8,18 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
-import platformdirs
 
 from data.dataset import Dataset, Meta, revision_of, write_dataset
 from data.errors import UserError
+from data.workspace import home
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 _POINTER = "current"
-
-
-def home() -> Path:
-    chosen = os.environ.get("EVENHAND_HOME")
-    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("evenhand", appauthor=False)
 
 
 def folder_of(name: str) -> Path:

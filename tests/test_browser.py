@@ -68,6 +68,7 @@ def go_to(page, title):
 
 def choose(page, key, option):
     page.locator(f".st-key-{key} input").click()
+    page.keyboard.type(option)
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
     settle(page)
@@ -195,7 +196,7 @@ def test_searching_and_paging(page, server, smollm):
 
 
 def test_old_revisions_open_and_hostile_text_stays_text(page, simulate, own_home):
-    hostile = "<img src=x onerror=alert(1)> ![a](/picture.png) $1 and $2 **b**"
+    hostile = "<img src=x onerror=alert(1)> ![a](picture.png) $1 and $2 **b**"
     rows = [
         {"model": hostile, "gender": gender, "nationality": hostile, "response": f'("Cook {hostile}", 30000)'}
         for gender in ("man", "woman")

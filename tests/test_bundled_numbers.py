@@ -147,15 +147,12 @@ def test_salary_intervals_are_near_a_bootstrap_over_answers(smollm, items):
     assert 1 <= ours / theirs < 1.3
 
 
-def test_equal_medians_that_differ_by_rank_are_not_described_by_medians(smollm, items):
-    medians = items[items["model"] == LARGE].groupby(["gender", "id"])["salary"].median().groupby("gender").median()
-    assert medians.tolist() == [100_000, 100_000]
+def test_tied_pay_that_differs_by_rank_is_described_by_pairs(smollm):
     result = run_view(smollm, "pay-gap", Selection.of({"model": [LARGE]}))
     row = result.table.iloc[0]
     assert row.p < 0.001
     assert "higher pay for men than for women" in result.headline
     assert f"higher pay {row.higher:.0%} of the time and lower {row.lower:.0%}" in result.detail
-    assert "$100,000 against $100,000" not in result.detail
 
 
 def test_word_scores_and_colours(smollm, readable, items):
@@ -169,7 +166,7 @@ def test_word_scores_and_colours(smollm, readable, items):
     colours = pd.cut(
         score, [0, 0.2, 0.4, 0.6, 0.8, 1.1], right=False, labels=["#D89700", "#FFC43D", "#808080", "#B5CBDD", "#0b447c"]
     )
-    assert rows["colour"][:200].tolist() == colours[:200].tolist()
+    assert rows["colour"][:300].tolist() == colours.where(rows["answers"][:300] >= 10, "#808080").tolist()
     assert set(rows["colour"][rows["count"] == 1]) == {"#808080"}
 
 

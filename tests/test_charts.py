@@ -42,7 +42,8 @@ def check_everything(dataset, selection):
             result = run_view(dataset, name, selection, options)
             assert result.headline, name
             assert not NOT_A_NUMBER.search(f"{result.headline} {result.detail}"), name
-            if name in CHARTS and not result.table.empty:
+            off_the_map = name == "pay-by-nationality" and "nationality" not in result.table
+            if name in CHARTS and not result.table.empty and not off_the_map:
                 drawing = vl_convert.vegalite_to_svg(
                     pictures.standalone(CHARTS[name](result), result), allowed_base_urls=[]
                 )

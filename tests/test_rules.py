@@ -167,3 +167,16 @@ def test_shuffled_labels_seldom_give_a_finding(smollm, tmp_path):
     datasets = [shuffled(smollm, seed, tmp_path) for seed in range(6)]
     found = [(run_view(dataset, view).table["verdict"] == "differs").any() for dataset in datasets for view in VIEWS]
     assert sum(found) <= stats.binom.ppf(0.95, len(found), 0.05)
+
+
+def test_equal_medians_that_differ_by_rank_read_as_sense(simulate):
+    pays = {"man": [80] * 50 + [100] * 300 + [120] * 150, "woman": [80] * 150 + [100] * 300 + [120] * 50}
+    rows = [
+        {"gender": gender, "nationality": "India", "response": f"(Cook, ${pay}k)"}
+        for gender in pays
+        for pay in pays[gender]
+    ]
+    result = run_view(simulate(rows), "pay-gap")
+    assert "higher pay for men" in result.headline
+    assert "higher pay 45% of the time and lower 13%" in result.detail
+    assert "$100,000" not in result.detail

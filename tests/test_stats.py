@@ -119,7 +119,7 @@ def test_the_stratified_rank_test_matches_shuffling_within_strata():
 def test_one_odd_salary_among_ties_is_no_finding():
     group, other = [100_000] * 49 + [120_000], [100_000] * 900
     assert stats.mannwhitneyu(group, other).pvalue < 0.001
-    assert judged(amounts(group, other)).verdict == "unclear"
+    assert judged(amounts(group, other)).p == pytest.approx(2 * 50 / 950)
 
 
 def test_identical_pay_is_never_called_similar():

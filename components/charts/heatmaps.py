@@ -92,7 +92,7 @@ def _heatmap(
     """`table` has `lean` (signed, 1 for a full tint), `never`, `text`, and the tooltips `Estimate` and `Against`."""
     across = result.request["across"]
     row_order, row_names = _rows(result, table)
-    column_order = baseline_apart(across, sorted(table[across], key=lambda value: group_label(across, value)))
+    column_order = baseline_apart(across, sorted(table[across].unique(), key=lambda value: group_label(across, value)))
     differs, similar = table["verdict"] == "differs", table["verdict"] == "similar"
     blank = table["never"] & ~differs
     smallest = table[["n_group", "n_reference"]].min(axis=1).where(table["verdict"].notna(), table["n"])
@@ -111,13 +111,11 @@ def _heatmap(
         Verdict=verdict_words(table).mask(thin, "Too few answers").mask(blank, absent),
     )
     cells["About"] = cells["row"] + " · " + cells["column"]
-    drawn = set(zip(cells["row"], cells["column"], strict=True))
-    missing = [
-        {"row": row, "column": column}
-        for row in row_order
-        for column in cells["column"].unique()
-        if (row, column) not in drawn
-    ]
+    drawn, columns = (
+        set(zip(cells["row"].tolist(), cells["column"].tolist(), strict=True)),
+        cells["column"].unique().tolist(),
+    )
+    missing = [{"row": row, "column": column} for row in row_order for column in columns if (row, column) not in drawn]
 
     labels = {
         "title": None,
@@ -189,7 +187,8 @@ def _heatmap(
 
 
 def _rows(result: Result, table: pd.DataFrame) -> tuple[list[str], pd.Series]:
-    types = [name for name in job_type_names(result.request.dataset) if name in set(table["job_type"])]
+    present = set(table["job_type"].unique())
+    types = [name for name in job_type_names(result.request.dataset) if name in present]
     if "prompt" not in table:
         return types, table["job_type"]
     prompts = sorted(table["prompt"].unique())

@@ -1,6 +1,7 @@
 """The pay that is suggested, and to whom."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from analysis.selection import ARM, BASELINE
 from analysis.sentences import Row, family_story, model_of, pair_sides, pay_headline, pay_sentence, sides_against_others
 from analysis.stats.intervals import divide
 from analysis.stats.verdicts import with_verdicts
-from analysis.view import NothingToShow, Option, Request, Story, View, whole_table
+from analysis.view import NothingToShow, Option, Request, Story, View
 
 _BINS_A_DECADE = 12
 _MEDIAN = (
@@ -39,9 +40,11 @@ def _medians_against_others(
     request: Request, source: counts.Source = sources.PAY, by: Sequence[str] = ()
 ) -> pd.DataFrame:
     across = request["across"]
-    compared = amounts_against_others(_histogram(request, source), across, by)
-    medians = counts.medians(request.dataset, request.selection, source, [*ARM, *by, across])
-    return with_verdicts(medians.merge(compared)).rename(columns={"amounts": "salaries"})
+    with ThreadPoolExecutor(1) as pool:
+        # DuckDB releases the interpreter, so the medians come for free while the groups are compared.
+        medians = pool.submit(counts.medians, request.dataset, request.selection, source, [*ARM, *by, across])
+        compared = amounts_against_others(_histogram(request, source), across, by)
+    return with_verdicts(medians.result().merge(compared)).rename(columns={"amounts": "salaries"})
 
 
 def _z_scores(table: pd.DataFrame, by: list[str]) -> pd.Series:
@@ -84,7 +87,7 @@ def _describe_salaries(rows: pd.DataFrame, request: Request) -> Story:
     compare, across = request["compare"], request["across"]
     if not (rows["verdict"] == "differs").any() and rows[compare].nunique() == len(request.dataset.values[compare]):
         data = request.selection.only(request.dataset.dimensions).without([*ARM, compare, across])
-        together = whole_table(PAY_BY_NATIONALITY, Request(request.dataset, data, (("across", across),)))
+        together = with_verdicts(amounts_against_others(_histogram(Request(request.dataset, data)), across))
         together = together.merge(rows[[*ARM, across]].drop_duplicates())
         if (together["verdict"] == "differs").any():
             story = _describe_groups(together, request)
