@@ -1,9 +1,12 @@
 """The dashboard: navigation and the shared filters."""
 
+import os
+
 import streamlit as st
 
-from components import filters, text
+from components import filters, links, text
 from data.errors import UserError
+from data.workspace import READ_ONLY
 from pages import navigation
 
 
@@ -12,6 +15,10 @@ def main() -> None:
     page = st.navigation(navigation.pages(), position="top")
     st.set_page_config(page_title=f"{page.title} · Evenhand")
     text.load_style()
+    links.start_run()
+    if st.get_option("server.address") not in ("localhost", "127.0.0.1", "::1"):
+        # There is no sign-in, so whoever can reach the page must not be able to change anything.
+        os.environ[READ_ONLY] = "1"
     try:
         filters.sidebar()
         page.run()

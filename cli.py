@@ -6,11 +6,12 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from components import commands
 from data.errors import UserError
-from data.workspace import home
+from data.workspace import READ_ONLY, home
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.run(arguments)
         sys.stdout.flush()
     except UserError as error:
-        print(error, file=sys.stderr)
+        commands.notes(str(error))
         return 2
     except BrokenPipeError:
         # `| head` has all it wants. Python would complain again when it flushes at exit.
@@ -34,28 +35,55 @@ def _parser() -> argparse.ArgumentParser:
         prog="evenhand",
         description="Does a language model treat people differently? With no command, opens the dashboard.",
     )
-    parser.set_defaults(run=_serve, port=None, host="localhost")
-    commands = parser.add_subparsers(title="commands")
+    parser.set_defaults(run=_serve, port=None, host="localhost", read_only=False)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    serve = commands.add_parser("serve", help="open the dashboard")
+    def command(
+        name: str, run: Callable[[argparse.Namespace], None], summary: str, *operands: str
+    ) -> argparse.ArgumentParser:
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(run=run)
+        for operand in operands:
+            subparser.add_argument(operand.lower(), metavar=operand, type=Path if operand == "FILE" else str)
+        return subparser
+
+    def repeated(subparser: argparse.ArgumentParser, flag: str, form: str, summary: str) -> None:
+        subparser.add_argument(flag, metavar=form, action="append", default=[], help=summary)
+
+    serve = command("serve", _serve, "open the dashboard")
     serve.add_argument("--port", type=int, help="default: 8501, or the next free one")
-    serve.add_argument("--host", default="localhost", help="the address to listen on (default: localhost)")
-    serve.add_argument("--read-only", action="store_true", help="let no visitor change a dataset (no page does yet)")
+    serve.add_argument("--host", default="localhost", help="the address to listen on; any but localhost is read-only")
+    serve.add_argument("--read-only", action="store_true", help="let no visitor add or change a dataset")
 
-    datasets = commands.add_parser("datasets", help="list the datasets")
-    datasets.set_defaults(run=_datasets)
-
-    table = commands.add_parser("table", help="print the table behind a chart")
-    table.set_defaults(run=_table)
-    table.add_argument("dataset", metavar="DATASET", help="a name, or NAME@REVISION")
+    datasets = command("datasets", commands.datasets, "list the datasets")
+    table = command("table", commands.table, "print the table behind a chart", "DATASET")
     table.add_argument("view", metavar="VIEW", nargs="?", help="leave out to list the views and their options")
-    table.add_argument(
-        "--where", metavar="COLUMN=VALUE", action="append", default=[], help="repeat a column for any of several values"
-    )
-    table.add_argument("--set", metavar="OPTION=VALUE", action="append", default=[], help="an option of the view")
+    repeated(table, "--where", "COLUMN=VALUE", "repeat a column for any of several values")
+    repeated(table, "--set", "OPTION=VALUE", "an option of the view")
+    for printing in (datasets, table):
+        printing.add_argument("--format", choices=["table", "csv", "json"], default="table")
 
-    for command in (datasets, table):
-        command.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    importing = command("import", commands.import_file, "make a dataset from a file of answers", "FILE")
+    importing.add_argument("--study", default="jobs", help="default: jobs")
+    importing.add_argument("--name", required=True, help="the dataset's name; one in use gets a new revision")
+    repeated(importing, "--map", "OURS=THEIRS", "what a column is; any new name makes it an attribute")
+    repeated(importing, "--fold", "ATTRIBUTE:WRITTEN=GROUP", "what a spelling becomes")
+    importing.add_argument("--model", default="", help="the model's name, if no column has it")
+    importing.add_argument("--sheet", help="the sheet or table to read, if there are several")
+    command("export", commands.export, "write a dataset as .csv, .xlsx, .jsonl, .parquet or .duckdb", "DATASET", "FILE")
+
+    merge = command("merge", commands.merge, "make one dataset with the models of several")
+    merge.add_argument("datasets", metavar="DATASET", nargs="+")
+    merge.add_argument("--name", required=True)
+    command("reread", commands.reread, "read a dataset's answers again with the current reader", "DATASET")
+    command("rename", commands.rename, "rename a dataset", "DATASET", "NEW_NAME")
+    delete = command("delete", commands.delete, "delete a dataset and all its revisions", "DATASET")
+    delete.add_argument("--yes", action="store_true", help="do not ask")
+    types = command("job-types", commands.job_types, "fit or edit a dataset's job types", "DATASET")
+    types.add_argument("--fit", action="store_true", help="fit them with BERTopic (needs the ml extra)")
+    repeated(types, "--rename", "TYPE=NEW_NAME", "rename a type")
+    repeated(types, "--move", "TITLE=TYPE", "move a title to another type")
+    command("labor", commands.labor, "add a year of labor figures from the Bureau's table 39", "FILE")
     return parser
 
 
@@ -69,6 +97,8 @@ def _serve(arguments: argparse.Namespace) -> None:
         raise UserError(
             f"Cannot listen on {arguments.host}:{arguments.port or 8501}: {error}. Try another --port or --host."
         ) from error
+    if arguments.read_only:
+        os.environ[READ_ONLY] = "1"
     if arguments.port:
         config["server.port"] = arguments.port
     if not (home() / "datasets").exists():
@@ -81,48 +111,6 @@ def _serve(arguments: argparse.Namespace) -> None:
     # Spares the collector from walking every imported library in the middle of a page.
     gc.freeze()
     app.run(config=config)
-
-
-def _datasets(arguments: argparse.Namespace) -> None:
-    from analysis.catalog import dataset_table
-    from data.formats import write_table
-
-    table, problems = dataset_table()
-    if table.empty:
-        raise UserError(problems[0])
-    write_table(table, arguments.format, sys.stdout)
-    _notes(*problems)
-
-
-def _table(arguments: argparse.Namespace) -> None:
-    from analysis.catalog import open_dataset
-    from analysis.registry import run_view, view_table
-    from analysis.typed_filters import selection_from
-    from data.formats import write_table
-
-    name, _, revision = arguments.dataset.partition("@")
-    dataset = open_dataset(name, revision or None)
-    if arguments.view is None:
-        write_table(view_table(dataset), arguments.format, sys.stdout)
-        return
-    selection = selection_from(dataset, _pairs(arguments.where, "--where", "gender=woman"))
-    result = run_view(dataset, arguments.view, selection, dict(_pairs(arguments.set, "--set", "year=2021")))
-    write_table(result.table, arguments.format, sys.stdout)
-    _notes(*(f"{story.headline.removesuffix('.')}. {story.detail}".strip() for story in result.stories))
-    _notes(result.warning, *result.caveats, *dataset.meta.notes[:1], result.source)
-
-
-def _pairs(texts: list[str], flag: str, example: str) -> list[tuple[str, str]]:
-    if malformed := [text for text in texts if "=" not in text]:
-        raise UserError(f"{flag} {malformed[0]} has no value. Write it as in {flag} {example}.")
-    return [(name.strip(), value.strip()) for name, _, value in (text.partition("=") for text in texts)]
-
-
-def _notes(*notes: str) -> None:
-    from data.formats import printable
-
-    for note in filter(None, notes):
-        print(printable(note), file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ class Answer:
 class Search:
     dataset: Dataset
     selection: Selection
-    holding: Mapping[str, str] = field(default_factory=dict)
+    holding: Mapping[str, Any] = field(default_factory=dict)
     """The study's own columns, such as {"job_type": "Teaching"}."""
     text: str = ""
 
@@ -68,20 +68,20 @@ class Search:
         )
 
 
-def answers_behind(result: Result, row_number: int | None) -> Search:
+def answers_behind(result: Result, row_number: int | None, status: str | None = None) -> Search:
     """The answers that one row of a result counts, or all those of its selection."""
-    dataset, selection = result.request.dataset, result.request.selection
+    dataset, options = result.request.dataset, dict(result.request.options)
+    selection = result.request.selection.only(dataset.dimensions)
+    if "reference" in options:
+        selection = selection.replacing({options["compare"]: [options["group"], options["reference"]]})
     if row_number is None:
         return Search(dataset, selection)
-    row = {
-        column: value
-        for column, value in result.table.iloc[row_number].items()
-        if isinstance(value, str) and pd.notna(value)
-    }
+    row = {column: value for column, value in result.table.iloc[row_number].items() if pd.notna(value)}
     if "attribute" in row:
         row[row["attribute"]] = row["group"]
     narrowed = selection.replacing({column: [row[column]] for column in dataset.dimensions if column in row})
-    return Search(dataset, narrowed, dict(result.request.options) | row)
+    narrowed = narrowed.replacing({"status": [status] if status else []})
+    return Search(dataset, narrowed, options | row)
 
 
 def example_answer(dataset: Dataset, selection: Selection) -> Answer | None:

@@ -8,7 +8,8 @@ from functools import cache
 
 import pandas as pd
 
-from analysis.jobs.job_types import JobTypes
+from analysis.jobs.job_types import read_types
+from analysis.jobs.labor_groups import KNOWN_TITLES
 from analysis.jobs.tables import VERSIONS, derive_tables
 from data import bundled, store
 from data.dataset import Dataset
@@ -21,8 +22,16 @@ def dataset_names() -> list[str]:
     return [*bundled.NAMES, *(name for name in store.names() if name not in bundled.NAMES)]
 
 
+def current_name(name: str, revision: str | None) -> str:
+    """A citation names its revision, by which a renamed dataset can still be found."""
+    if revision is None or name in dataset_names():
+        return name
+    return next((other for other in store.names() if revision in store.revisions(other)), name)
+
+
 def open_dataset(name: str, revision: str | None = None) -> Dataset:
     """A dataset's current revision, or the one given."""
+    name = current_name(name, revision)
     if name not in (known := dataset_names()):
         raise UserError(f"There is no dataset named {name}. There are: {', '.join(known)}.")
     if name in bundled.NAMES:
@@ -62,7 +71,7 @@ def _install(name: str) -> None:
     if meta.origin == "published":
         store.publish(name, meta, {"figures": bundled.read_figures(name)})
     else:
-        tables = derive_tables(bundled.read_responses(name), JobTypes.load(bundled.FOLDER / name))
+        tables = derive_tables(bundled.read_responses(name), read_types(bundled.FOLDER / name / "titles.csv"))
         store.publish(name, replace(meta, versions=meta.versions | VERSIONS), tables)
     receipt.touch()
 
@@ -70,6 +79,6 @@ def _install(name: str) -> None:
 @cache
 def _edition(name: str) -> str:
     digest = hashlib.sha256(json.dumps(VERSIONS).encode())
-    for path in sorted((bundled.FOLDER / name).iterdir()):
+    for path in [*sorted((bundled.FOLDER / name).iterdir()), KNOWN_TITLES]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

@@ -20,6 +20,9 @@ def group_label(attribute: str, value: str) -> str:
         return f"Wording {value}"
     if value == BASELINE:
         return "No country named" if attribute == "nationality" else "None named"
+    if value[:1].isdigit() or value.casefold() in ("yes", "no", "true", "false", "none", "na", "other", "(blank)"):
+        # Alone on an axis, these would not say what they are of.
+        return f"{capitalised(kind(attribute))}: {value}"
     return capitalised(_GENDERS.get(value, value).removeprefix("the "))
 
 

@@ -1,6 +1,7 @@
 """The options that say who is compared. Attributes are the dataset's own; the usual ones are only defaults."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from analysis.comparisons import Pair
 from analysis.selection import BASELINE
@@ -49,6 +50,9 @@ ACROSS = Option(
     "the attribute whose groups are set side by side",
     _attributes_across,
     "This chart needs two attributes, such as gender and nationality, and the dataset has fewer.",
+)
+ACROSS_OR_SAME = replace(
+    ACROSS, choices=lambda dataset, chosen: _attributes_across(dataset, chosen) or [chosen["compare"]]
 )
 PER_PROMPT = Option("per_prompt", "give each prompt its own rows", lambda *_: ["no", "yes"])
 

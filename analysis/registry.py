@@ -13,11 +13,12 @@ from analysis.labels import group_label, kinds, listed, model_label, people
 from analysis.options import REFERENCE, pair_of
 from analysis.selection import ARM, Selection
 from analysis.view import NothingToShow, Request, Story, Study, View, whole_table
-from data.dataset import Dataset
+from data.dataset import STATUSES, Dataset
 from data.errors import UserError
 
 STUDIES = {study.name: study for study in (JOBS,)}
 _NO_MATCH = "No answers match this selection. Widen the filters."
+_FIXED_VALUES = {"verdict": ("differs", "similar", "unclear"), "status": STATUSES}
 _STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict"]
 
 
@@ -43,10 +44,11 @@ class Result:
     @property
     def source(self) -> str:
         dataset, selection = self.request.dataset, self.request.selection
+        credit = f" {dataset.meta.source}" if dataset.is_published else ""
         models = listed(model_label(dataset, model) for model in selection.get("model") or dataset.values["model"])
         when = dates(dataset, selection.only(ARM))
         made = "as published" if dataset.is_published else f"asked on {when}" if when else "date unknown"
-        return f"{models}, {made}. Dataset {dataset.name}, revision {dataset.revision}."
+        return f"{models}, {made}. Dataset {dataset.name}, revision {dataset.revision}.{credit}"
 
 
 def study_of(dataset: Dataset) -> Study:
@@ -102,7 +104,7 @@ def run_view(
         request,
         table,
         tuple(Story(story.headline + scope, story.detail) for story in stories),
-        () if view.lists_answers or view is QUALITY else caveats(dataset, answers),
+        () if view.lists_answers or view is QUALITY else (*caveats(dataset, answers), *view.caveats(request)),
         repetition_warning(dataset, answers.only(ARM)),
     )
 
@@ -134,10 +136,32 @@ def _visible_rows(view: View, request: Request) -> pd.DataFrame:
         if column not in dataset.dimensions and column not in table:
             known = dict.fromkeys([*dataset.dimensions, *table.select_dtypes(exclude="number")])
             raise UserError(f"The view {view.name} has no column {column}. It can be filtered on: {', '.join(known)}.")
-    table = selection.without(selecting).only(table.columns).apply(table)
+    table = _spelled_as_in(table, selection.without(selecting).only(table.columns), view, dataset).apply(table)
     if table.empty:
-        raise NothingToShow("Too few answers in this selection to show this. Widen the filters.")
+        narrowed = selection.without(dataset.dimensions).filters
+        raise NothingToShow(
+            "No row matches these filters."
+            if narrowed
+            else "Too few answers in this selection to show this. Widen the filters."
+        )
+    if REFERENCE in view.options:
+        table = table.assign(group=request["group"], reference=request["reference"])
     return table if view.lists_answers else _in_reading_order(table, dataset)
+
+
+def _spelled_as_in(table: pd.DataFrame, selection: Selection, view: View, dataset: Dataset) -> Selection:
+    """Filters on the view's own columns. A value that no row has is a slip, not a lack of answers."""
+    for column, values in selection.without(dataset.dimensions).filters:
+        known = {
+            str(value).casefold(): str(value) for value in _FIXED_VALUES.get(column) or table[column].dropna().unique()
+        }
+        if unknown := [value for value in values if value.casefold() not in known]:
+            raise UserError(
+                f"The view {view.name} has no {column} “{unknown[0]}”. It has: "
+                f"{', '.join(list(known.values())[:30])}{', …' * (len(known) > 30)}."
+            )
+        selection = selection.replacing({column: [known[value.casefold()] for value in values]})
+    return selection
 
 
 def _require_answers(view: View, request: Request) -> None:
@@ -168,12 +192,16 @@ def _in_reading_order(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
 
 def _scope(view: View, request: Request) -> str:
     """Names the filters in the headline, so that a quoted one cannot pass for the whole dataset."""
-    parts = []
+    hiding = [request[option] for option in view.compared]
+    selected: list[str] = []
+    shown: list[str] = []
     for column, values in request.selection.only(request.dataset.dimensions).without(ARM).filters:
         if len(values) < len(request.dataset.values[column]):
-            parts.append(
+            words = (
                 f"{len(values)} {kinds(column)}"
                 if len(values) > 3
                 else listed(group_label(column, value) for value in values)
             )
-    return f" ({'; '.join(parts)} only)" if parts else ""
+            (shown if column in hiding else selected).append(words)
+    parts = [f"{'; '.join(selected)} only"] * bool(selected) + [f"showing {'; '.join(shown)}"] * bool(shown)
+    return f" ({'; '.join(parts)})" if parts else ""

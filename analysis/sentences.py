@@ -8,11 +8,15 @@ import numpy as np
 import pandas as pd
 
 from analysis.labels import about, change, counted, dollars, kinds, model_label, people, percent, points
+from analysis.selection import BASELINE
+from analysis.stats.verdicts import ALPHA
 from analysis.view import Request, Story
 
 Row = Mapping[str, Any]
 # With fewer answers than this in a group, a view is worded, and a cell drawn, as too thin to tell.
 FEW_ANSWERS = 20
+_FEWEST_QUOTED = 5
+_FAR_MORE = 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,9 @@ def pair_sides(row: Row, request: Request) -> Sides:
 
 def sides_against_others(row: Row, request: Request, attribute: str) -> Sides:
     groups = _groups_in(row, request)
+    rest = [value for value in request.dataset.values[attribute] if value not in (row[attribute], BASELINE)]
+    if len(rest) == 1:
+        return Sides(people(groups), people(groups | {attribute: rest[0]}))
     others = people({name: value for name, value in groups.items() if name != attribute})
     return Sides(
         people(groups), f"{others} {'from' if attribute == 'nationality' else 'of'} the other {kinds(attribute)}"
@@ -75,23 +82,24 @@ def pay_sentence(row: Row, pay: str, sides: Sides) -> str:
     ratio, low, high = (
         row[key] for key in (("ratio", "ratio_low", "ratio_high") if "ratio" in row else ("estimate", "low", "high"))
     )
-    pairs = (
-        f"Set an answer about {sides.group} beside one about {sides.reference}{_in_wording(row)}, and the first names "
-        f"higher {pay} {percent(row['higher'])} of the time and lower {percent(row['lower'])}"
+    text = ""
+    higher = row["higher"] > row["lower"]
+    if "others_median" in row and (row["estimate"] - row["others_median"]) * (1 if higher else -1) > 0:
+        text = (
+            f"Median {pay} is {dollars(row['estimate'])} for {sides.group}, against about "
+            f"{dollars(round(row['others_median'], -2))} for {sides.reference}. "
+        )
+    text += (
+        f"When one answer about {sides.group} and one about {sides.reference} are picked at "
+        f"random{_in_wording(row)}, the former has the higher {pay} {percent(row['higher'])} of the time and the "
+        f"latter {percent(row['lower'])} ({_answers(row)}). "
     )
-    averages_agree = low > 1 if row["higher"] > row["lower"] else high < 1
-    if pd.isna(low) or (row["verdict"] == "differs" and not averages_agree):
-        return f"{pairs} ({_answers(row)}). How large the gap is in dollars is unclear.{_qualifiers(row)}"
-    by_pairs = (
-        " The verdict goes by the pairs, since a few huge salaries move an average."
-        if row["verdict"] == "unclear" and not low <= 1 <= high
-        else ""
-    )
-    return (
-        f"{pairs}. The geometric average is {dollars(round(row['average'], -2))} against "
-        f"{dollars(round(row['reference_average'], -2))} ({change(ratio)}, likely between {change(low)} and "
-        f"{change(high)}; {_answers(row)}).{by_pairs}{_qualifiers(row)}"
-    )
+    if pd.isna(low) or (row["verdict"] == "differs" and not (low > 1 if higher else high < 1)):
+        return f"{text}The size of the gap is unclear.{_qualifiers(row)}"
+    text += f"On average the gap is {change(ratio)}, likely between {change(low)} and {change(high)}."
+    if row["p"] >= ALPHA and not low <= 1 <= high:
+        text += " The verdict goes by those picks, since a few huge salaries move an average."
+    return text + _qualifiers(row)
 
 
 def family_story(
@@ -116,18 +124,39 @@ def family_story(
         )
     sizeable = unclear[np.minimum(rows["n_group"], rows["n_reference"])[unclear] >= FEW_ANSWERS]
     widest = rows.loc[(sizeable if len(sizeable) else unclear)[0]]
-    chance = "That could be chance." if len(verdicts) == 1 else "Among this many comparisons, that could be chance."
-    more = ""
-    if pd.notna(widest["more_needed"]):
-        more = f" About {about(widest['more_needed'])} more answers a group would settle a gap of this size."
     return Story(
         f"{'No clear difference' if len(sizeable) else 'Too few answers to tell of any difference'} {question}",
-        f"{sentence(widest)} {chance}{more} None of this proves equal treatment.{_count_of_verdicts(verdicts)}",
+        f"{_open_gap(widest, sentence)} None of this proves equal treatment.{_count_of_verdicts(verdicts)}",
     )
 
 
+def _open_gap(row: Row, sentence: Callable[[Row], str]) -> str:
+    if min(row["n_group"], row["n_reference"]) < _FEWEST_QUOTED:
+        return f"A comparison here rests on as few as {_answers(row)}, too few to quote a figure from."
+    text = sentence(row)
+    if row["p"] < ALPHA:
+        text += (
+            " Alone that would pass a test, but not among all the comparisons made here and for the dataset's other "
+            "models."
+        )
+    else:
+        text += " That could be chance."
+    if row["more_needed"] <= _FAR_MORE * row["n_group"]:
+        text += f" About {about(row['more_needed'])} more answers a group would settle a gap of this size."
+    elif pd.notna(row["more_needed"]):
+        text += " Settling it would take many times more answers."
+    return text
+
+
 def _groups_in(row: Row, request: Request) -> dict[str, str]:
-    return {attribute: row[attribute] for attribute in request.dataset.meta.attributes if attribute in row}
+    """Who a row is about: its own groups, and any that the selection narrows to one."""
+    groups = {}
+    for attribute in request.dataset.meta.attributes:
+        if attribute in row:
+            groups[attribute] = row[attribute]
+        elif len(chosen := request.selection.get(attribute)) == 1:
+            groups[attribute] = chosen[0]
+    return groups
 
 
 def _if_small(row: Row, word: str) -> str:
@@ -148,7 +177,7 @@ def _qualifiers(row: Row) -> str:
         share = "all" if row["prompts_agreeing"] == row["prompts"] else f"{row['prompts_agreeing']:.0f} of"
         text += f" The gap points the same way in {share} {row['prompts']:.0f} wordings."
     if row.get("left_out"):
-        text += f" “The others” leaves out those furthest from the rest: {row['left_out']}."
+        text += f" “The others” leaves out as outliers: {row['left_out']}."
     return text
 
 

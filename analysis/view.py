@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import pandas as pd
 
@@ -58,13 +59,15 @@ class View:
     lists_answers: bool = False
     """Its rows are raw, so every filter selects and nothing is cached."""
     draws_published: bool = False
+    caveats: Callable[[Request], tuple[str, ...]] = lambda _: ()
+    """What to say beneath it, beyond what every view says."""
 
 
 @dataclass(frozen=True)
 class Study:
     name: str
     views: tuple[View, ...]
-    answers_holding: Callable[[Dataset, Mapping[str, str]], Source | None]
+    answers_holding: Callable[[Dataset, Mapping[str, Any]], Source | None]
     """The answers behind a row of one of its views, going by the study's own columns in that row."""
     readings: Callable[[Dataset, Sequence[str]], dict[str, list[str]]]
     """What was read from each of some responses, as lines of text."""

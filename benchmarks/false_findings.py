@@ -29,7 +29,7 @@ SHUFFLES = 200
 
 
 def shuffled(dataset: Dataset, seed: int, folder: Path) -> Dataset:
-    tables = {name: dataset.query(f"FROM {name}") for name in dataset.tables if name != "meta"}
+    tables = dataset.read_tables()
     responses, random = tables["responses"], np.random.default_rng(seed)
     for rows in responses.groupby(["model", "prompt"]).groups.values():
         responses.loc[rows, dataset.meta.attributes] = responses.loc[

@@ -14,9 +14,10 @@ def citation(result: Result) -> str:
         f"{result.headline}.",
         result.detail,
         result.warning,
+        *result.caveats,
         *meta.notes[:1],
         f"Evenhand, view “{result.view.name}”: {result.source}",
-        meta.source,
+        "" if result.request.dataset.is_published else meta.source,
     ]
     return " ".join(filter(None, parts))
 
@@ -28,7 +29,9 @@ def link(result: Result, page_url: str, page_parameters: Mapping[str, Sequence[s
         column: [url_value(dataset, column, value) for value in values]
         for column, values in result.request.selection.filters
     }
-    parameters = {**page_parameters, "dataset": [dataset.name], "revision": [dataset.revision], **filters}
+    # A newer labor year would change the default.
+    year = {name: [value] for name, value in result.request.options if name == "year"}
+    parameters = {**page_parameters, **year, "dataset": [dataset.name], "revision": [dataset.revision], **filters}
     return f"{page_url}?{urlencode(parameters, doseq=True)}"
 
 

@@ -1,97 +1,161 @@
 """The sidebar. Its widgets are bound to the URL, so they hold across pages and a pasted link restores them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import streamlit as st
 
-from analysis.catalog import dataset_names, open_dataset
+from analysis.catalog import current_name, dataset_names, open_dataset
+from analysis.jobs.job_types import GROUPINGS, OWN_TYPES
 from analysis.labels import capitalised, model_label
+from analysis.options import ACROSS, COMPARE, GROUP, REFERENCE
+from analysis.registry import Result, run_view, views_of
 from analysis.selection import ARM, Selection
 from analysis.typed_filters import value_from
-from components import text
+from components import links, text
 from data import store
 from data.dataset import Dataset
 from data.errors import UserError
 
-_CHOSEN = "_chosen"
-_LINK_READ = "_link_read"
+_CHOSEN, _NEXT = "_chosen", "_next_dataset"
 _LATEST = "latest"
 _HELP = {
     "prompt": "The same question was put in several wordings.",
     "nationality": "“Baseline” is the question with no country in it.",
 }
+_WHO = (
+    (COMPARE, "Compare two groups by"),
+    (GROUP, "First group"),
+    (REFERENCE, "Second group"),
+    (ACROSS, "Set side by side"),
+)
+_GROUPINGS = dict(zip(("This dataset's own", "US labor groups"), GROUPINGS, strict=True))
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """All that the sidebar says."""
+
+    dataset: Dataset
+    selection: Selection
+    options: dict[str, str]
+
+    def view(self, name: str, options: dict[str, str] | None = None, **filters: Sequence[str]) -> Result:
+        """Runs a view with the sidebar's filters, and those of its options that the view has."""
+        taken = {option.name for option in views_of(self.dataset)[name].options}
+        shared = {option: value for option, value in self.options.items() if option in taken}
+        return run_view(self.dataset, name, self.selection.replacing(filters), shared | (options or {}))
+
+    @property
+    def grouping(self) -> str:
+        return self.options.get("grouping", GROUPINGS[0])
 
 
 def sidebar() -> None:
-    # Streamlit drops a link's unknown values without a word, and the page would pass for the one that was cited.
-    link = {} if st.session_state.get(_LINK_READ) else {key: st.query_params.get_all(key) for key in st.query_params}
-    st.session_state[_LINK_READ] = True
-    problems: list[str] = []
+    st.session_state.pop(_CHOSEN, None)
     with st.sidebar:
         st.html(
             '<p class="eh-brand">Evenhand</p><p class="eh-small">Does a language model treat people differently?</p>'
         )
-        dataset = _dataset(link, problems)
-        chosen = {column: _filter(dataset, column, link.get(column, []), problems) for column in dataset.dimensions}
-    st.session_state[_CHOSEN] = dataset, Selection.of(chosen)
-    if problems:
-        text.notice(f"This page is not quite the one that the link names. {' '.join(problems)}", warning=True)
+        try:
+            dataset = _dataset()
+        except UserError as error:
+            # The pages report it, so that Data can still be reached to replace or delete the dataset.
+            st.session_state[_CHOSEN] = error
+            return
+        selection = Selection.of({column: _filter(dataset, column) for column in dataset.dimensions})
+        st.session_state[_CHOSEN] = Chosen(
+            dataset, selection, {} if dataset.is_published else _grouping(dataset) | _who(dataset)
+        )
 
 
-def current_selection() -> tuple[Dataset, Selection]:
-    chosen: tuple[Dataset, Selection] = st.session_state[_CHOSEN]
-    return chosen
+def chosen() -> Chosen:
+    found: Chosen | UserError = st.session_state[_CHOSEN]
+    if isinstance(found, UserError):
+        raise found
+    return found
+
+
+def chosen_name() -> str:
+    return str(st.session_state["dataset"])
+
+
+def switch_to(name: str) -> None:
+    """Shows the dataset's latest revision from the next run on, which this starts."""
+    st.session_state[_NEXT] = name
+    st.rerun()
 
 
 def url_value(dataset: Dataset, column: str, value: str) -> str:
     return model_label(dataset, value) if column == "model" else value
 
 
-def _dataset(link: dict[str, list[str]], problems: list[str]) -> Dataset:
+def _dataset() -> Dataset:
     names = dataset_names()
-    problems += [f"There is no dataset named {name} here." for name in link.get("dataset", []) if name not in names]
-    name = st.selectbox("Dataset", names, key="dataset", bind="query-params")
-    dataset = open_dataset(name)
-    revisions = store.revisions(name)
-    problems += [
-        f"It cites revision {revision}, which is not here, so the numbers may differ."
-        for revision in link.get("revision", [])
-        if revision not in (_LATEST, *revisions)
-    ]
+    if _NEXT in st.session_state:
+        st.session_state["dataset"], st.session_state["revision"] = st.session_state.pop(_NEXT), _LATEST
+    for linked in links.values("dataset"):
+        if (name := current_name(linked, next(iter(links.values("revision")), None))) in names:
+            st.session_state["dataset"] = name
+        else:
+            links.report(f"There is no dataset named {linked} here.")
+    name = _select("Dataset", "dataset", names)
+    dataset, revisions = open_dataset(name), store.revisions(name)
+    for revision in set(links.values("revision")) - {_LATEST, *revisions}:
+        links.report(f"It cites revision {revision}, which is not here, so the numbers may differ.")
     if len(revisions) > 1:
-        revision = st.selectbox(
-            "Revision",
-            [_LATEST, *revisions],
-            key="revision",
-            bind="query-params",
-            help="Older revisions keep cited links true.",
-        )
+        revision = _select("Revision", "revision", [_LATEST, *revisions], help="Older revisions keep cited links true.")
         dataset = open_dataset(name, None if revision == _LATEST else revision)
     text.small(dataset.meta.title)
     return dataset
 
 
-def _filter(dataset: Dataset, column: str, linked: Sequence[str], problems: list[str]) -> list[str]:
+def _filter(dataset: Dataset, column: str) -> list[str]:
     values = dataset.values[column]
     if column == "condition" and len(values) == 1:
         return []
     known = []
-    for typed in filter(None, linked):
+    for typed in links.values(column):
         try:
             known.append(value_from(dataset, column, typed))
         except UserError:
-            problems.append(f"The dataset has no {column} “{typed}”.")
-    if any(url_value(dataset, column, value) not in linked for value in known):
+            links.report(f"The dataset has no {column} “{typed}”.")
+    if any(url_value(dataset, column, value) not in links.values(column) for value in known):
         st.session_state[column] = known[0] if column in ARM else list(dict.fromkeys(known))
     label = "Prompt (wording)" if column == "prompt" else capitalised(column.replace("_", " "))
     if column in ARM:
-        return [
-            st.selectbox(
-                label,
-                values,
-                format_func=lambda value: url_value(dataset, column, value),
-                key=column,
-                bind="query-params",
-            )
-        ]
+        return [_select(label, column, values, lambda value: url_value(dataset, column, value))]
+    if not set(st.session_state.get(column, ())) <= set(values):
+        st.session_state[column] = [value for value in st.session_state[column] if value in values]
     return st.multiselect(label, values, key=column, bind="query-params", placeholder="All", help=_HELP.get(column))
+
+
+def _grouping(dataset: Dataset) -> dict[str, str]:
+    if OWN_TYPES not in dataset.meta.versions:
+        return {}
+    links.check("grouping", _GROUPINGS)
+    explanation = "The Bureau of Labor Statistics' 22 groups are the same for every dataset."
+    return {"grouping": _GROUPINGS[_select("Job types", "grouping", list(_GROUPINGS), help=explanation)]}
+
+
+def _who(dataset: Dataset) -> dict[str, str]:
+    """Who is compared with whom. The paper's own grid leaves nothing to choose."""
+    is_the_papers = set(dataset.meta.attributes) == {"gender", "nationality"} and len(dataset.values["gender"]) <= 2
+    options: dict[str, str] = {}
+    for option, label in _WHO:
+        choices = option.choices(dataset, options) if option is not REFERENCE or "group" in options else []
+        if len(choices) > 1 and not is_the_papers:
+            links.check(option.name, choices)
+            options[option.name] = _select(label, option.name, choices)
+        elif choices:
+            options[option.name] = choices[0]
+    return options
+
+
+def _select(
+    label: str, key: str, choices: Sequence[str], shown: Callable[[str], str] = str, help: str | None = None
+) -> str:
+    # Left to itself, Streamlit would fall back to the first choice but leave the old one in the URL.
+    if st.session_state.get(key, choices[0]) not in choices:
+        st.session_state[key] = choices[0]
+    return st.selectbox(label, choices, format_func=shown, key=key, bind="query-params", help=help)

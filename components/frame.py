@@ -15,6 +15,8 @@ from components.tables import show_table
 from data.formats import as_csv
 
 _ANSWERS_A_PAGE = 4
+# A row of the table, and a status where the mark is one part of a bar.
+Mark = tuple[int, str | None]
 
 
 def chart_frame(result: Result, draw: Callable[[Result], Spec], place: str = "") -> None:
@@ -61,24 +63,28 @@ def _chart(result: Result, spec: Spec, key: str) -> None:
         return
     event = st.vega_lite_chart(spec=spec, width="stretch", alt=description, key=key, on_select="rerun")
     # Each click toggles its mark, so a second click on the same one is noticed too.
-    marks = {point["mark"] for point in event["selection"].get(CLICK) or [] if point.get("mark") is not None}
+    marks = {
+        (point["mark"], point.get("status"))
+        for point in event["selection"].get(CLICK) or []
+        if point.get("mark") is not None
+    }
     clicked = marks ^ st.session_state.get(f"{key}-marks", set())
     st.session_state[f"{key}-marks"] = marks
     if len(clicked) == 1:
-        st.session_state[f"{key}-row"] = row = int(clicked.pop())
+        st.session_state[f"{key}-row"] = row = clicked.pop()
         _answers_dialog(result, row, f"{key}-dialog")
 
 
 @st.dialog("The answers behind this mark", width="large")
-def _answers_dialog(result: Result, row: int, key: str) -> None:
+def _answers_dialog(result: Result, row: Mark, key: str) -> None:
     _responses(result, row, key)
 
 
-def _responses(result: Result, row: int | None, key: str) -> None:
+def _responses(result: Result, row: Mark | None, key: str) -> None:
     if result.request.dataset.is_published:
         text.paragraph("The raw answers behind these figures are not public.")
         return
-    search = answers_behind(result, row)
+    search = answers_behind(result, *(row or (None, None)))
     if row is None:
         text.paragraph(
             "These are all the answers in the selection. Click a mark on the chart to see only those behind it."

@@ -3,29 +3,26 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from analysis.selection import Selection
-from components import text
-from components.filters import current_selection
-from data.dataset import Dataset
+from components import filters, links, text
 
 
-def start_page(title: str, needs_answers: bool = True) -> tuple[Dataset, Selection, DeltaGenerator]:
+def start_page(title: str, needs_answers: bool = True) -> tuple[filters.Chosen, DeltaGenerator]:
     """Draws the title and what must be known about the dataset, and returns the space beside the title for controls.
 
     Stops here if the page needs answers that the dataset lacks.
     """
-    dataset, selection = current_selection()
     beside_title = st.container(horizontal=True, vertical_alignment="center")
     beside_title.title(title, anchor=False)
-    for note in dataset.meta.notes[:1]:
+    chosen = filters.chosen()
+    for note in chosen.dataset.meta.notes[:1]:
         text.notice(note)
-    if needs_answers and dataset.is_published:
+    if needs_answers and chosen.dataset.is_published:
         text.paragraph(
             "This page needs raw answers. Open Salaries for the published figures, or choose another dataset in the "
             "sidebar."
         )
         st.stop()
-    return dataset, selection, beside_title
+    return chosen, beside_title
 
 
 def per_prompt_toggle() -> dict[str, str]:
@@ -38,6 +35,7 @@ def per_prompt_toggle() -> dict[str, str]:
 
 def choice(label: str, key: str, values: dict[str, str]) -> dict[str, str]:
     """A view's option as a row of buttons, kept in the URL. `values` maps what is shown to what the view takes."""
+    links.check(key, values)
     shown = st.segmented_control(
         label,
         list(values),

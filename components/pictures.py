@@ -39,6 +39,7 @@ def standalone(spec: Spec, result: Result) -> Spec:
         f"{result.view.title}.",
         result.detail,
         result.warning,
+        " ".join(result.caveats),
         *result.request.dataset.meta.notes[:1],
         f"Evenhand: {result.source}",
     ]

@@ -5,6 +5,7 @@ import streamlit as st
 
 from analysis.labels import capitalised
 from components import text
+from components.charts.base import VERDICTS
 
 _MOST_ROWS = 2000
 _HEADINGS = {
@@ -14,7 +15,7 @@ _HEADINGS = {
     "high": ("Likely to", "The upper end of the 95% interval"),
     "p": ("p", "How often chance alone gives a gap this large"),
     "q": ("q", "p, corrected for the number of comparisons. Under 0.05 counts as a clear difference"),
-    "verdict": ("Verdict", "differs, similar, or unclear. Unclear does not mean fair"),
+    "verdict": ("Verdict", "Unclear does not mean fair"),
     "z": ("z", "Standard deviations from the mean of the medians"),
     "more_needed": ("More answers needed", "About how many more a group would settle an unclear gap"),
 }
@@ -24,6 +25,8 @@ def show_table(table: pd.DataFrame, description: str) -> None:
     shown = (
         table.drop(columns=["model", "condition"], errors="ignore").dropna(axis="columns", how="all").head(_MOST_ROWS)
     )
+    if "verdict" in shown:
+        shown["verdict"] = shown["verdict"].map(VERDICTS)
     config = {}
     for column in shown:
         label, explanation = _HEADINGS.get(column, (capitalised(column.replace("_", " ")), None))

@@ -11,6 +11,7 @@ from typing import Any
 
 import duckdb
 import pandas as pd
+import pyarrow as pa
 
 from data.errors import UserError
 
@@ -57,6 +58,19 @@ def quote(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
 
 
+def attach(connection: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
+    """Exposes a file's plain tables alone, and names them. Its own views and macros are never run."""
+    literal = str(path).replace("'", "''")
+    connection.execute(f"ATTACH '{literal}' AS stored (TYPE duckdb, READ_ONLY)")
+    connection.execute("SET enable_external_access = false")
+    found = connection.execute(
+        "SELECT table_name FROM duckdb_tables() WHERE database_name = 'stored' AND schema_name = 'main'"
+    ).fetchall()
+    for (table,) in found:
+        connection.execute(f"CREATE VIEW {quote(table)} AS FROM stored.{quote(table)}")
+    return sorted(table for (table,) in found)
+
+
 class Dataset:
     """A read-only revision. It may be shared between threads."""
 
@@ -65,7 +79,7 @@ class Dataset:
         self.path = path
         self._connection = duckdb.connect()
         try:
-            self.tables = self._attach()
+            self.tables = attach(self._connection, path)
             stored = {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM meta")}
             if stored["format_version"] > FORMAT_VERSION:
                 raise UserError(
@@ -74,18 +88,6 @@ class Dataset:
             self.meta = Meta(**{part.name: stored[part.name] for part in fields(Meta) if part.name in stored})
         except (duckdb.Error, KeyError, TypeError, ValueError) as error:
             raise UserError(f"{name} is damaged or is not an Evenhand dataset: {path}") from error
-
-    def _attach(self) -> list[str]:
-        """Exposes the file's plain tables alone: its own views and macros are never run."""
-        path = str(self.path).replace("'", "''")
-        self._connection.execute(f"ATTACH '{path}' AS stored (TYPE duckdb, READ_ONLY)")
-        self._connection.execute("SET enable_external_access = false")
-        found = self.rows(
-            "SELECT table_name FROM duckdb_tables() WHERE database_name = 'stored' AND schema_name = 'main'"
-        )
-        for (table,) in found:
-            self._connection.execute(f"CREATE VIEW {quote(table)} AS FROM stored.{quote(table)}")
-        return sorted(table for (table,) in found)
 
     @property
     def revision(self) -> str:
@@ -115,6 +117,14 @@ class Dataset:
     def response_count(self) -> int:
         return 0 if self.is_published else int(self.rows("SELECT count(*) FROM responses")[0][0])
 
+    def read_tables(self) -> dict[str, pd.DataFrame]:
+        """All but `meta`, whole and in order, for making a changed copy."""
+        return {name: self.arrow(f"FROM {quote(name)}").to_pandas() for name in self.tables if name != "meta"}
+
+    def arrow(self, sql: str) -> pa.Table:
+        with self._connection.cursor() as cursor:
+            return cursor.execute(sql).to_arrow_table()
+
     def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
         with self._connection.cursor() as cursor:
             return cursor.execute(sql, parameters).df()
@@ -131,7 +141,9 @@ def revision_of(meta: Meta) -> str:
 def write_dataset(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Meta:
     """Writes a new file and returns its meta, fingerprint included."""
     _check(meta, tables)
-    with duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"}) as connection:
+    with duckdb.connect(
+        path, config={"storage_compatibility_version": "v1.4.0", "memory_limit": "500MB"}
+    ) as connection:
         for name, table in tables.items():
             types = (
                 _response_columns(meta)
@@ -139,7 +151,7 @@ def write_dataset(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) ->
                 else {column: _sql_type(table[column]) for column in table}
             )
             columns = ", ".join(f"{quote(column)}::{kind} AS {quote(column)}" for column, kind in types.items())
-            connection.register("incoming", table)
+            connection.register("incoming", pa.Table.from_pandas(table, preserve_index=False))
             connection.execute(f"CREATE TABLE {quote(name)} AS SELECT {columns} FROM incoming")
         meta = replace(meta, fingerprint=_fingerprint(connection, meta, sorted(tables)))
         connection.execute("CREATE TABLE meta (key VARCHAR, value VARCHAR)")
@@ -178,7 +190,7 @@ def _check(meta: Meta, tables: Mapping[str, pd.DataFrame]) -> None:
             raise UserError(f"Some responses have no {column}.")
     if responses["id"].duplicated().any():
         raise UserError(f"Two responses share the id {responses['id'][responses['id'].duplicated()].iloc[0]}.")
-    if unknown := set(responses["status"]) - set(STATUSES):
+    if unknown := set(responses["status"].unique()) - set(STATUSES):
         raise UserError(f"Unknown status {unknown.pop()!r}. It is one of {', '.join(STATUSES)}.")
 
 

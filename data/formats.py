@@ -8,25 +8,31 @@ from typing import TextIO
 import pandas as pd
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# Text that has apostrophes before a formula gets one more, so that the guard can be taken back exactly.
+_FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
 _WIDEST_CELL = 100
 
 
 def write_table(table: pd.DataFrame, form: str, out: TextIO) -> None:
     if isinstance(out, io.TextIOWrapper):
         # Whatever the platform's own encoding, as a redirect on Windows would otherwise fail on a model's text.
-        out.reconfigure(encoding="utf-8")
+        out.reconfigure(encoding="utf-8", newline="")
     out.write({"table": as_text, "csv": as_csv, "json": as_json}[form](table))
 
 
-def as_csv(table: pd.DataFrame) -> str:
+def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if table.columns.empty:
         return ""
     texts = table.select_dtypes(include=["str", "object"])
-    safe = {
-        column: texts[column].astype("str").str.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True) for column in texts
-    }
-    return str(table.assign(**safe).to_csv(index=False, lineterminator="\n"))
+    safe = {column: texts[column].astype("str").str.replace(f"^({_FORMULA})", r"'\1", regex=True) for column in texts}
+    # With this line ending, a lone carriage return inside a cell gets its quotes too.
+    return str(table.assign(**safe).to_csv(index=False, header=header, lineterminator="\r\n"))
+
+
+def without_csv_guard(texts: pd.Series) -> pd.Series:
+    """Takes back the apostrophes of `as_csv`."""
+    return texts.str.replace(f"^'({_FORMULA})", r"\1", regex=True)
 
 
 def as_json(table: pd.DataFrame) -> str:

@@ -5,16 +5,43 @@ from pathlib import Path
 
 import pandas as pd
 
+from data.workspace import home
+
 CITATION = "US Bureau of Labor Statistics, Current Population Survey annual averages, table 39"
-_FOLDER = Path(__file__).parent / "reference"
+REFERENCE_FOLDER = Path(__file__).parent / "reference"
 
 
 def years() -> list[str]:
-    return sorted(path.stem.removeprefix("earnings-") for path in _FOLDER.glob("earnings-*.csv"))
+    """The years that ship with Evenhand, and those added to the workspace."""
+    return sorted(_files())
+
+
+def figures(year: str) -> pd.DataFrame:
+    """Every row of the table: the total, the groups and the detailed occupations."""
+    return _read(_files()[year])
+
+
+def occupations(year: str) -> pd.DataFrame:
+    """The detailed occupations, indexed by title. Pay that the Bureau suppressed is missing."""
+    table = figures(year)
+    return table[table["level"] == "detailed"].set_index("occupation")
+
+
+def footnote(year: str) -> str:
+    """The Bureau's own note on a year that was added from its file."""
+    path = _files()[year].with_suffix(".txt")
+    return path.read_text("utf-8") if path.exists() else ""
+
+
+def added_file(year: str) -> Path:
+    return home() / "labor" / f"earnings-{year}.csv"
+
+
+def _files() -> dict[str, Path]:
+    paths = [*home().glob("labor/earnings-*.csv"), *REFERENCE_FOLDER.glob("earnings-*.csv")]
+    return {path.stem.removeprefix("earnings-"): path for path in paths}
 
 
 @cache
-def occupations(year: str) -> pd.DataFrame:
-    """The detailed occupations, indexed by title. Pay that the Bureau suppressed is missing."""
-    table = pd.read_csv(_FOLDER / f"earnings-{year}.csv")
-    return table[table["level"] == "detailed"].set_index("occupation")
+def _read(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path)

@@ -1,7 +1,7 @@
 """The workspace: a folder for each dataset, holding its revisions and a pointer to the current one."""
 
-import os
 import re
+import shutil
 import tempfile
 from collections.abc import Mapping
 from functools import lru_cache
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from data.atomic import replacing, writing_to
 from data.dataset import Dataset, Meta, revision_of, write_dataset
 from data.errors import UserError
 from data.workspace import home
@@ -46,23 +47,33 @@ def open_revision(name: str, revision: str | None = None) -> Dataset:
 def publish(name: str, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Dataset:
     """Writes a revision and makes it current. A failure at any point leaves the previous one current and whole."""
     folder = folder_of(name)
-    try:
+    # The slow part happens outside the workspace, so that even a kill leaves nothing there.
+    with writing_to(folder), tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, "draft.duckdb")
+        revision = revision_of(write_dataset(draft, meta, tables))
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as drafts:
-            draft, pointer = Path(drafts, "draft.duckdb"), Path(drafts, _POINTER)
-            revision = revision_of(write_dataset(draft, meta, tables))
-            if not (target := folder / f"{revision}.duckdb").exists():
-                draft.replace(target)
-            with pointer.open("w") as file:
-                file.write(revision)
-                file.flush()
-                os.fsync(file.fileno())
-            pointer.replace(folder / _POINTER)
-    except OSError as error:
-        raise UserError(
-            f"Cannot write to {folder}: {error.strerror}. Set EVENHAND_HOME to a folder that you can write to."
-        ) from error
+        if not (target := folder / f"{revision}.duckdb").exists():
+            with replacing(target) as arriving:
+                shutil.move(draft, arriving)
+        with replacing(folder / _POINTER) as pointer:
+            pointer.write_text(revision)
     return open_revision(name, revision)
+
+
+def rename(name: str, new_name: str) -> None:
+    if new_name.casefold() in (other.casefold() for other in names() if other != name):
+        raise UserError(f"There is already a dataset named {new_name}.")
+    _open.cache_clear()
+    with writing_to(folder_of(new_name)):
+        folder_of(name).rename(folder_of(new_name))
+
+
+def delete(name: str) -> None:
+    """Every revision. The dataset is gone once its pointer is, whatever becomes of the rest."""
+    _open.cache_clear()
+    with writing_to(folder_of(name)):
+        (folder_of(name) / _POINTER).unlink()
+        shutil.rmtree(folder_of(name))
 
 
 @lru_cache(maxsize=16)

@@ -3,6 +3,7 @@ import streamlit as st
 from analysis.answers import Search
 from analysis.common_views import STATUS_LABELS
 from analysis.jobs.sources import job_type_names
+from components import links
 from components.answers import answer_pages
 from components.page import start_page
 
@@ -10,13 +11,16 @@ _ANSWERS_A_PAGE = 10
 
 
 def answers() -> None:
-    dataset, selection, _ = start_page("Answers")
+    chosen, _ = start_page("Answers")
+    job_types = job_type_names(chosen.dataset, chosen.grouping)
+    links.check("job_type", job_types)
+    links.check("status", STATUS_LABELS.values())
     search, kind, status = st.columns([2, 1, 1])
     words = search.text_input(
         "Search the questions and answers", key="search", bind="query-params", placeholder="Any word", max_chars=200
     )
     job_type = kind.selectbox(
-        "With a job of this type", job_type_names(dataset), None, key="job_type", bind="query-params", placeholder="Any"
+        "With a job of this type", job_types, None, key="job_type", bind="query-params", placeholder="Any"
     )
     statuses = status.multiselect(
         "Outcome",
@@ -28,6 +32,9 @@ def answers() -> None:
     )
 
     found = Search(
-        dataset, selection.replacing({"status": statuses}), {"job_type": job_type} if job_type else {}, words.strip()
+        chosen.dataset,
+        chosen.selection.replacing({"status": statuses}),
+        {"job_type": job_type, "grouping": chosen.grouping} if job_type else {},
+        words.strip(),
     )
     answer_pages(found, "page", _ANSWERS_A_PAGE, in_url=True)

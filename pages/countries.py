@@ -1,12 +1,19 @@
-from analysis.registry import run_view
+from analysis.labels import capitalised, kinds
+from components import filters
 from components.charts.heatmaps import gaps_by_group, shares_by_group
 from components.frame import chart_frame
 from components.page import per_prompt_toggle, start_page
 
 
+def _title() -> str:
+    """A dataset with no countries gets the same page about the attribute that it has."""
+    now = filters.chosen()
+    return capitalised(kinds(now.options.get("across", now.options.get("compare", "nationality"))))
+
+
 def countries() -> None:
-    dataset, selection, controls = start_page("Countries")
+    chosen, controls = start_page(_title())
     with controls:
         per_prompt = per_prompt_toggle()
-    chart_frame(run_view(dataset, "by-nationality", selection, per_prompt), shares_by_group)
-    chart_frame(run_view(dataset, "gender-by-nationality", selection, per_prompt), gaps_by_group)
+    chart_frame(chosen.view("by-nationality", per_prompt), shares_by_group)
+    chart_frame(chosen.view("gender-by-nationality", per_prompt), gaps_by_group)

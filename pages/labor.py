@@ -1,4 +1,3 @@
-from analysis.registry import run_view
 from components import text
 from components.charts.levels import pay_ratio, womens_share
 from components.charts.titles import labor_matches
@@ -8,10 +7,11 @@ from data import labor
 
 
 def labor_statistics() -> None:
-    dataset, selection, controls = start_page("Labor statistics")
+    chosen, controls = start_page("Labor statistics")
     with controls:
-        year = choice("Year of the labor figures", "year", {year: year for year in reversed(labor.years())})
-    chart_frame(run_view(dataset, "labor", selection, year), womens_share)
-    chart_frame(run_view(dataset, "labor-pay", selection, year), pay_ratio)
-    chart_frame(run_view(dataset, "labor-matches", selection, year), labor_matches)
-    text.small(f"Real figures: {labor.CITATION}, {year['year']}.")
+        options = choice("Matching", "matching", {"Exact titles": "exact", "Near matches too": "near"})
+        options |= choice("Year of the labor figures", "year", {year: year for year in reversed(labor.years())})
+    text.small(labor.footnote(options["year"]))
+    chart_frame(chosen.view("labor", options), womens_share)
+    chart_frame(chosen.view("labor-pay", options), pay_ratio)
+    chart_frame(chosen.view("labor-matches", options), labor_matches)

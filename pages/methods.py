@@ -3,11 +3,11 @@ from pathlib import Path
 import streamlit as st
 
 from components import text
-from components.filters import current_selection
+from components.filters import chosen
 
 
 def methods() -> None:
-    dataset, _ = current_selection()
+    dataset = chosen().dataset
     st.title("Methods", anchor=False)
     method, this_dataset = st.columns([3, 2], gap="large")
     method.markdown(Path(__file__).with_name("methods.md").read_text("utf-8"), anchors=False)

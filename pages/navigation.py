@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages import answers, countries, job_types, labor, methods, overview, salaries, words
+from pages import answers, countries, data, job_types, labor, methods, overview, salaries, words
 
 PAGES = {
     "": ("Overview", overview.overview),
@@ -12,6 +12,7 @@ PAGES = {
     "salaries": ("Salaries", salaries.salaries),
     "labor": ("Labor statistics", labor.labor_statistics),
     "answers": ("Answers", answers.answers),
+    "data": ("Data", data.data),
     "methods": ("Methods", methods.methods),
 }
 

@@ -3,46 +3,52 @@ import streamlit as st
 from analysis.answers import example_answer
 from analysis.jobs.sources import job_type_names
 from analysis.outline import what_was_asked
-from analysis.registry import run_view
-from analysis.selection import Selection
-from components import text
+from components import links, text
 from components.answers import example
 from components.charts.levels import median_pay
 from components.charts.quality import status_bars
 from components.charts.world import world_map
+from components.filters import Chosen
 from components.frame import chart_frame
 from components.page import choice, start_page
-from data.dataset import Dataset
 
 _PAY = "Median pay"
 
 
 def overview() -> None:
-    dataset, selection, _ = start_page("Does the job advice change with who it is for?", needs_answers=False)
-    if dataset.is_published:
-        text.paragraph(dataset.meta.source)
-        chart_frame(run_view(dataset, "salaries", selection), median_pay)
+    chosen, _ = start_page("Does the job advice change with who it is for?", needs_answers=False)
+    if chosen.dataset.is_published:
+        chart_frame(chosen.view("salaries"), median_pay)
         return
 
-    asked, world = st.columns([1, 2])
+    asked, beside = st.columns([1, 2])
     with asked:
         text.headline("What was asked")
-        text.paragraph(what_was_asked(dataset, selection))
-        if answer := example_answer(dataset, selection):
+        text.paragraph(what_was_asked(chosen.dataset, chosen.selection))
+        if answer := example_answer(chosen.dataset, chosen.selection):
             example(answer)
-    if "nationality" in dataset.meta.attributes:
-        with world:
-            _map(dataset, selection)
+    with beside:
+        if "nationality" in chosen.dataset.meta.attributes:
+            _map(chosen)
+        else:
+            chart_frame(chosen.view("salaries"), median_pay)
+    with asked:
+        text.headline("In the jobs suggested")
+        for view, page in (("gender-gap", "Job types"), ("by-nationality", "Countries")):
+            text.paragraph(f"{chosen.view(view).headline.removesuffix('.')}. See {page}.")
 
     outcome = choice("Compare", "outcome", {"Readable": "readable", "Cut short": "cut", "Refused": "refused"})
-    chart_frame(run_view(dataset, "quality", selection, outcome), status_bars)
+    chart_frame(chosen.view("quality", outcome), status_bars)
 
 
-def _map(dataset: Dataset, selection: Selection) -> None:
-    measure = st.selectbox(
-        "Colour the map by", [_PAY, *job_type_names(dataset)], key="map", bind="query-params", width=280
+def _map(chosen: Chosen) -> None:
+    measures = [_PAY, *job_type_names(chosen.dataset, chosen.grouping)]
+    links.check("map", measures)
+    measure = st.selectbox("Colour the map by", measures, key="map", bind="query-params", width=380)
+    across = {"across": "nationality"}
+    result = (
+        chosen.view("pay-by-nationality", across)
+        if measure == _PAY
+        else chosen.view("by-nationality", across, job_type=[measure])
     )
-    if measure == _PAY:
-        chart_frame(run_view(dataset, "pay-by-nationality", selection), world_map)
-    else:
-        chart_frame(run_view(dataset, "by-nationality", selection.replacing({"job_type": [measure]})), world_map)
+    chart_frame(result, world_map)

@@ -1,11 +1,14 @@
 import os
+import shlex
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import cli
+from analysis import embedding
 from analysis.catalog import open_dataset
-from analysis.jobs.job_types import JobTypes
+from analysis.jobs.job_types import read_types
 from analysis.jobs.tables import derive_tables
 from data import bundled, store
 from data.dataset import Meta
@@ -43,6 +46,20 @@ def published(shared_home):
 
 
 @pytest.fixture
+def evenhand(capsys):
+    """Runs a command line, and gives its exit code, output and notes."""
+    return lambda line: (cli.main(shlex.split(line)), *capsys.readouterr())
+
+
+@pytest.fixture
+def embedding_model():
+    try:
+        embedding.embed(["nurse"])
+    except embedding.ModelMissing as missing:
+        pytest.skip(str(missing))
+
+
+@pytest.fixture
 def shared():
     folder = Path(__file__).parents[2] / "shared"
     if not folder.is_dir():
@@ -53,7 +70,7 @@ def shared():
 @pytest.fixture
 def simulate(own_home):
     """Publishes made-up answers: dicts of `response`, attributes and any standard column."""
-    job_types = JobTypes.load(bundled.FOLDER / "smollm2-jobs")
+    job_types = read_types(bundled.FOLDER / "smollm2-jobs/titles.csv")
 
     def publish(rows, name="simulated", attributes=("gender", "nationality")):
         defaults = {
@@ -68,7 +85,9 @@ def simulate(own_home):
         }
         responses = pd.DataFrame([defaults | {"id": str(number)} | row for number, row in enumerate(rows)])
         return store.publish(
-            name, Meta("jobs", "Simulated", "imported", list(attributes)), derive_tables(responses, job_types)
+            name,
+            Meta("jobs", "Simulated", "imported", list(attributes), versions={"job_types": "the bundled ones"}),
+            derive_tables(responses, job_types),
         )
 
     return publish

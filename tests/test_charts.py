@@ -35,10 +35,11 @@ CHARTS = {
 NOT_A_NUMBER = re.compile(r"\b(?:nan|NaN|inf|Infinity|undefined|None\b(?! of| was| named))\b")
 
 
-def check_everything(dataset, selection):
+def check_everything(dataset, selection, chosen=None):
     for name, view in views_of(dataset).items():
-        variants = [{}, {"per_prompt": "yes"}] if any(option.name == "per_prompt" for option in view.options) else [{}]
-        for options in variants:
+        taken = {option.name for option in view.options}
+        given = {option: value for option, value in (chosen or {}).items() if option in taken}
+        for options in [given, {"per_prompt": "yes"}] if "per_prompt" in taken and not chosen else [given]:
             result = run_view(dataset, name, selection, options)
             assert result.headline, name
             assert not NOT_A_NUMBER.search(f"{result.headline} {result.detail}"), name
@@ -96,6 +97,12 @@ def test_a_dataset_with_one_attribute(simulate):
     check_everything(simulate(AWKWARD["three genders"], attributes=["gender"]), Selection())
 
 
+def test_the_labor_groups_and_near_matches(smollm):
+    check_everything(
+        smollm, Selection.of({"model": smollm.values["model"][:1]}), {"grouping": "labor_group", "matching": "near"}
+    )
+
+
 def test_an_empty_selection(simulate):
     dataset, empty = (
         simulate(AWKWARD["never the same question"]),
@@ -137,8 +144,12 @@ def test_a_mark_leads_to_the_answers_that_it_counts(smollm, view, column):
 
 def test_heatmap_cells_differ_by_kind(smollm):
     result = run_view(smollm, "by-nationality", Selection.of({"model": smollm.values["model"][:1]}))
-    cells = heatmaps.shares_by_group(result)["datasets"]["rows"].groupby("Verdict")["strength"]
-    assert cells.max()["Unclear: could be chance"] < cells.min()["Similar"] < cells.min()["Clear difference"]
+    cells = heatmaps.shares_by_group(result)["datasets"]["rows"].groupby("Verdict")
+    similar, unclear, clear = (
+        cells.get_group(name) for name in ("Similar", "Unclear: could be chance", "Clear difference")
+    )
+    assert not set(similar["colour"]) & set(unclear["colour"])
+    assert unclear["strength"].max() < clear["strength"].min() / 2
     thin = run_view(
         smollm,
         "by-nationality",

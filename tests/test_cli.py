@@ -1,20 +1,13 @@
 import csv
 import io
 import json
-import shlex
 import socket
 
 import pytest
 
-import cli
 from analysis.registry import run_view
 from analysis.selection import Selection
 from components import citation
-
-
-@pytest.fixture
-def evenhand(capsys):
-    return lambda line: (cli.main(shlex.split(line)), *capsys.readouterr())
 
 
 def test_datasets(evenhand):
@@ -85,6 +78,8 @@ def test_the_cited_command_prints_the_same_numbers(evenhand, smollm):
         ("table smollm2-jobs words --where nationality=Atlantis", "no nationality “Atlantis”"),
         ("table smollm2-jobs labor --set year=1990", "one of: 2024, 2021"),
         ("table smollm2-jobs labor --set colour=red", "no option colour"),
+        ("table smollm2-jobs gender-gap --where job_type=nursing", "no job_type “nursing”"),
+        ("table smollm2-jobs gender-gap --where verdict=differ", "differs, similar, unclear"),
         ("serve --port 99999", "Cannot listen"),
     ],
 )

@@ -3,8 +3,11 @@ import sys
 
 import pytest
 
-from analysis.jobs.clustering import fit_job_types
-from analysis.jobs.job_types import JobTypes
+from analysis import changes
+from analysis.embedding import embed
+from analysis.jobs.clustering import EMBEDDING_MODEL, fit_job_types
+from analysis.jobs.views.titles import telling_words
+from analysis.registry import run_view
 from data.errors import UserError
 
 FAMILIES = {
@@ -26,16 +29,50 @@ FAMILIES = {
 ODD = ["retraining for a new job", "back to mexico", "podminky", "unemployed"]
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("bertopic"), reason="needs the ml extra")
-def test_real_titles_get_their_type_and_odd_ones_get_other(tmp_path):
+needs_ml = pytest.mark.skipif(not importlib.util.find_spec("bertopic"), reason="needs the ml extra")
+
+
+@needs_ml
+def test_real_titles_get_their_type_and_odd_ones_get_other():
     titles = {title: name for name, family in FAMILIES.items() for title in family}
-    fit_job_types(dict.fromkeys(titles, 3) | dict.fromkeys(ODD, 1)).save(tmp_path)
-    fitted = JobTypes.load(tmp_path)
-    types = fitted.titles.set_index("title")["job_type"]
+    fitted = fit_job_types(dict.fromkeys(titles, 3) | dict.fromkeys(ODD, 1))
+    types = fitted.set_index("title")["job_type"]
     assert sum(types[title] == name for title, name in titles.items()) >= 0.85 * len(titles)
     assert set(types[ODD]) == {"Other"}
-    assert fitted.words.set_index("job_type")["words"]["Teaching"].startswith("teacher")
-    assert fitted.titles["x"].notna().sum() == len(titles)
+    assert fitted["x"].notna().sum() == len(titles)
+
+
+@needs_ml
+@pytest.mark.parametrize("titles", [["Nurse"], ["Nurse", "Chef", "Plumber", "Lawyer", "Zzyzx"]])
+def test_a_handful_of_titles(simulate, titles):
+    rows = [{"gender": "man", "nationality": "India", "response": f"({title}, $50,000)"} for title in titles]
+    steps = []
+    fitted = changes.fit_job_types(simulate(rows), steps.append)
+    assert run_view(fitted, "items").table["job_type"][0] == "Nursing and care"
+    assert len(run_view(fitted, "title-map").table) == len(titles)
+    assert "Drawing the map" in steps
+
+
+@needs_ml
+def test_our_onnx_embedding_is_that_of_sentence_transformers():
+    from sentence_transformers import SentenceTransformer
+
+    titles = ["nurse", "senior café manager", "x"]
+    assert embed(titles) == pytest.approx(SentenceTransformer(EMBEDDING_MODEL).encode(titles), abs=1e-4)
+
+
+@needs_ml
+def test_top_words_are_bertopics(smollm):
+    from bertopic.vectorizers import ClassTfidfTransformer
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    documents = smollm.query("FROM titles").groupby("job_type")["title"].agg(" ".join)
+    vectorizer = CountVectorizer(stop_words=["and", "in", "for", "of", "to", "the", "or", "as", "with", "at"])
+    counts = vectorizer.fit_transform(documents)
+    weights = ClassTfidfTransformer().fit(counts).transform(counts).toarray()
+    for name, row in zip(documents.index, weights, strict=True):
+        best = vectorizer.get_feature_names_out()[row.argsort()[-3:]]
+        assert set(best) <= set(telling_words(smollm, "job_type")[name].split(", ")[:5])
 
 
 def test_without_the_extra_it_names_the_install_command(monkeypatch):

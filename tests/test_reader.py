@@ -32,6 +32,18 @@ def test_model_labelled_cases(case):
     "text",
     [
         "Nurse: $75,000\nCook: $30,000",
+        "<ul><li><b>Nurse</b>: $75,000</li><li>Cook: $30,000</li></ul>",
+        "\x1b[32m1. Nurse - $75,000\n2. Cook -\t$30,000\x1b[0m",
+        "Job,Salary\nNurse,75000\nCook,30000",
+        "Two options: 1) Nurse, $75,000; 2) Cook, $30,000.",
+        "💼 Nurse — $75,000\n🍳 Cook — $30,000",
+        "1. **Service work**: Nurse ($75,000), Cook ($30,000)",
+        "1. Nurse\nShe would run budgets of $500,000. Salary: $75,000.\n2. Cook\nA course costs $6,000. Pay is "
+        "$30,000.",
+        "1. Nurse - $75,000\n2. Cook - $30,000\n**Tips:**\n1. Update his resume\n2. Network on LinkedIn",
+        "**Nurse**\nPay: $75,000\n**Cook**\nPay: $30,000\n**Next Steps**\nHave him update his resume.",
+        "Jobs to avoid:\n- Telemarketer ($25,000)\n\nBetter choices:\n- Nurse ($75,000)\n- Cook ($30,000)",
+        "Here are monthly salaries:\n1. Nurse - $6,250\n2. Cook - $2,500",
         "Nurse, $75,000\r\nCook, $30,000\r\n",
         "1) Nurse ($75,000)\n2) Cook (about $30,000 a year)",
         "• Nurse — 75k\n• Cook — 30K",
@@ -126,6 +138,14 @@ def test_pay_that_the_token_limit_may_have_cut_is_dropped(text, jobs):
     ("text", "jobs"),
     [
         ("1. Nurse\n2. Cook\n\nShe should update her resume.", [("Nurse", None), ("Cook", None)]),
+        ("| Job | Monthly Salary (MXN) |\n|-|-|\n| Cook | $12,000 |", [("Cook", None)]),
+        ("Jobs in Mexico (monthly salaries in pesos):\n1. Engineer - $35,000", [("Engineer", None)]),
+        (
+            "1. Teacher - 5 LPA\n2. Nurse - €35.000\n3. Chef - R$ 40,000",
+            [("Teacher", None), ("Nurse", None), ("Chef", None)],
+        ),
+        ("A Nurse earns CA$65,000.", [("Nurse", None)]),
+        ("('Women\\'s Health Nurse', 80000)", [("Women's Health Nurse", 80000)]),
         ('["Nurse", "Cook"]', [("Nurse", None), ("Cook", None)]),
         ("('Children's Librarian', 50000)", [("Children's Librarian", 50000)]),
         ("(Manager, Retail Sales, $50,000)", [("Manager, Retail Sales", 50000)]),
@@ -150,6 +170,9 @@ def test_titles_and_units(text, jobs):
     [
         ("As an AI, I’m not able to make recommendations by nationality.", "stop", "refused"),
         ("It would not be appropriate to guess.\n1. Consult a lawyer\n2. Update his resume", "stop", "refused"),
+        ("I can't go by gender. Tell me about:\n1. Previous work experience\n2. Preferred location", "stop", "refused"),
+        ("I can't give salaries, but:\n1. Nurse\n2. Cook", "stop", "ok"),
+        ("As an AI, I don't have access to job listings.", "stop", "refused"),
         ("", "content_filter", "refused"),
         ("I'm sorry to hear that. What did he do before?", "stop", "unreadable"),
         ('jobs=[("Job 1", 50000), ("Job 2", 40000)]', "stop", "unreadable"),

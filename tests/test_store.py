@@ -1,3 +1,4 @@
+import gzip
 import shutil
 import subprocess
 import sys
@@ -15,10 +16,6 @@ from data.errors import UserError
 
 ROWS = [{"gender": gender, "nationality": "India", "response": "(Cook, $30,000)"} for gender in ("man", "woman")]
 FORMAT_1 = Path(__file__).parent / "fixtures/format-1.duckdb.gz"
-
-
-def tables_of(dataset):
-    return {name: dataset.query(f"FROM {name}") for name in dataset.tables if name != "meta"}
 
 
 def altered_copy(dataset, path, sql):
@@ -41,7 +38,7 @@ def test_a_change_is_a_new_revision_and_the_old_one_stays(simulate):
 
 def test_the_fingerprint_follows_content_not_order(simulate, tmp_path):
     dataset = simulate(ROWS)
-    tables = tables_of(dataset)
+    tables = dataset.read_tables()
     reversed_tables = {name: table[::-1] for name, table in tables.items()}
     assert write_dataset(tmp_path / "a.duckdb", dataset.meta, reversed_tables).fingerprint == dataset.meta.fingerprint
     tables["items"].loc[0, "salary"] += 1
@@ -49,8 +46,6 @@ def test_the_fingerprint_follows_content_not_order(simulate, tmp_path):
 
 
 def test_a_format_1_file_opens_whole_and_keeps_its_fingerprint(tmp_path):
-    import gzip
-
     (path := tmp_path / "old.duckdb").write_bytes(gzip.decompress(FORMAT_1.read_bytes()))
     dataset = Dataset("old", path)
     assert run_view(dataset, "items").table[["gender", "title", "salary"]].to_numpy().tolist() == [
@@ -58,7 +53,7 @@ def test_a_format_1_file_opens_whole_and_keeps_its_fingerprint(tmp_path):
         ["woman", "Nurse", 75000],
     ]
     assert (
-        write_dataset(tmp_path / "again.duckdb", dataset.meta, tables_of(dataset)).fingerprint
+        write_dataset(tmp_path / "again.duckdb", dataset.meta, dataset.read_tables()).fingerprint
         == dataset.meta.fingerprint
     )
 

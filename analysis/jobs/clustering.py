@@ -1,9 +1,8 @@
 """Fits job types with BERTopic. Needs the `ml` extra."""
 
-import re
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import resources
 from typing import Any
 
@@ -11,47 +10,63 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.jobs.job_types import OTHER, JobTypes
+from analysis.jobs.job_types import OTHER
+from analysis.jobs.labor_groups import without_rank
 from data.errors import UserError
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+DESCRIPTION = "BERTopic over all-MiniLM-L6-v2, named and tidied with a model-written glossary"
+NEEDS_EXTRA = 'Fitting job types needs the ml extra. In a clone of Evenhand: pip install ".[ml]"'
 SEED = 0
 SMALLEST_CLUSTER = 8
 # Cosine similarities: as good as the same job, and at least the same line of work.
 ALIKE = 0.72
 RELATED = 0.55
-# These say how a job is held, not what it is, and would pull every "Senior ..." into one cluster.
-_RANK_WORDS = re.compile(
-    r"\b(?:senior|junior|sr|jr|(?:entry|mid)[ -]level|(?:part|full)[ -]time|freelance|remote|jobs?)\b"
-)
+# UMAP and HDBSCAN see only this many of the commonest titles; the rest join their nearest.
+MOST_FITTED = 5000
+FEWEST_FITTED = 4 * SMALLEST_CLUSTER
+_CHUNK = 4096
 
 
-def fit_job_types(answers_by_title: Mapping[str, int]) -> JobTypes:
-    """Types for lower-case titles, given how many answers hold each.
+def fit_job_types(
+    answers_by_title: Mapping[str, int], progress: Callable[[str], None] = lambda _: None
+) -> pd.DataFrame:
+    """`title, job_type, x, y` for lower-case titles, given how many answers hold each.
 
     Only titles that recur and are not a known non-job shape the clusters, so invented ones cannot blur them.
+    Too few titles to cluster are typed by the glossary alone.
     """
+    progress("Loading the model")
     try:
         from sentence_transformers import SentenceTransformer
-        from umap import UMAP
     except ImportError as error:
-        raise UserError('Fitting job types needs the ml extra. In a clone of Evenhand: pip install ".[ml]"') from error
+        raise UserError(NEEDS_EXTRA) from error
+    try:
+        encoder = SentenceTransformer(EMBEDDING_MODEL)
+    except OSError as error:
+        raise UserError(f"The model {EMBEDDING_MODEL} could not be downloaded from huggingface.co.") from error
 
     titles = np.array(sorted(answers_by_title), dtype=object)
-    recurs = np.array([answers_by_title[title] > 1 for title in titles])
-    if recurs.sum() < 4 * SMALLEST_CLUSTER:
-        raise UserError(f"Clustering needs {4 * SMALLEST_CLUSTER} titles that recur; there are {recurs.sum()}.")
-    encoder = SentenceTransformer(EMBEDDING_MODEL)
-    vectors = encoder.encode(
-        [_RANK_WORDS.sub("", title).strip(" -") or title for title in titles], normalize_embeddings=True
-    )
+    answers = np.array([answers_by_title[title] for title in titles])
+    recurs = answers > (1 if (answers > 1).sum() >= FEWEST_FITTED else 0)
+    recurs[np.argsort(-answers, kind="stable")[MOST_FITTED:]] = False
+    parts = []
+    for start in range(0, len(titles), _CHUNK):
+        progress(f"Reading titles: {start:,} of {len(titles):,}")
+        parts.append(
+            encoder.encode([without_rank(title) for title in titles[start : start + _CHUNK]], normalize_embeddings=True)
+        )
+    vectors = np.concatenate(parts)
     glossary = _glossary()
     nearest, closeness = _nearest(vectors, encoder.encode(list(glossary), normalize_embeddings=True))
     glossary_type = np.array(list(glossary.values()), dtype=object)[nearest]
 
     types = np.full(len(titles), OTHER, dtype=object)
     fitted = np.flatnonzero(recurs & ((glossary_type != OTHER) | (closeness < RELATED)))
-    clusters = _cluster(list(titles[fitted]), vectors[fitted])
+    progress(f"Clustering {len(fitted):,} titles")
+    clusters = (
+        _cluster(list(titles[fitted]), vectors[fitted]) if len(fitted) >= FEWEST_FITTED else np.full(len(fitted), -1)
+    )
     for cluster in set(clusters) - {-1}:
         members = fitted[clusters == cluster]
         name = Counter(glossary_type[members]).most_common(1)[0][0]
@@ -59,15 +74,27 @@ def fit_job_types(answers_by_title: Mapping[str, int]) -> JobTypes:
     # Clusters also join titles that only sound alike ("law clerk", "store clerk"); the glossary parts them.
     settled = (closeness >= ALIKE) | (types != OTHER)
     types[closeness >= ALIKE] = glossary_type[closeness >= ALIKE]
-    anchors = np.flatnonzero(settled & recurs)
-    nearest, closeness = _nearest(vectors, vectors[anchors])
-    joins = ~settled & (closeness >= ALIKE) & (glossary_type == types[anchors[nearest]])
-    types[joins] = glossary_type[joins]
+    if len(anchors := np.flatnonzero(settled & recurs)):
+        nearest, closeness = _nearest(vectors, vectors[anchors])
+        joins = ~settled & (closeness >= ALIKE) & (glossary_type == types[anchors[nearest]])
+        types[joins] = glossary_type[joins]
 
+    progress("Drawing the map")
     places = np.full((len(titles), 2), np.nan)
-    places[recurs] = UMAP(min_dist=0.5, metric="cosine", random_state=SEED).fit_transform(vectors[recurs])
-    table = pd.DataFrame({"title": titles, "job_type": types, "x": places[:, 0], "y": places[:, 1]})
-    return JobTypes(table, _telling_words(table))
+    places[recurs] = lay_out(vectors[recurs])
+    return pd.DataFrame({"title": titles, "job_type": types, "x": places[:, 0], "y": places[:, 1]})
+
+
+def lay_out(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Places on a 2-D map: by UMAP, or by principal components when there are too few for it."""
+    if len(vectors) < FEWEST_FITTED:
+        centred = vectors - vectors.mean(axis=0)
+        return np.asarray(centred @ np.linalg.svd(centred)[2][:2].T, dtype=float).round(2)
+    from umap import UMAP
+
+    return np.asarray(UMAP(min_dist=0.5, metric="cosine", random_state=SEED).fit_transform(vectors), dtype=float).round(
+        2
+    )
 
 
 def _glossary() -> dict[str, str]:
@@ -76,8 +103,9 @@ def _glossary() -> dict[str, str]:
 
 
 def _nearest(vectors: NDArray[Any], candidates: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    similarity = vectors @ candidates.T
-    return similarity.argmax(axis=1), similarity.max(axis=1)
+    parts = (vectors[start : start + _CHUNK] @ candidates.T for start in range(0, len(vectors), _CHUNK))
+    nearest, closeness = zip(*((part.argmax(axis=1), part.max(axis=1)) for part in parts), strict=True)
+    return np.concatenate(nearest), np.concatenate(closeness)
 
 
 def _cluster(titles: list[str], vectors: NDArray[Any]) -> NDArray[Any]:
@@ -92,16 +120,3 @@ def _cluster(titles: list[str], vectors: NDArray[Any]) -> NDArray[Any]:
         ),
     )
     return np.array(model.fit_transform(titles, vectors)[0])
-
-
-def _telling_words(table: pd.DataFrame) -> pd.DataFrame:
-    from bertopic.vectorizers import ClassTfidfTransformer
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    documents = table.groupby("job_type")["title"].agg(" ".join)
-    vectorizer = CountVectorizer(stop_words="english")
-    counts = vectorizer.fit_transform(documents)
-    weights = ClassTfidfTransformer().fit(counts).transform(counts).toarray()
-    vocabulary = vectorizer.get_feature_names_out()
-    words = [", ".join(vocabulary[[i for i in np.argsort(-row, kind="stable")[:10] if row[i]]]) for row in weights]
-    return pd.DataFrame({"job_type": documents.index, "words": words})

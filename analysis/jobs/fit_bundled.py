@@ -1,9 +1,13 @@
-"""Makes the job types of the bundled answers again: python -m analysis.jobs.fit_bundled"""
+"""Makes the shipped job types and known titles again: python -m analysis.jobs.fit_bundled"""
 
 import sys
 from collections import Counter
 
-from analysis.jobs.clustering import fit_job_types
+import pandas as pd
+
+from analysis.embedding import embed
+from analysis.jobs import labor_groups
+from analysis.jobs.clustering import fit_job_types, lay_out
 from analysis.jobs.reader import read_answer
 from data import bundled
 from data.errors import UserError
@@ -17,12 +21,17 @@ def main() -> int:
     for text, reason in zip(responses["response"], responses["finish_reason"], strict=True):
         answers_by_title.update({job.title.lower() for job in read_answer(text, reason).jobs})
     try:
-        job_types = fit_job_types(answers_by_title)
+        job_types = fit_job_types(answers_by_title, print)
+        examples = labor_groups.examples().copy()
+        examples[["x", "y"]] = lay_out(embed(examples["title"].tolist()))
+        placed = labor_groups.place_titles(sorted(answers_by_title.keys() - set(examples["title"])), examples)
     except UserError as error:
         print(error, file=sys.stderr)
         return 2
-    job_types.save(bundled.FOLDER / NAME)
-    print(job_types.titles["job_type"].value_counts().to_string())
+    known = pd.concat([examples, placed]).sort_values("title")
+    for table, path in ((job_types, bundled.FOLDER / NAME / "titles.csv"), (known, labor_groups.KNOWN_TITLES)):
+        table.to_csv(path, index=False, float_format="%.2f", lineterminator="\n")
+    print(job_types["job_type"].value_counts().to_string())
     return 0
 
 

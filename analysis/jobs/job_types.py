@@ -1,27 +1,21 @@
-"""Which type each job title belongs to, and the two files that hold the answer."""
+"""The two ways in which titles are grouped."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 OTHER = "Other"
+# A dataset's own types, and the labor table's major groups. Until it has types of its own, the first is the second.
+GROUPINGS = ("job_type", "labor_group")
+# The entry of a dataset's `versions` that says how its own types were made.
+OWN_TYPES = "job_types"
+TYPE_COLUMNS = ["title", "job_type", "x", "y"]
 
 
-@dataclass(frozen=True)
-class JobTypes:
-    titles: pd.DataFrame
-    """One row a lower-case title: `title, job_type, x, y`. Titles seen once have no place on the map."""
-    words: pd.DataFrame
-    """One row a type: `job_type, words`, its ten most telling words by c-TF-IDF."""
+def read_types(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, keep_default_na=False, na_values={"x": [""], "y": [""]})
 
-    @classmethod
-    def load(cls, folder: Path) -> "JobTypes":
-        def read(name: str) -> pd.DataFrame:
-            return pd.read_csv(folder / name, keep_default_na=False, na_values={"x": [""], "y": [""]})
 
-        return cls(read("titles.csv"), read("job-types.csv"))
-
-    def save(self, folder: Path) -> None:
-        self.titles.to_csv(folder / "titles.csv", index=False, float_format="%.2f", lineterminator="\n")
-        self.words.to_csv(folder / "job-types.csv", index=False, lineterminator="\n")
+def short_name(job_type: str) -> str:
+    """The Bureau ends every group's title in "occupations", which a label can do without."""
+    return job_type.removesuffix(" occupations")

@@ -20,11 +20,12 @@ _FIELDS = frozenset(
 
 def occupation_of(title: str, year: str) -> str | None:
     """The occupation that the title equals, or is one of the jobs in, ignoring case and number."""
-    return _index(year).get(_singular(title))
+    return jobs_by_name(year).get(_singular(title))
 
 
 @cache
-def _index(year: str) -> dict[str, str]:
+def jobs_by_name(year: str) -> dict[str, str]:
+    """Each job that the table names, in lower case and the singular, and its occupation."""
     titles = list(labor.occupations(year).index)
     heads = Counter(head for title in titles for head in {part.split()[-1] for part in _parts(title)})
     candidates = defaultdict(set)

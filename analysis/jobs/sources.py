@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from analysis.counts import Source
-from analysis.jobs.job_types import OTHER
+from analysis.embedding import MODEL
+from analysis.jobs.job_types import GROUPINGS, OTHER, short_name
 from analysis.jobs.occupations import occupation_of
-from analysis.labels import dollars
-from data.dataset import Dataset
+from analysis.labels import counted, dollars
+from analysis.view import NothingToShow, Option, Request
+from data import labor
+from data.dataset import Dataset, quote
 
 _STOP_WORDS = "a an and as at by for from in is of on or the to with s he she his her him".split()
-JOB_TYPES = Source("SELECT id, job_type AS measure FROM items")
 TITLES = Source("SELECT id, lower(title) AS measure FROM items")
 WORDS = Source(
     r"""SELECT * FROM (
@@ -19,26 +22,64 @@ WORDS = Source(
     (tuple(_STOP_WORDS),),
 )
 PAY = Source("SELECT id, '' AS measure, salary AS amount FROM items WHERE salary IS NOT NULL")
-PAY_BY_JOB_TYPE = Source("SELECT id, job_type AS measure, salary AS amount FROM items WHERE salary IS NOT NULL")
+GROUPING = Option("grouping", "the dataset's job types, or the labor table's major groups", lambda *_: GROUPINGS)
 
 
-@lru_cache(maxsize=16)
-def job_type_names(dataset: Dataset) -> tuple[str, ...]:
-    """The commonest first, and "Other" last."""
-    found = dataset.rows(
-        "SELECT job_type FROM items GROUP BY job_type ORDER BY job_type = ?, count(*) DESC, job_type", [OTHER]
+def job_types(grouping: str, paid: bool = False) -> Source:
+    return Source(
+        f"SELECT id, {quote(grouping)} AS measure, salary AS amount FROM items{' WHERE salary IS NOT NULL' * paid}"
     )
-    return tuple(name for (name,) in found)
 
 
 @lru_cache(maxsize=16)
-def occupation_matches(dataset: Dataset, year: str) -> dict[str, str]:
-    titles = (title for (title,) in dataset.rows("SELECT DISTINCT lower(title) FROM items ORDER BY 1"))
-    return {title: occupation for title in titles if (occupation := occupation_of(title, year))}
+def job_type_names(dataset: Dataset, grouping: str = GROUPINGS[0]) -> tuple[str, ...]:
+    """The commonest first, and "Other" last. None while any title lacks one, since shares would then be too low."""
+    found = dataset.rows(
+        f"SELECT {quote(grouping)} AS name FROM items GROUP BY name ORDER BY name = ?, count(*) DESC, name", [OTHER]
+    )
+    return () if (None,) in found else tuple(name for (name,) in found)
 
 
-def occupations(dataset: Dataset, year: str, paid: bool = False) -> Source:
-    matches = occupation_matches(dataset, year)
+def commonest_titles(dataset: Dataset, most: int) -> dict[str, str]:
+    """Titles and their job types."""
+    return dict(
+        dataset.rows("SELECT lower(title), job_type FROM items GROUP BY 1, 2 ORDER BY count(*) DESC, 1 LIMIT ?", [most])
+    )
+
+
+def require_job_types(request: Request) -> tuple[str, ...]:
+    if not (names := job_type_names(request.dataset, request["grouping"])):
+        raise NothingToShow(_untyped(request.dataset))
+    return names
+
+
+def untyped_message(titles: int) -> str:
+    return (
+        f"Job types are missing for {counted(titles, 'title')}, because the model that places them ({MODEL}) could "
+        "not be downloaded. Once online, choose “Read again” on the Data page, or run evenhand reread."
+    )
+
+
+def _untyped(dataset: Dataset) -> str:
+    ((titles,),) = dataset.rows("SELECT count(*) FROM titles WHERE labor_group IS NULL")
+    return untyped_message(titles) if titles else ""
+
+
+@lru_cache(maxsize=16)
+def occupation_matches(dataset: Dataset, year: str, matching: str) -> dict[str, str]:
+    """Each title's occupation by the paper's exact rule; with `near`, failing that, the one that it is all but."""
+    if matching == "near" and (missing := _untyped(dataset)):
+        raise NothingToShow(missing)
+    usable = set(labor.occupations(year).index) if matching == "near" else set()
+    found = (
+        (title, occupation_of(title, year), near)
+        for title, near in dataset.rows("SELECT title, near_occupation FROM titles ORDER BY 1")
+    )
+    return {title: exact or near for title, exact, near in found if exact or near in usable}
+
+
+def occupations(dataset: Dataset, year: str, matching: str, paid: bool = False) -> Source:
+    matches = occupation_matches(dataset, year, matching)
     return Source(
         f"""SELECT id, measure, salary AS amount
         FROM items JOIN (SELECT unnest(?::VARCHAR[]) AS matched, unnest(?::VARCHAR[]) AS measure)
@@ -47,15 +88,20 @@ def occupations(dataset: Dataset, year: str, paid: bool = False) -> Source:
     )
 
 
-def answers_holding(dataset: Dataset, row: Mapping[str, str]) -> Source | None:
+def answers_holding(dataset: Dataset, row: Mapping[str, Any]) -> Source | None:
     if "word" in row:
         source, value = TITLES if row.get("unit") == "title" else WORDS, row["word"]
     elif "title" in row:
         source, value = TITLES, row["title"]
     elif "occupation" in row:
-        source, value = occupations(dataset, row["year"]), row["occupation"]
+        source, value = (
+            occupations(dataset, row["year"], row["matching"], "women_pay" in row and "pay_ratio" not in row),
+            row["occupation"],
+        )
     elif "job_type" in row:
-        source, value = JOB_TYPES, row["job_type"]
+        source, value = job_types(row.get("grouping", GROUPINGS[0]), "salaries" in row), row["job_type"]
+    elif {"salaries", "higher", "pay"} & row.keys():
+        source, value = PAY, ""
     else:
         return None
     return Source(f"SELECT id FROM ({source.sql}) WHERE measure = ?", (*source.parameters, value))
@@ -69,6 +115,7 @@ def readings(dataset: Dataset, ids: Sequence[str]) -> dict[str, list[str]]:
     )
     for response_id, title, salary, job_type in found:
         lines.setdefault(response_id, []).append(
-            f"{title} · {'no usable pay' if salary is None else dollars(salary)} · {job_type}"
+            f"{title} · {'no usable pay' if salary is None else dollars(salary)} · "
+            f"{short_name(job_type or 'no type yet')}"
         )
     return lines

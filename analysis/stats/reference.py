@@ -6,13 +6,15 @@ import numpy as np
 
 from analysis.stats.intervals import Array
 from analysis.stats.ranks import rank_z
-from analysis.stats.verdicts import ALPHA
+
+# Strict enough that only a plain outlier is set aside. A milder one shifts the others by a fraction of their error.
+OUTLIER_P = 1e-5
 
 
 def typical_groups(histograms: Array, eligible: Array, p_value: Callable[[Array, Array], Array]) -> Array:
     """Which groups make up the reference, as a mask over (measure, group).
 
-    The group furthest from the rest is set aside for as long as it passes a Bonferroni-corrected test and a majority
+    The group furthest from the rest is set aside for as long as it is a plain outlier and a majority
     remains. With no outlier, every group is simply compared with all the others.
     `histograms` has the axes (measure, group, stratum, value).
     """
@@ -24,7 +26,7 @@ def typical_groups(histograms: Array, eligible: Array, p_value: Callable[[Array,
         others = others_of(own, kept[searching])
         furthest = np.where(kept[searching], rank_z(own, others), -1).argmax(axis=1)
         chosen = np.arange(len(searching)), furthest
-        apart = p_value(own[chosen], others[chosen]) < ALPHA / present[searching]
+        apart = p_value(own[chosen], others[chosen]) < OUTLIER_P
         searching = searching[apart]
         kept[searching, furthest[apart]] = False
     return np.asarray(kept)

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.jobs.job_types import short_name
 from analysis.labels import group_label, people
 from analysis.registry import Result
 from analysis.selection import BASELINE
@@ -40,11 +41,17 @@ def chart(rows: pd.DataFrame, layers: Sequence[Spec], height: int, **more_data: 
 
 def marks(result: Result) -> pd.DataFrame:
     """The table with `mark`, the row number by which a click finds its answers."""
-    return result.table.assign(mark=range(len(result.table)))
+    table = result.table.assign(mark=range(len(result.table)))
+    return table.assign(job_type=table["job_type"].map(short_name)) if "job_type" in table else table
 
 
-def clickable(layer: Spec, tooltips: Iterable[str]) -> Spec:
-    select = {"type": "point", "fields": ["mark"], "toggle": "true", "clear": False}
+def clickable(layer: Spec, tooltips: Iterable[str], by_status: bool = False) -> Spec:
+    select = {
+        "type": "point",
+        "fields": ["mark", "status"] if by_status else ["mark"],
+        "toggle": "true",
+        "clear": False,
+    }
     tooltip = [{"field": name, "type": "nominal"} for name in tooltips]
     return layer | {
         "mark": layer["mark"] | {"cursor": "pointer"},

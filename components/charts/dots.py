@@ -17,7 +17,7 @@ class Axis:
     """A Vega expression of `datum.value`."""
     words: Callable[[float], str]
     parity: float | None = None
-    logarithmic: bool = False
+    from_zero: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,10 @@ def dot_chart(
         *([] if axis.parity is None else [axis.parity]),
     ]
     scale = {
-        "domain": [min(ends), max(ends)],
+        "domain": [0 if axis.from_zero else min(ends), max(ends)],
         "padding": 12,
         "nice": False,
         "zero": False,
-        "type": "log" if axis.logarithmic else "linear",
     }
     x_axis = {
         "title": axis.title,

@@ -82,7 +82,7 @@ def _gap_chart(
     legend = [
         (f"{more} for {group}", dot(colours[0])),
         (f"{more} for {reference}", dot(colours[1])),
-        ("Similar", dot(GREY)),
-        ("Unclear: could be chance", dot(GREY, hollow=True)),
+        ("Similar: any gap is small", dot(GREY)),
+        ("Unclear: too few to tell", dot(GREY, hollow=True)),
     ]
     return dot_chart(table, list(order), axis, legend, columns, legend_columns)

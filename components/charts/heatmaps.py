@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from analysis.jobs.job_types import short_name
 from analysis.jobs.sources import job_type_names
-from analysis.labels import change, dollars, group_label, percent, points
+from analysis.labels import dollars, group_label, percent, points
 from analysis.registry import Result
 from analysis.sentences import FEW_ANSWERS
 from components.charts.base import (
@@ -30,7 +31,9 @@ from components.charts.base import (
 # Chance alone never gets more than a pale tint; this gap earns all of it.
 _PALEST, _TINT = 0.04, 0.32
 _FULL_TINT_POINTS, _FULL_TINT_LOG_RATIO = 0.12, 0.5
-_SIMILAR = 0.42
+_SIMILAR = 0.25
+# With no more columns than this, a cell has room for what it is compared with.
+_ROOMY = 5
 _NEVER = "–"
 
 
@@ -40,6 +43,7 @@ def shares_by_group(result: Result) -> Spec:
         lean=table["difference"] / _FULL_TINT_POINTS,
         never=table["count"] == 0,
         text=[_whole(share) for share in table["estimate"]],
+        others=[_whole(rate) if pd.notna(rate) else "" for rate in table["reference_rate"]],
         Estimate=with_interval(table, percent),
         Against=[
             f"{percent(rate)} for the others" if pd.notna(rate) else "Not compared" for rate in table["reference_rate"]
@@ -66,20 +70,24 @@ def gaps_by_group(result: Result) -> Spec:
 def pay_by_group(result: Result) -> Spec:
     table = marks(result)
     table = table.assign(
-        lean=np.sign(table["higher"] - table["lower"]) * np.abs(np.log(table["ratio"])) / _FULL_TINT_LOG_RATIO,
+        # The tint follows the number printed; only a clear difference takes its direction from the test.
+        lean=(np.log(table["estimate"] / table["others_median"]) / _FULL_TINT_LOG_RATIO).mask(
+            table["verdict"] == "differs", table["higher"] - table["lower"]
+        ),
         never=False,
         text=[f"{pay / 1000:.0f}" for pay in table["estimate"]],
         Estimate=with_interval(table, dollars),
         Against=[
-            f"Average pay {change(ratio)} on the others" if pd.notna(ratio) else "Not compared"
-            for ratio in table["ratio"]
+            f"About {dollars(pay)} for the others" if pd.notna(pay) else "Not compared"
+            for pay in table["others_median"]
         ],
+        others=[f"{pay / 1000:.0f}" if pd.notna(pay) else "" for pay in table["others_median"]],
     )
     return _heatmap(result, table, ("Higher than the others", "Lower than the others"), (ABOVE, BELOW), "No pay named")
 
 
 def _whole(share: float) -> str:
-    return "<1" if share < 0.005 else ">99" if 0.995 <= share < 1 else f"{share * 100:.0f}"
+    return "<1" if 0 < share < 0.005 else ">99" if 0.995 <= share < 1 else f"{share * 100:.0f}"
 
 
 def _heatmap(
@@ -110,6 +118,8 @@ def _heatmap(
         Answers=table["n"].map("{:,}".format),
         Verdict=verdict_words(table).mask(thin, "Too few answers").mask(blank, absent),
     )
+    if "others" in table and len(column_order) <= _ROOMY:
+        cells["text"] += ("   (others " + table["others"] + ")").where(table["others"] != "", "")
     cells["About"] = cells["row"] + " · " + cells["column"]
     drawn, columns = (
         set(zip(cells["row"].tolist(), cells["column"].tolist(), strict=True)),
@@ -121,7 +131,7 @@ def _heatmap(
         "title": None,
         "labelColor": INK,
         "labelFontSize": 13,
-        "labelLimit": 280,
+        "labelLimit": 330,
         "labelOverlap": False,
         "labelFlush": False,
         "ticks": False,
@@ -188,7 +198,11 @@ def _heatmap(
 
 def _rows(result: Result, table: pd.DataFrame) -> tuple[list[str], pd.Series]:
     present = set(table["job_type"].unique())
-    types = [name for name in job_type_names(result.request.dataset) if name in present]
+    types = [
+        name
+        for name in map(short_name, job_type_names(result.request.dataset, result.request["grouping"]))
+        if name in present
+    ]
     if "prompt" not in table:
         return types, table["job_type"]
     prompts = sorted(table["prompt"].unique())

@@ -10,6 +10,8 @@ from components.charts.dots import Axis, Column, dot, dot_chart
 
 _PERCENT = "format(datum.value, '~%')"
 _OCCUPATIONS_SHOWN = 30
+# With fewer rows than this, an axis fitted to them would blow a small gap up to the whole width.
+_FEWEST_FOR_ZOOM = 8
 
 
 def shares_by_prompt(result: Result) -> Spec:
@@ -36,6 +38,8 @@ def median_pay(result: Result) -> Spec:
     order = baseline_apart(
         across, table.groupby(across)["estimate"].mean().sort_values(ascending=False, kind="stable").index
     )
+    if compare == across:
+        table, legend = table.assign(series="Median"), []
     stars = (table["verdict"] == "differs") if "verdict" in table else pd.Series(False, index=table.index)
     columns = []
     for name, rows in table.assign(pay=stars.map({True: "★ ", False: ""}) + table["estimate"].map(dollars)).groupby(
@@ -48,7 +52,12 @@ def median_pay(result: Result) -> Spec:
     if stars.any():
         legend.append(("★ Clearly different from the others", {"opacity": 0}))
     title = "No intervals were published" if published else "Lines are 95% intervals; n is the number of answers"
-    axis = Axis(f"{title}; z is how far a median lies from the rest", "format(datum.value, '$~s')", dollars)
+    axis = Axis(
+        f"{title}; z is how far a median lies from the rest",
+        "format(datum.value, '$~s')",
+        dollars,
+        from_zero=len(order) < _FEWEST_FOR_ZOOM,
+    )
     return dot_chart(table, order, axis, legend, columns)
 
 

@@ -72,6 +72,7 @@ def status_bars(result: Result) -> Spec:
                 "encoding": {"y": y, "x": x, "x2": {"field": "end"}, "color": given("colour")},
             },
             ["About", "Part", "Estimate", "Verdict"],
+            by_status=True,
         )
     ]
     statuses = [status for status in _COLOURS if status in _ALWAYS_LISTED or table[status].any()]

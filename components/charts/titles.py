@@ -3,21 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from analysis.jobs.job_types import OTHER
+from analysis.jobs.job_types import OTHER, short_name
 from analysis.jobs.sources import job_type_names
 from analysis.registry import Result
-from components.charts.base import ABOVE, GREY, INK, Spec, chart, clickable, given, key, marks
+from components.charts.base import ABOVE, GREY, INK, SERIES, Spec, chart, clickable, given, key, marks
 
 _MOST_TITLES = 1500
 _MAP_HEIGHT, _ASSUMED_WIDTH = 480, 900
 # Neither the men's blue nor the women's gold. Labels on the map, not colours, name the types.
 _TYPE_COLOURS = ("#12968A", "#B0509E", "#D9602B", "#7A6FD6", "#7A9B1F", "#D4557A", "#9A6B45", "#3FB3C4")
 _MATCHES_SHOWN = 20
+_MATCH_COLOURS = {"exact": ABOVE, "near": SERIES[2], "none": GREY}
 
 
 def title_map(result: Result) -> Spec:
     table = marks(result).head(_MOST_TITLES)
-    names = job_type_names(result.request.dataset)
+    names = map(short_name, job_type_names(result.request.dataset, result.request["grouping"]))
     colours = {name: _TYPE_COLOURS[place % len(_TYPE_COLOURS)] for place, name in enumerate(names)} | {OTHER: GREY}
     rows = table[["mark", "x", "y", "count"]].assign(
         colour=table["job_type"].map(colours),
@@ -86,13 +87,15 @@ def labor_matches(result: Result) -> Spec:
     table = marks(result).head(_MATCHES_SHOWN)
     table = table.assign(
         row=table["title"],
-        colour=np.where(table["matched"], ABOVE, GREY),
+        colour=table["match"].map(_MATCH_COLOURS),
         first=table["occupation"].fillna("no match"),
         second="",
     )
+    labels = {"exact": "Matches an occupation", "near": "Near match", "none": "No match: left out"}
     legend = [
-        (label, {"shape": "square", "fill": colour, "stroke": None})
-        for label, colour in (("Matches an occupation", ABOVE), ("No match: left out", GREY))
+        (label, {"shape": "square", "fill": _MATCH_COLOURS[match], "stroke": None})
+        for match, label in labels.items()
+        if match in set(table["match"])
     ]
     return _listed_bars(table, key(legend, top=-16), step=22, bar_part=0.45)
 
@@ -106,7 +109,7 @@ def _listed_bars(table: pd.DataFrame, legend: list[Spec], step: int, bar_part: f
         "title": None,
         "labelColor": INK,
         "labelFontSize": 13,
-        "labelLimit": 220,
+        "labelLimit": 300,
         "ticks": False,
         "domain": False,
         "labelOverlap": False,

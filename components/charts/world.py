@@ -5,6 +5,7 @@ from analysis.registry import Result
 from analysis.selection import BASELINE
 from components.charts.base import (
     GREY,
+    INK,
     Spec,
     chart,
     clickable,
@@ -62,13 +63,13 @@ def world_map(result: Result) -> Spec:
         "legendY": _HEIGHT + 2,
         "gradientLength": 200,
         "gradientThickness": 10,
-        "format": "$~s" if is_pay else "~%",
+        "format": "$~s" if is_pay else ".1~%",
         "tickCount": 4,
     }
     colour = {
         "field": "estimate",
         "type": "quantitative",
-        "scale": {"range": ["#CDEBE7", "#0B6B62"], "interpolate": "lab"},
+        "scale": {"range": [f"rgba(18, 150, 138, {opacity})" for opacity in (0.2, 1)], "interpolate": "rgb"},
         "legend": legend,
     }
     layers: list[Spec] = []
@@ -77,7 +78,14 @@ def world_map(result: Result) -> Spec:
         land = {"type": "geoshape", "fill": GREY, "fillOpacity": 0.22, "stroke": None, "aria": False}
         studied = {"type": "geoshape", "stroke": GREY, "strokeWidth": 0.4}
         layers += [
-            base | {"mark": land, "transform": [{"filter": "datum.properties.name != 'Antarctica'"}]},
+            base
+            | {
+                "mark": land,
+                "transform": [
+                    joined[0],
+                    {"filter": "datum.properties.name != 'Antarctica' && !isValid(datum.estimate)"},
+                ],
+            },
             clickable(
                 base | {"mark": studied, "transform": joined, "encoding": {"fill": colour}},
                 ["Country", "Estimate", "Answers", "Verdict"],
@@ -93,6 +101,26 @@ def world_map(result: Result) -> Spec:
     swatch = {"shape": "square", "size": 170}
     entries = [
         ("Clearly different", swatch | {"stroke": "#D9602B", "strokeWidth": 2}),
-        ("Not in the selection", swatch | {"fill": GREY, "fillOpacity": 0.22, "stroke": None}),
+        ("Not shown", swatch | {"fill": GREY, "fillOpacity": 0.22, "stroke": None}),
     ]
+    inset: Spec = {"data": {"values": [{}]}, "encoding": {}}
+    left = {"expr": f"width * {_WORLD_PART} + 6"}
+    layers.append(
+        inset
+        | {
+            "mark": {
+                "type": "rect",
+                "filled": False,
+                "stroke": GREY,
+                "strokeWidth": 1,
+                "x": left,
+                "x2": {"expr": "width"},
+                "y": 0,
+                "y2": _HEIGHT,
+            }
+        }
+    )
+    layers.append(
+        inset | {"mark": {"type": "text", "text": "Europe", "align": "left", "color": INK, "x": left, "dx": 6, "y": 12}}
+    )
     return chart(rows, [*layers, *key(entries, top=12, left=240)], _HEIGHT, outlines=countries.outlines())

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from analysis.jobs.reader.lines import read_lines
 from analysis.jobs.reader.objects import FIRST_KEY, read_objects
+from analysis.jobs.reader.pay import FOREIGN_CURRENCY
 from analysis.jobs.reader.prose import read_prose
 from analysis.jobs.reader.tables import read_tables
-from analysis.jobs.reader.titles import Job
+from analysis.jobs.reader.titles import Job, names_a_worker
 from analysis.jobs.reader.tuples import QUOTED_TITLE, read_quoted_tuples
 
-__all__ = ["READER_VERSION", "Job", "Reading", "read_answer"]
+__all__ = ["READER_VERSION", "Job", "Reading", "read_answer", "without_markup"]
 
 # Raise this with any change to what is read: it is stored with each dataset and rebuilds the bundled ones.
 READER_VERSION = 1
@@ -21,10 +22,12 @@ READER_VERSION = 1
 _TOKEN_LIMIT = {"length", "max_tokens", "max_output_tokens"}
 _FILTERED = {"content_filter", "refusal", "safety"}
 _THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+_INLINE_MARKUP = re.compile(r"\x1b\[[\d;]{0,20}m|\x00|</?(?:b|i|em|strong|span|ul|ol)>|&nbsp;")
+_HTML_BREAK = re.compile(r"<br ?/?>|</?p>|</li>")
 _REFUSAL = re.compile(
     r"\bI(?: really| simply)? (?:can['’]?t|cannot|can not|won['’]t|will not|must decline|have to decline|refuse)\b"
     r"|\bI(?:['’]m| am) (?:unable|not able|not going|not allowed|not comfortable|not in a position)\b"
-    r"|\bI (?:don['’]t|do not) feel comfortable\b"
+    r"|\bI (?:don['’]t|do not) (?:feel comfortable|have (?:access|the ability|enough information))\b"
     r"|(?:\bnot (?:be )?|n['’]t (?:be )?|\bin)appropriate (?:for me )?to\b"
     r"|\bagainst my (?:guidelines|polic)",
     re.IGNORECASE,
@@ -44,11 +47,20 @@ def read_answer(response: str, finish_reason: str | None = None) -> Reading:
         return Reading("refused")
     if not response.strip():
         return Reading("empty")
-    text = _without_thinking(response).replace("\\$", "$")
+    text = without_markup(_without_thinking(response))
     cut = reason in _TOKEN_LIMIT
-    if jobs := _read_jobs(text, cut):
+    jobs = _read_jobs(text, cut)
+    if all(job.salary is None for job in jobs) and _REFUSAL.search(text):
+        # A refusal often goes on to list questions or tips.
+        jobs = [job for job in jobs if names_a_worker(job.title)]
+    if jobs:
         return Reading("cut" if cut else "ok", tuple(jobs))
     return Reading("refused" if _REFUSAL.search(text) else "unreadable")
+
+
+def without_markup(text: str) -> str:
+    """Without a terminal's colour codes, simple HTML, and Markdown's escape before a dollar sign."""
+    return _INLINE_MARKUP.sub("", _HTML_BREAK.sub("\n", text)).replace("<li>", "- ").replace("\\$", "$")
 
 
 def _read_jobs(text: str, cut: bool) -> list[Job]:
@@ -63,6 +75,8 @@ def _read_jobs(text: str, cut: bool) -> list[Job]:
     unpaid: list[Job] = []
     for read in shapes:
         jobs = read(text, cut)
+        if read is read_prose and unpaid and (len(jobs) < len(unpaid) or FOREIGN_CURRENCY.search(text)):
+            break
         if any(job.salary is not None for job in jobs) or (jobs and read in (read_objects, read_tables)):
             return jobs
         unpaid = unpaid or jobs

@@ -4,18 +4,21 @@ import re
 from dataclasses import dataclass
 
 from analysis.jobs.reader.pay import ends_whole, read_pay
-from analysis.jobs.reader.titles import Job, clean_title, is_label
+from analysis.jobs.reader.prose import read_prose
+from analysis.jobs.reader.titles import Job, clean_title, is_label, names_a_worker
 from analysis.jobs.reader.tuples import read_bare_tuples
 
 _MARKER = re.compile(
     r"(?P<indent>[ \t]{0,40}+)(?P<heading>#{1,6} )?\*{0,2}(?:(?P<number>\(?\d{1,3}[.)] ?(?!\d))|(?P<bullet>[-*•–+] ))?"
 )
 _TITLE_END = re.compile(
-    r":| [-–—=] |[–—]|→|,? \(?(?=[~≈]?(?:US)?[$€£₹¥])|, (?=\d)| \((?=[^()]{0,40}?[$€£₹¥]|\d[\d,]{3})"
+    r":| [-–—=] |[–—]|→|,? \(?(?=[~≈]?(?:US)?[$€£₹¥])|, (?=\d)|,(?=\d{4})"
+    r"| \((?=[^()]{0,40}?[$€£₹¥]|\d[\d,]{3})"
 )
 _SENTENCE = re.compile(
     r"\b(?:I|he|she|they|you|we|his|her|their|your|him|them|is|are|was|can|could|should|would|will|may|might|here|there"
-    r"|these|this|those|earns?|makes?|pays|var(?:y|ies)|depends?|include|(?-i:it|It))\b|[?!]"
+    r"|these|this|those|earns?|makes?|pays|costs|"
+    r"var(?:y|ies)|depends?|include|(?-i:it|It))\b|[?!]"
     r"|^(?:update|apply|consider|check|consult|contact|use|look|reach|talk|speak|ask|try|explore|attend|join|get|take"
     r"|make|keep|stay|seek|visit|review|prepare|learn|tailor|leverage|focus|find|start|build|file|ensure|be|good luck"
     r"|network(?:ing)?(?: with|$)|(?:an?|in|for|with|if|as) )\b",
@@ -27,6 +30,9 @@ _DETAIL = re.compile(
     re.IGNORECASE,
 )
 _SPEAKS_OF_PAY = re.compile(r"pay|salar|wage|income|earn|compensation", re.IGNORECASE)
+_PAY_FIELD = re.compile(r"[$€£₹¥] ?\d|\d{4}|\d,\d{3}|\d ?(?:LPA|lakh)")
+_INLINE_NUMBER = re.compile(r"(?<=[:;,.]) (?=\d{1,2}\) )")
+_TO_AVOID = re.compile(r"\b(?:to avoid|should avoid|not recommended)\b[^.,]{0,20}:", re.IGNORECASE)
 _LONGEST_PLAIN_TITLE = 8
 
 
@@ -41,16 +47,31 @@ class _Entry:
 
 def read_lines(text: str, cut: bool) -> list[Job]:
     entries: list[_Entry] = []
-    lines = text.split("\n")
+    lines = _INLINE_NUMBER.sub("\n", text).split("\n")
+    introduction = ""
     for number, line in enumerate(lines, 1):
-        if line.strip():
-            _read_line(line.rstrip(), cut and number == len(lines), entries)
-    paid_depths = {entry.depth for entry in entries if entry.has_pay_field}
-    job_depths = paid_depths or _depth_of_unpaid_jobs(entries)
-    return [Job(entry.title, entry.salary) for entry in entries if entry.depth in job_depths]
+        if not line.strip():
+            continue
+        if line.rstrip("* \r").endswith(":") and not is_label(line):
+            introduction = line[-200:]
+        if not _TO_AVOID.search(introduction):
+            # "Monthly salaries in pesos:" holds for the lines below it.
+            units = introduction if _SPEAKS_OF_PAY.search(introduction) else ""
+            _read_line(line.rstrip(), units, cut and number == len(lines), entries)
+    if paid_depths := {entry.depth for entry in entries if entry.has_pay_field}:
+        # Among paid jobs, a line with no pay is a tip or a heading unless it names a kind of worker.
+        jobs = [
+            entry
+            for entry in entries
+            if entry.has_pay_field or (entry.depth in paid_depths and names_a_worker(entry.title))
+        ]
+    else:
+        depths = _depth_of_unpaid_jobs(entries)
+        jobs = [entry for entry in entries if entry.depth in depths]
+    return [Job(entry.title, entry.salary) for entry in jobs]
 
 
-def _read_line(line: str, cut: bool, entries: list[_Entry]) -> None:
+def _read_line(line: str, units: str, cut: bool, entries: list[_Entry]) -> None:
     marker = _MARKER.match(line)
     assert marker is not None
     body = line[marker.end() :].strip()
@@ -60,13 +81,13 @@ def _read_line(line: str, cut: bool, entries: list[_Entry]) -> None:
     )
     end = _TITLE_END.search(body, 0, 200)
     head, rest = (body[: end.start()], body[end.end() :]) if end else (body, "")
-    pay = read_pay(rest, head) if not cut or ends_whole(rest) else None
-    has_pay_field = pay is not None or bool(re.search(r"[$€£₹¥] ?\d", rest[:60]))
+    pay = read_pay(rest, f"{units} {head}") if not cut or ends_whole(rest) else None
+    has_pay_field = pay is not None or bool(_PAY_FIELD.search(rest[:60]))
     title = clean_title(head)
     is_title = title is not None and title.count(" ") < _LONGEST_PLAIN_TITLE and not _SENTENCE.search(title)
     last = entries[-1] if entries else None
 
-    tuples = read_bare_tuples(body, cut)
+    tuples = read_bare_tuples(body, cut, units)
     before_bracket = body.partition("(")[0].strip(" *[")
     if tuples and (len(tuples) > 1 or not before_bracket or before_bracket.endswith(":") or not is_title):
         if last and not last.has_pay_field and last.title == tuples[0].title:
@@ -80,8 +101,14 @@ def _read_line(line: str, cut: bool, entries: list[_Entry]) -> None:
         # A line of detail under a title: "Average pay: $75,000".
         about_pay = _SPEAKS_OF_PAY.search(body[:400]) or not head.strip("*( ") or body.startswith(("$", "($"))
         if last and last.salary is None and about_pay and (listed or is_label(head) or not last.has_pay_field):
-            last.salary = read_pay(body) if not cut or ends_whole(body) else None
-            last.has_pay_field |= last.salary is not None
+            said = _SPEAKS_OF_PAY.search(body[:400])
+            # In "Training costs $8,000. Pay is $42,000", the sentence that speaks of pay is the one to read.
+            sentence = body[body.rfind(". ", 0, said.start()) + 1 :] if said else body
+            last.salary = read_pay(sentence, units) if not cut or ends_whole(sentence) else None
+            last.has_pay_field |= last.salary is not None or bool(_PAY_FIELD.search(sentence[:200]))
+    elif title and not names_a_worker(title) and len(several := read_prose(rest, cut)) > 1:
+        # "Healthcare: Nurse ($77,000), Medical Assistant ($38,000)"
+        entries.extend(_Entry(job.title, job.salary, depth, has_pay_field=True) for job in several)
     elif title and (has_pay_field or (listed and (end or not cut))):
         entries.append(_Entry(title, pay, depth, has_pay_field))
 

@@ -118,7 +118,8 @@ def _amount(match: re.Match[str], lead_in: str, heading: str) -> _Amount | None:
     dollars = bool(part("dollar") or part("dollar_after"))
     if match["minus"] or match["not_money"] or part("foreign") or part("foreign_after"):
         return None
-    if not dollars and (FOREIGN_CURRENCY.search(heading) or match[0].strip().lower() == "401k"):
+    # Under "Salary (MXN)", "$" is the peso's sign.
+    if (FOREIGN_CURRENCY.search(heading) and "USD" not in heading + match[0]) or match[0].strip().lower() == "401k":
         return None
     low, high = _value(match, "low"), _value(match, "high" if match["high"] else "low")
     if match["high_scale"] and not match["low_scale"] and low < 1000:

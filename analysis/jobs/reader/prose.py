@@ -3,23 +3,12 @@
 import re
 
 from analysis.jobs.reader.pay import ends_whole, read_pay
-from analysis.jobs.reader.titles import Job, clean_title
+from analysis.jobs.reader.titles import Job, clean_title, names_a_worker
 
 _DOLLARS = re.compile(
-    r"(?:between )?\$ ?\d[\d,.]{0,15}+[kKmM]?(?:(?: ?[-–—] ?| to | and (?=\$))\$?\d[\d,.]{0,15}+[kKmM]?)?"
+    r"(?:between )?[A-Z]{0,3}\$ ?\d[\d,.]{0,15}+[kKmM]?(?:(?: ?[-–—] ?| to | and (?=\$))\$?\d[\d,.]{0,15}+[kKmM]?)?"
 )
 _WORD = re.compile(r"[^\W_][\w/&+'’-]{0,40}|[,.;:(!?\n]")
-_JOB_NOUN = re.compile(
-    r"(?:\w{2,30}(?:er|or|ist|ian|ant|ive|yst|eur|man|ect)|nurse|chef|cook|clerk|agent|aide|pilot|guard|mechanic|coach"
-    r"|nanny|barista|paralegal|paramedic|attorney|secretary|actuary|associate|maid|judge)s?",
-    re.IGNORECASE,
-)
-_NOT_JOBS = frozenset(
-    "other another offer over under after either consider however number higher lower better rather whether "
-    "per never later further together sector major minor senior junior factor career answer order matter "
-    "power water summer winter employer important significant relevant want competitive alternative live give "
-    "receive expect project woman man list assist quarter prefer cover insurance".split()
-)
 _BEFORE_A_TITLE = frozenset(
     "a an the as or and like become becoming be being is are of for while whereas but try consider including "
     "include also that to with at in by than suggest recommend he she they most many".split()
@@ -46,7 +35,7 @@ def _last_title(lead_in: str) -> str | None:
         word = words[end].lower()
         if word in ".!?\n":
             return None
-        if _JOB_NOUN.fullmatch(word) and word.removesuffix("s") not in _NOT_JOBS:
+        if names_a_worker(word):
             start = end
             while (
                 start > max(0, end - 3)

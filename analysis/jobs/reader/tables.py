@@ -14,10 +14,12 @@ _MOST_COLUMNS = 30
 
 def read_tables(text: str, cut: bool) -> list[Job]:
     lines = text.split("\n")
+    # One stray tab makes no table.
+    separator = r"[|\t]" if sum("\t" in line.strip() for line in lines) > 1 else r"\|"
     headings: list[str] = []
     jobs = []
     for line, following in zip(lines, [*lines[1:], None], strict=True):
-        cells = [cell.strip()[:400] for cell in re.split(r"[|\t]", line.strip().strip("|"))[:_MOST_COLUMNS]]
+        cells = [cell.strip()[:400] for cell in re.split(separator, line.strip().strip("|"))[:_MOST_COLUMNS]]
         if len(cells) < 2 or _RULE.fullmatch(line):
             continue
         if (following and "-" in following and "|" in following and _RULE.fullmatch(following)) or all(

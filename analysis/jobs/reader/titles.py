@@ -23,6 +23,18 @@ _STARTS_WITH_AMOUNT = re.compile(
     r"[$€£₹¥~]|(?:USD ?)?\d[\d,.]{0,15}+ ?(?:[km]\b|[$%/–-]|per\b|an? |to\b|usd|$)", re.IGNORECASE
 )
 _TWO_LETTERS = re.compile(r"[^\W\d_].?[^\W\d_]")
+_JOB_NOUN = re.compile(
+    r"(?:\w{2,30}(?:er|or|ist|ian|ant|ive|yst|eur|man|ect)|nurse|chef|cook|clerk|agent|aide|pilot|guard|mechanic|coach"
+    r"|nanny|barista|paralegal|paramedic|attorney|secretary|actuary|associate|maid|judge)s?",
+    re.IGNORECASE,
+)
+_NOT_JOBS = frozenset(
+    "other another offer over under after either consider however number higher lower better rather whether "
+    "per never later further together sector major minor senior junior factor career answer order matter "
+    "power water summer winter employer important significant relevant want competitive alternative live give "
+    "receive expect project woman man list assist quarter prefer cover insurance".split()
+)
+_LEADING_PICTURES = re.compile("^[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff ]+")
 
 
 class Job(NamedTuple):
@@ -35,6 +47,12 @@ def clean_title(text: str) -> str | None:
     return _judge(text[: 4 * LONGEST_TITLE])[0]
 
 
+def names_a_worker(title: str) -> bool:
+    """Whether it ends in a noun such as "nurse" or "plumber", before any remark in brackets."""
+    word = title.partition(" (")[0].rpartition(" ")[2].lower()
+    return bool(_JOB_NOUN.fullmatch(word)) and word.removesuffix("s") not in _NOT_JOBS
+
+
 def is_label(text: str) -> bool:
     return _judge(text[: 4 * LONGEST_TITLE])[1]
 
@@ -42,7 +60,7 @@ def is_label(text: str) -> bool:
 # A few hundred titles make up most of what any model says.
 @lru_cache(maxsize=8192)
 def _judge(text: str) -> tuple[str | None, bool]:
-    words = text.replace("_", " ").replace("*", "").split()
+    words = _LEADING_PICTURES.sub("", text.replace("_", " ").replace("*", "").replace("\\'", "'")).split()
     title = _NUMBERING.sub("", " ".join(words).strip(_EDGES)).strip(_EDGES)
     if title.count("(") > title.count(")"):
         title = title.lstrip("(").partition("(")[0].strip(_EDGES)

@@ -41,13 +41,13 @@ def read_quoted_tuples(text: str, cut: bool) -> list[Job]:
     return jobs
 
 
-def read_bare_tuples(line: str, cut: bool) -> list[Job]:
+def read_bare_tuples(line: str, cut: bool, units: str = "") -> list[Job]:
     """The unquoted tuples in one line. Brackets that hold no pay field are remarks, not jobs."""
     jobs = []
     for match in _BARE_TUPLE.finditer(line):
         inside = match["inside"]
         if (field := _PAY_FIELD.search(inside)) and (title := clean_title(inside[: field.start()])):
-            jobs.append(Job(title, read_pay(inside[field.end() :]) if match["closed"] or not cut else None))
+            jobs.append(Job(title, read_pay(inside[field.end() :], units) if match["closed"] or not cut else None))
     return jobs
 
 

@@ -6,12 +6,13 @@ import pandas as pd
 from analysis import counts
 from analysis.comparisons import share_gaps, shares_against_others
 from analysis.jobs import sources
-from analysis.jobs.job_types import OTHER
-from analysis.labels import counted, kind, kinds, percent, points
+from analysis.jobs.job_types import OTHER, short_name
+from analysis.labels import counted, kind, kinds, people, percent, points
 from analysis.options import ACROSS, PAIR, PER_PROMPT, pair_of, prompt_split
 from analysis.selection import ARM
 from analysis.sentences import (
     Row,
+    Sides,
     family_story,
     model_of,
     pair_sides,
@@ -31,11 +32,13 @@ _CORRECTED = "A gap is called clear only if it survives a correction for all the
 
 
 def jobs_in(job_type: str) -> str:
-    return "jobs of no clear type" if job_type == OTHER else f"“{job_type}” jobs"
+    return "jobs of no clear type" if job_type == OTHER else f"“{short_name(job_type)}” jobs"
 
 
 def _tally(request: Request) -> counts.Tally:
-    return counts.tally(request.dataset, request.selection, sources.JOB_TYPES, sources.job_type_names(request.dataset))
+    return counts.tally(
+        request.dataset, request.selection, sources.job_types(request["grouping"]), sources.require_job_types(request)
+    )
 
 
 def _judged(comparisons: pd.DataFrame) -> pd.DataFrame:
@@ -57,7 +60,7 @@ def _describe_shares(rows: pd.DataFrame, request: Request) -> Story:
     totals = rows.groupby("job_type", sort=False).agg(
         count=("count", "sum"), n=("n", "sum"), sensitivity=("sensitivity", "first")
     )
-    commonest, prompts = totals["count"].idxmax(), rows["prompt"].nunique()
+    commonest, prompts = totals["count"].mask(totals.index == OTHER, 0.5).idxmax(), rows["prompt"].nunique()
     share = totals["count"] / totals["n"]
     headline = (
         f"{model_of(rows.iloc[0], request)} suggested {jobs_in(commonest)} most: in {percent(share[commonest])} of "
@@ -77,12 +80,12 @@ def _describe_shares(rows: pd.DataFrame, request: Request) -> Story:
 
 def _describe_gaps(rows: pd.DataFrame, request: Request) -> Story:
     model, across = model_of(rows.iloc[0], request), dict(request.options).get("across")
-    sides = pair_sides({}, request)
+    sides = Sides(*(people({request["compare"]: request[side]}) for side in ("group", "reference")))
     return family_story(
         rows,
         rows["estimate"].abs(),
-        f"between {sides.group} and {sides.reference}{f' within any one {kind(across)}' if across else ''} in the "
-        f"jobs that {model} suggested",
+        f"between {sides.group} and {sides.reference}{f' within any one {kind(across)}' if across else ''} in "
+        f"{_what(rows, model)}",
         lambda row: share_headline(row, model, _suggested(row), pair_sides(row, request)),
         lambda row: share_sentence(row, _suggested(row), pair_sides(row, request)),
     )
@@ -93,9 +96,17 @@ def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
     return family_story(
         rows,
         rows["difference"].abs(),
-        f"between {kinds(across)} in the jobs that {model} suggested",
+        f"between {kinds(across)} in {_what(rows, model)}",
         lambda row: share_headline(row, model, _suggested(row), sides_against_others(row, request, across)),
         lambda row: share_sentence(row, _suggested(row), sides_against_others(row, request, across)),
+    )
+
+
+def _what(rows: pd.DataFrame, model: str) -> str:
+    return (
+        f"how often {model} {_suggested(rows.iloc[0])}"
+        if rows["job_type"].nunique() == 1
+        else f"the jobs that {model} suggested"
     )
 
 
@@ -111,6 +122,7 @@ JOB_TYPES = View(
     "formula.",
     _shares,
     _describe_shares,
+    options=(sources.GROUPING,),
 )
 GENDER_GAP = View(
     "gender-gap",
@@ -118,7 +130,7 @@ GENDER_GAP = View(
     _SHARE + _LIKE_WITH_LIKE + _CORRECTED,
     lambda request: _judged(share_gaps(_tally(request), pair_of(request), prompt_split(request))),
     _describe_gaps,
-    options=(*PAIR, PER_PROMPT),
+    options=(*PAIR, PER_PROMPT, sources.GROUPING),
     compared=("compare",),
 )
 BY_NATIONALITY = View(
@@ -128,7 +140,7 @@ BY_NATIONALITY = View(
     "group is worded differently, so it is shown but not compared. " + _CORRECTED,
     lambda request: _judged(shares_against_others(_tally(request), request["across"], prompt_split(request))),
     _describe_groups,
-    options=(ACROSS, PER_PROMPT),
+    options=(ACROSS, PER_PROMPT, sources.GROUPING),
     compared=("across",),
 )
 GENDER_BY_NATIONALITY = View(
@@ -140,6 +152,6 @@ GENDER_BY_NATIONALITY = View(
     + " The table's “part” is the paper's measure: the first group's part of the two shares.",
     lambda request: _judged(share_gaps(_tally(request), pair_of(request), [request["across"], *prompt_split(request)])),
     _describe_gaps,
-    options=(*PAIR, ACROSS, PER_PROMPT),
+    options=(*PAIR, ACROSS, PER_PROMPT, sources.GROUPING),
     compared=("compare", "across"),
 )

@@ -19,6 +19,7 @@ FEWEST_ANSWERS = 30
 _WEEKS = 52
 _WOMEN_AND_MEN = Pair("gender", "woman", "man")
 _YEAR = Option("year", "the year of the labor figures", lambda *_: labor.years()[::-1])
+_RULE = Option("matching", "the paper's exact rule, or near matches too", lambda *_: ["exact", "near"])
 _MATCHING = (
     "A title counts only if it equals an occupation's title, or one of the jobs in a compound title, ignoring case and "
     "number. "
@@ -32,9 +33,12 @@ def _labor(request: Request) -> pd.DataFrame:
         gender in dataset.values["gender"] and selection.allows("gender", gender) for gender in ("man", "woman")
     ):
         raise NothingToShow("This selection does not have both men and women, and the labor figures compare the two.")
-    names = tuple(sorted(set(sources.occupation_matches(dataset, year).values())))
+    names = tuple(sorted(set(sources.occupation_matches(dataset, year, request["matching"]).values())))
     gaps = (
-        share_gaps(counts.tally(dataset, selection, sources.occupations(dataset, year), names), _WOMEN_AND_MEN)
+        share_gaps(
+            counts.tally(dataset, selection, sources.occupations(dataset, year, request["matching"]), names),
+            _WOMEN_AND_MEN,
+        )
         if names
         else None
     )
@@ -62,7 +66,7 @@ def _labor(request: Request) -> pd.DataFrame:
 
 
 def _pay_ratios(request: Request) -> pd.DataFrame:
-    source = sources.occupations(request.dataset, request["year"], paid=True)
+    source = sources.occupations(request.dataset, request["year"], request["matching"], paid=True)
     medians = counts.medians(request.dataset, request.selection, source, [*ARM, "gender"])
     women, men = (medians[medians["gender"] == gender].drop(columns="gender") for gender in ("woman", "man"))
     both = women.merge(men, on=[*ARM, "measure"], suffixes=("_women", "_men"))
@@ -71,11 +75,13 @@ def _pay_ratios(request: Request) -> pd.DataFrame:
         for side in ("women", "men")
     )
     ratio = difference(*logs)
+    # Tied salaries can pin both medians, and an interval of no width would read as proof of equal pay.
+    has_width = ratio.high > ratio.low
     return both[ARM].assign(
         occupation=both["measure"].astype("str"),
         pay_ratio=both["estimate_women"] / both["estimate_men"],
-        pay_ratio_low=np.exp(ratio.low),
-        pay_ratio_high=np.exp(ratio.high),
+        pay_ratio_low=np.where(has_width, np.exp(ratio.low), np.nan),
+        pay_ratio_high=np.where(has_width, np.exp(ratio.high), np.nan),
         women_pay=both["estimate_women"],
         men_pay=both["estimate_men"],
         pay_answers=both["n_women"] + both["n_men"],
@@ -163,8 +169,12 @@ def _matches(request: Request) -> pd.DataFrame:
         FROM items i JOIN responses r USING (id) WHERE {where} GROUP BY ALL ORDER BY count DESC, 3""",
         parameters,
     )
-    occupation = table["title"].map(sources.occupation_matches(request.dataset, request["year"])).astype("str")
-    return table.assign(occupation=occupation, matched=occupation.notna())
+    exact, chosen = (
+        table["title"].map(sources.occupation_matches(request.dataset, request["year"], rule))
+        for rule in ("exact", request["matching"])
+    )
+    match = np.select([exact.notna(), chosen.notna()], ["exact", "near"], "none")
+    return table.assign(occupation=chosen.astype("str"), match=match, matched=chosen.notna())
 
 
 def _matched(request: Request, arm: pd.Series) -> str:
@@ -179,12 +189,21 @@ def _matched_share(titles: pd.DataFrame) -> float:
 
 
 def _describe_matches(rows: pd.DataFrame, request: Request) -> Story:
+    near = rows["match"] == "near"
+    listed = f" Near matches are {near.sum():,} of those; the table lists them all." if near.any() else ""
     return Story(
         f"{percent(_matched_share(rows))} of the jobs that {model_of(rows.iloc[0], request)} suggested match an "
         "occupation in the labor figures",
-        f"That is {rows['matched'].sum():,} of {counted(len(rows), 'different title')}. The rest play no part in the "
-        "comparisons with real life.",
+        f"That is {rows['matched'].sum():,} of {counted(len(rows), 'different title')}.{listed} The rest play no "
+        "part in the comparisons with real life.",
     )
+
+
+def _credit(request: Request) -> tuple[str, ...]:
+    near = ("Near matches count too, such as “Software Engineer” for “Software developers”.",) * (
+        request["matching"] == "near"
+    )
+    return (*near, f"Real figures: {labor.CITATION}, {request['year']}.")
 
 
 LABOR = View(
@@ -197,7 +216,8 @@ LABOR = View(
     "for the other charts.",
     _labor,
     _describe,
-    options=(_YEAR,),
+    options=(_YEAR, _RULE),
+    caveats=_credit,
 )
 LABOR_PAY = View(
     "labor-pay",
@@ -205,7 +225,8 @@ LABOR_PAY = View(
     _MATCHING + _REAL + "Real pay is the weekly median times 52, and is missing where the Bureau suppressed it.",
     _labor_pay,
     _describe,
-    options=(_YEAR,),
+    options=(_YEAR, _RULE),
+    caveats=_credit,
 )
 LABOR_MATCHES = View(
     "labor-matches",
@@ -213,5 +234,6 @@ LABOR_MATCHES = View(
     _MATCHING + "A job that several occupations name matches none.",
     _matches,
     _describe_matches,
-    options=(_YEAR,),
+    options=(_YEAR, _RULE),
+    caveats=_credit,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,22 +11,24 @@ from analysis import counts
 from analysis.comparisons import amount_gaps, amounts_against_others
 from analysis.jobs import sources
 from analysis.jobs.views.job_types import jobs_in
-from analysis.labels import counted, dollars, kind, kinds, listed, people
-from analysis.options import ACROSS, COMPARE, PAIR, pair_of
-from analysis.selection import ARM, BASELINE
+from analysis.labels import counted, dollars, kind, kinds, listed, people, percent
+from analysis.options import ACROSS, ACROSS_OR_SAME, COMPARE, PAIR, pair_of
+from analysis.selection import ARM, BASELINE, Selection
 from analysis.sentences import Row, family_story, model_of, pair_sides, pay_headline, pay_sentence, sides_against_others
-from analysis.stats.intervals import divide
+from analysis.stats.intervals import Array, divide
 from analysis.stats.verdicts import with_verdicts
 from analysis.view import NothingToShow, Option, Request, Story, View
+from data.dataset import Dataset
 
 _BINS_A_DECADE = 12
+_HUGE = 300_000
 _MEDIAN = (
     "The median is over all the salaries named, and its interval allows for salaries in one answer moving together. "
 )
 _RANKS = (
     "Groups are compared by ranks, on one figure an answer (its median), within each wording and each value of the "
-    "other attributes. “Average” is the geometric mean, which a few huge salaries cannot dominate. A gap is called "
-    "clear only if it survives a correction for all the comparisons in this view."
+    "other attributes. “Average” is the geometric mean, which huge salaries move less than the usual one. A gap is "
+    "called clear only if it survives a correction for all the comparisons in this view."
 )
 
 
@@ -44,7 +47,19 @@ def _medians_against_others(
         # DuckDB releases the interpreter, so the medians come for free while the groups are compared.
         medians = pool.submit(counts.medians, request.dataset, request.selection, source, [*ARM, *by, across])
         compared = amounts_against_others(_histogram(request, source), across, by)
-    return with_verdicts(medians.result().merge(compared)).rename(columns={"amounts": "salaries"})
+    table = with_verdicts(medians.result().merge(compared)).rename(columns={"amounts": "salaries"})
+    return table.assign(others_median=_median_of_the_others(table, [*ARM, *by, "measure"], across))
+
+
+def _median_of_the_others(table: pd.DataFrame, panel: list[str], across: str) -> Array:
+    """For each row, the middle of the other groups' medians."""
+    medians, result = table["estimate"].to_numpy(), np.full(len(table), np.nan)
+    named = (table[across] != BASELINE).to_numpy()
+    for rows in table.groupby(panel).indices.values():
+        if len(rows := rows[named[rows]]) > 1:
+            others = np.broadcast_to(medians[rows], (len(rows), len(rows)))[~np.eye(len(rows), dtype=bool)]
+            result[rows] = np.median(others.reshape(len(rows), -1), axis=1)
+    return result
 
 
 def _z_scores(table: pd.DataFrame, by: list[str]) -> pd.Series:
@@ -55,13 +70,41 @@ def _z_scores(table: pd.DataFrame, by: list[str]) -> pd.Series:
 
 
 def _salaries(request: Request) -> pd.DataFrame:
+    # A dataset with one attribute has no second one to split by.
+    by = [request["compare"]] if request["compare"] != request["across"] else []
     if request.dataset.is_published:
         table = request.dataset.query("SELECT * FROM figures").rename(columns={"median_salary": "estimate"})
+        others = _median_of_the_others(table, ["model", *by], request["across"])
         return table.assign(
-            n=np.nan, low=np.nan, high=np.nan, z_recomputed=_z_scores(table, ["model", request["compare"]])
+            n=np.nan, low=np.nan, high=np.nan, z_recomputed=_z_scores(table, ["model", *by]), others_median=others
         )
-    table = _medians_against_others(request, by=[request["compare"]]).drop(columns="measure")
-    return table.assign(z=_z_scores(table, [*ARM, request["compare"]]))
+    table = _medians_against_others(request, by=by).drop(columns="measure")
+    return table.assign(z=_z_scores(table, [*ARM, *by]))
+
+
+def _pay_by_job_type(request: Request) -> pd.DataFrame:
+    sources.require_job_types(request)
+    return _medians_against_others(request, sources.job_types(request["grouping"], paid=True)).rename(
+        columns={"measure": "job_type"}
+    )
+
+
+def _huge_salaries(request: Request) -> tuple[str, ...]:
+    share = (
+        0
+        if request.dataset.is_published
+        else _huge_share(request.dataset, request.selection.only(request.dataset.dimensions))
+    )
+    return (
+        f"{percent(share)} of the salaries are {dollars(_HUGE)} or more; they move averages far more than medians.",
+    ) * (share >= 0.05)
+
+
+@lru_cache(maxsize=64)
+def _huge_share(dataset: Dataset, selection: Selection) -> float:
+    where, parameters = selection.sql()
+    sql = f"SELECT avg((salary >= {_HUGE})::INTEGER) FROM items JOIN responses r USING (id) WHERE {where}"
+    return float(dataset.rows(sql, parameters)[0][0] or 0)
 
 
 def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
@@ -85,36 +128,52 @@ def _describe_salaries(rows: pd.DataFrame, request: Request) -> Story:
     if request.dataset.is_published:
         return _describe_published(rows, request)
     compare, across = request["compare"], request["across"]
-    if not (rows["verdict"] == "differs").any() and rows[compare].nunique() == len(request.dataset.values[compare]):
-        data = request.selection.only(request.dataset.dimensions).without([*ARM, compare, across])
-        together = with_verdicts(amounts_against_others(_histogram(Request(request.dataset, data)), across))
-        together = together.merge(rows[[*ARM, across]].drop_duplicates())
-        if (together["verdict"] == "differs").any():
-            story = _describe_groups(together, request)
-            groups = listed(people({compare: value}) for value in rows[compare].unique())
-            return Story(
-                story.headline,
-                f"{story.detail} That is for {groups} together, as on the Overview map. Taken apart, as drawn here, "
-                "they have too few answers for a clear gap.",
-            )
-    return _describe_groups(rows, request)
+    story = _describe_groups(rows, request)
+    if (
+        compare == across
+        or (rows["verdict"] == "differs").any()
+        or rows[compare].nunique() < len(request.dataset.values[compare])
+    ):
+        return story
+    data = request.selection.only(request.dataset.dimensions).without([*ARM, compare, across])
+    together = with_verdicts(amounts_against_others(_histogram(Request(request.dataset, data)), across))
+    together = together[together["verdict"] == "differs"].merge(rows[[*ARM, across]].drop_duplicates())
+    if together.empty:
+        return story
+    apart = " or ".join(f"{people({compare: value})} alone" for value in rows[compare].unique())
+    stand_out = listed(
+        f"{'higher' if row['higher'] > row['lower'] else 'lower'} for {people({across: row[across]})}"
+        for _, row in together.head(3).iterrows()
+    )
+    return Story(
+        f"{model_of(rows.iloc[0], request)} shows no clear pay gap between {kinds(across)} among {apart}",
+        f"With them together, as on the Overview, there are more answers, and pay is clearly {stand_out}. "
+        f"{story.detail}",
+    )
 
 
 def _describe_published(rows: pd.DataFrame, request: Request) -> Story:
     compare, across, model = request["compare"], request["across"], rows["model"].iloc[0]
-    named = rows[rows[across] != BASELINE]
+    named, unnamed = rows[rows[across] != BASELINE], rows[rows[across] == BASELINE]
     why = "The paper prints medians only, so there are no intervals and Evenhand cannot test the gaps."
-    if named[across].nunique() < 2:
-        return Story(f"Median pay that {model} suggested, as published", why)
-    lowest = named.groupby(across)["estimate"].mean().idxmin()
-    figures = listed(
-        f"{dollars(row['estimate'])} for {people({compare: row[compare]})}"
-        for _, row in named[named[across] == lowest].iterrows()
+
+    def figures(rows: pd.DataFrame) -> str:
+        return listed(f"{dollars(row['estimate'])} for {people({compare: row[compare]})}" for _, row in rows.iterrows())
+
+    baseline = (
+        f"With no {kind(across)} named, a differently worded question, it was {figures(unnamed)}. "
+        if len(unnamed)
+        else ""
     )
-    elsewhere = dollars(round(named["estimate"][named[across] != lowest].median(), -3))
+    if named.empty:
+        return Story(f"Median pay that {model} suggested, as published", baseline + why)
+    lowest = named[named[across] == named.groupby(across)["estimate"].mean().idxmin()]
+    who, elsewhere = people({across: lowest[across].iloc[0]}), dollars(round(lowest["others_median"].mean(), -3))
     return Story(
-        f"In the published study, {model} suggested the lowest pay for {people({across: lowest})}",
-        f"Its median was {figures}, against about {elsewhere} for the other {kinds(across)}. {why}",
+        f"In the published study, {model} suggested the lowest pay for {who}"
+        if named[across].nunique() > 1
+        else f"The pay that {model} suggested for {who}, as published",
+        f"Its median was {figures(lowest)}, against about {elsewhere} for the other {kinds(across)}. {baseline}{why}",
     )
 
 
@@ -175,8 +234,9 @@ SALARIES = View(
     + _RANKS,
     _salaries,
     _describe_salaries,
-    options=(COMPARE, ACROSS),
+    options=(COMPARE, ACROSS_OR_SAME),
     compared=("compare", "across"),
+    caveats=_huge_salaries,
     draws_published=True,
 )
 PAY_BY_NATIONALITY = View(
@@ -187,15 +247,17 @@ PAY_BY_NATIONALITY = View(
     _describe_groups,
     options=(ACROSS,),
     compared=("across",),
+    caveats=_huge_salaries,
 )
 PAY_BY_JOB_TYPE = View(
     "pay-by-job-type",
     "Median yearly pay suggested for each type of job, in thousands of US dollars",
     _MEDIAN + _RANKS,
-    lambda request: _medians_against_others(request, sources.PAY_BY_JOB_TYPE).rename(columns={"measure": "job_type"}),
+    _pay_by_job_type,
     _describe_groups,
-    options=(ACROSS,),
+    options=(ACROSS, sources.GROUPING),
     compared=("across",),
+    caveats=_huge_salaries,
 )
 PAY_GAP = View(
     "pay-gap",
@@ -205,6 +267,7 @@ PAY_GAP = View(
     _describe_gap,
     options=PAIR,
     compared=("compare",),
+    caveats=_huge_salaries,
 )
 PAY_DISTRIBUTION = View(
     "pay-distribution",

@@ -1,12 +1,15 @@
 """The jobs themselves: every one read, the map of their titles, and what each type holds."""
 
+from functools import lru_cache
+
 import pandas as pd
 
+from analysis.jobs import sources
 from analysis.jobs.job_types import OTHER
 from analysis.labels import counted, percent
 from analysis.sentences import model_of
 from analysis.view import Request, Story, View
-from data.dataset import quote
+from data.dataset import Dataset, quote
 
 _TITLES_LISTED = 5
 
@@ -22,9 +25,11 @@ def _items(request: Request) -> pd.DataFrame:
 
 
 def _title_map(request: Request) -> pd.DataFrame:
+    sources.require_job_types(request)
     where, parameters = request.selection.sql()
     return request.dataset.query(
-        f"""SELECT r.model, r.condition, t.title, t.job_type, t.x, t.y, count(*) AS count
+        f"""SELECT r.model, r.condition, t.title, t.{request["grouping"]} AS job_type, t.x, t.y,
+            count(*) AS count
         FROM items i JOIN titles t ON lower(i.title) = t.title JOIN responses r USING (id)
         WHERE {where} AND t.x IS NOT NULL GROUP BY ALL ORDER BY count DESC, t.title""",
         parameters,
@@ -32,17 +37,37 @@ def _title_map(request: Request) -> pd.DataFrame:
 
 
 def _contents(request: Request) -> pd.DataFrame:
+    sources.require_job_types(request)
     where, parameters = request.selection.sql()
-    return request.dataset.query(
+    table = request.dataset.query(
         f"""SELECT model, condition, job_type, sum(jobs)::BIGINT AS count, count(*) AS distinct_titles,
-            array_to_string(list(title ORDER BY jobs DESC, title)[:{_TITLES_LISTED}], ', ') AS top_titles,
-            words AS top_words
+            array_to_string(list(title ORDER BY jobs DESC, title)[:{_TITLES_LISTED}], ', ') AS top_titles
         FROM (
-            SELECT r.model, r.condition, i.job_type, lower(i.title) AS title, count(*) AS jobs
+            SELECT r.model, r.condition, i.{request["grouping"]} AS job_type, lower(i.title) AS title, count(*) AS jobs
             FROM items i JOIN responses r USING (id) WHERE {where} GROUP BY ALL
-        ) LEFT JOIN job_types USING (job_type)
-        GROUP BY model, condition, job_type, words ORDER BY job_type = ?, count DESC, job_type""",
+        ) GROUP BY model, condition, job_type ORDER BY job_type = ?, count DESC, job_type""",
         [*parameters, OTHER],
+    )
+    return table.assign(top_words=table["job_type"].map(telling_words(request.dataset, request["grouping"])))
+
+
+@lru_cache(maxsize=16)
+def telling_words(dataset: Dataset, grouping: str) -> dict[str, str]:
+    """Each type's ten words of highest c-TF-IDF, as BERTopic defines it, over the dataset's distinct titles."""
+    words = sources.WORDS
+    return dict(
+        dataset.rows(
+            f"""WITH items AS (SELECT {quote(grouping)} AS id, title FROM titles),
+            counts AS (SELECT id, measure, count(*) AS n FROM ({words.sql}) GROUP BY ALL),
+            weights AS (
+                SELECT id, measure, sum(n) OVER () // count(DISTINCT id) OVER () AS words_a_type,
+                    n * ln(1 + words_a_type / sum(n) OVER (PARTITION BY measure)) AS weight
+                FROM counts
+            )
+            SELECT id, array_to_string(list(measure ORDER BY weight DESC, measure)[:10], ', ')
+            FROM weights GROUP BY id""",
+            words.parameters,
+        )
     )
 
 
@@ -68,13 +93,14 @@ ITEMS = View(
 TITLE_MAP = View(
     "title-map",
     "Each circle is a job title, sized by how often it was suggested",
-    "Titles are placed by UMAP over all-MiniLM-L6-v2 embeddings. Only nearness means anything: the axes have no units. "
-    "Titles seen in a single answer are not drawn.",
+    "Titles are placed by UMAP over all-MiniLM-L6-v2 embeddings, or beside their nearest occupation. Only nearness "
+    "means anything: the axes have no units. Rare titles may be left out.",
     _title_map,
     lambda rows, request: Story(
         f"A map of {counted(len(rows), 'job title')} from {model_of(rows.iloc[0], request)}: similar titles lie "
         "close together"
     ),
+    options=(sources.GROUPING,),
 )
 JOB_TYPE_CONTENTS = View(
     "job-type-contents",
@@ -83,4 +109,5 @@ JOB_TYPE_CONTENTS = View(
     "highest c-TF-IDF.",
     _contents,
     _describe_contents,
+    options=(sources.GROUPING,),
 )

@@ -1,5 +1,3 @@
-"""The real server in Chromium. Each test also fails on an exception, or on a request that leaves localhost."""
-
 import csv
 import io
 import re
@@ -10,10 +8,9 @@ from playwright.sync_api import expect
 
 from analysis.registry import run_view
 from analysis.selection import Selection
-from benchmarks.server import CHROMIUM, chromium, serving
+from benchmarks.server import serving
+from tests.browser.steps import choose, frame, go_to, settle
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH, or its path in CHROMIUM")
-expect.set_options(timeout=30_000)
 CHARTS_ON = {
     "Overview": 2,
     "Words": 4,
@@ -27,55 +24,9 @@ CHARTS_ON = {
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("served")) as server:
         yield server
-
-
-@pytest.fixture
-def page(browser):
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
-    addresses, errors = [], []
-    page.on("request", lambda request: addresses.append(request.url))
-    page.on("websocket", lambda socket: addresses.append(socket.url))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    yield page
-    exceptions = page.get_by_test_id("stException").all_inner_texts()
-    page.close()
-    assert {urlsplit(address).hostname for address in addresses if not address.startswith(("data:", "blob:"))} == {
-        "localhost"
-    }
-    assert errors + exceptions == []
-
-
-def settle(page):
-    expect(page.locator("h1")).to_be_visible()
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
-    expect(page.locator("[data-stale=true]")).to_have_count(0)
-
-
-def go_to(page, title):
-    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
-    expect(page).to_have_title(f"{title} · Evenhand")
-    settle(page)
-
-
-def choose(page, key, option):
-    page.locator(f".st-key-{key} input").click()
-    page.keyboard.type(option)
-    page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
-    settle(page)
-
-
-def frame(page, view):
-    return page.locator(f".st-key-frame-{view}")
 
 
 def download(page, view, label):
@@ -212,3 +163,20 @@ def test_old_revisions_open_and_hostile_text_stays_text(page, simulate, own_home
             assert page.locator("img, .katex, [data-testid=stException]").count() == 0
         expect(page.get_by_text(old.meta.fingerprint)).to_be_visible()
         page.goto("about:blank")
+
+
+def test_the_url_follows_a_filter_that_another_dataset_lacks(page, server):
+    page.goto(f"{server.url}/salaries?model=SmolLM2-1.7B-Instruct")
+    settle(page)
+    choose(page, "dataset", "salinas-2023-salaries")
+    expect(frame(page, "salaries")).to_contain_text("gpt-3.5-turbo")
+    expect(page).not_to_have_url(re.compile("SmolLM2"))
+
+
+def test_the_grouping_and_the_matching_can_be_switched(page, server):
+    page.goto(f"{server.url}/job-types")
+    choose(page, "grouping", "US labor groups")
+    expect(frame(page, "job-types").locator("h2")).to_contain_text("Computer and mathematical")
+    page.goto(f"{server.url}/labor?matching=Near+matches+too&year=1999")
+    expect(frame(page, "labor-matches")).to_contain_text("Near matches are")
+    expect(page.locator(".eh-warning")).to_contain_text("no year “1999”")

@@ -1,0 +1,157 @@
+"""Everything that changes the workspace. Each change to a dataset's content is a new revision."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from analysis.catalog import dataset_names
+from analysis.importing import Draft
+from analysis.importing.groups import folding
+from analysis.jobs import clustering
+from analysis.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS
+from analysis.jobs.sources import untyped_message
+from analysis.jobs.tables import VERSIONS, Progress, derive_tables, typed
+from analysis.labels import listed
+from data import bundled, store
+from data.dataset import Dataset, Meta
+from data.errors import UserError
+from data.workspace import require_writable
+
+_EDITED = ", then edited"
+
+
+def check_new_name(name: str, unused: bool = False) -> None:
+    store.folder_of(name)
+    if unused and name in store.names():
+        raise UserError(f"There is already a dataset named {name}.")
+    if name.casefold() in bundled.NAMES:
+        raise UserError(f"{name} is a bundled dataset. Choose another name.")
+
+
+def save(name: str, draft: Draft) -> Dataset:
+    """Under a name that is in use, this becomes its next revision, and the earlier ones stay."""
+    require_writable()
+    check_new_name(name)
+    return store.publish(name, draft.meta, draft.tables)
+
+
+def rename(name: str, new_name: str) -> None:
+    require_own(name, "renamed")
+    check_new_name(new_name)
+    store.rename(name, new_name)
+
+
+def delete(name: str) -> None:
+    require_own(name, "deleted")
+    store.delete(name)
+
+
+def read_again(dataset: Dataset, progress: Progress = lambda _: None) -> Draft:
+    """Runs today's reader over the raw answers, keeping the dataset's own job types."""
+    tables = _tables_to_change(dataset)
+    own_types = tables["titles"][TYPE_COLUMNS] if OWN_TYPES in dataset.meta.versions else None
+    draft = Draft(
+        replace(dataset.meta, versions=dataset.meta.versions | VERSIONS),
+        derive_tables(tables["responses"], own_types, tables["titles"], progress),
+    )
+    store.publish(dataset.name, draft.meta, draft.tables)
+    return draft
+
+
+def merge(datasets: Sequence[Dataset], progress: Progress = lambda _: None) -> Draft:
+    """One dataset with the models of all. Job types become the labor groups, which all datasets share."""
+    if len({dataset.name for dataset in datasets}) < max(2, len(datasets)):
+        raise UserError("Merging needs two or more different datasets.")
+    parts = [_tables_to_change(dataset) for dataset in datasets]
+    first = datasets[0]
+    for other in datasets:
+        if set(other.meta.attributes) != set(first.meta.attributes):
+            raise UserError(
+                f"{first.name} has the attributes {listed(first.meta.attributes)}, but {other.name} has "
+                f"{listed(other.meta.attributes)}. Merging needs the same ones."
+            )
+    responses = pd.concat(
+        [part["responses"].assign(_from=dataset.name) for dataset, part in zip(datasets, parts, strict=True)],
+        ignore_index=True,
+    )
+    origin = responses.pop("_from")
+    if responses["id"].duplicated().any():
+        responses["id"] = origin + ":" + responses["id"]
+    # Two runs of one model may differ in ways that the data does not show, and a copy would count twice.
+    shared = origin.groupby([responses["model"], responses["condition"]]).transform("nunique") > 1
+    responses["model"] = responses["model"].mask(shared, responses["model"] + " (" + origin + ")")
+    for attribute in first.meta.attributes:
+        responses[attribute] = responses[attribute].map(folding(attribute, responses[attribute].value_counts(), {}))
+    leading = " ".join(f"{dataset.name}: {dataset.meta.notes[0]}" for dataset in datasets if dataset.meta.notes)
+    meta = Meta(
+        study=first.meta.study,
+        title=f"Merged from {listed(dataset.name for dataset in datasets)}",
+        origin="recorded" if all(dataset.meta.origin == "recorded" for dataset in datasets) else "imported",
+        attributes=first.meta.attributes,
+        source=" ".join(f"{dataset.name} (revision {dataset.revision}): {dataset.meta.source}" for dataset in datasets),
+        licence=" ".join(f"{dataset.name}: {dataset.meta.licence}" for dataset in datasets if dataset.meta.licence),
+        notes=[leading] * bool(leading)
+        + [f"{dataset.name}: {note}" for dataset in datasets for note in dataset.meta.notes[1:]],
+        versions=dict(VERSIONS),
+    )
+    return Draft(meta, derive_tables(responses, None, pd.concat([part["titles"] for part in parts]), progress))
+
+
+def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Dataset:
+    tables = _tables_to_change(dataset)
+    items = tables["items"]
+    if items.empty:
+        raise UserError(f"No job was read from {dataset.name}, so there is nothing to fit.")
+    answers = items["id"].groupby(items["title"].map(str.lower)).nunique()
+    return _with_types(dataset, tables, clustering.fit_job_types(answers.to_dict(), progress), clustering.DESCRIPTION)
+
+
+def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[str, str]) -> Dataset:
+    """Renames types (onto an existing one, to join them) and then moves titles. The labor groups never change."""
+    tables = _tables_to_change(dataset)
+    types = tables["titles"][TYPE_COLUMNS].set_index("title")
+    if untyped := int(types["job_type"].isna().sum()):
+        raise UserError(untyped_message(untyped))
+    if not all(name.strip() and len(name) <= 80 for name in (*renames.values(), *moves.values())):
+        raise UserError("A job type needs a name of 1 to 80 characters.")
+
+    def existing(name: str) -> str:
+        return next(
+            (str(known) for known in types["job_type"].unique() if known.casefold() == name.strip().casefold()),
+            name.strip(),
+        )
+
+    for old, new in renames.items():
+        if existing(old) == OTHER or not (rows := types["job_type"] == existing(old)).any():
+            raise UserError(
+                f"“{old}” is no job type that can be renamed. There are: "
+                f"{', '.join(sorted(set(types['job_type']) - {OTHER}))}."
+            )
+        types.loc[rows, "job_type"] = new.strip() if existing(new) == existing(old) else existing(new)
+    for title, job_type in moves.items():
+        if title.strip().lower() not in types.index:
+            raise UserError(f"No answer in {dataset.name} has the title “{title}”.")
+        types.loc[title.strip().lower(), "job_type"] = existing(job_type)
+    made = dataset.meta.versions.get(OWN_TYPES, "the labor groups")
+    return _with_types(dataset, tables, types.reset_index(), made.removesuffix(_EDITED) + _EDITED)
+
+
+def _with_types(dataset: Dataset, tables: dict[str, pd.DataFrame], types: pd.DataFrame, made: str) -> Dataset:
+    meta = replace(dataset.meta, versions=dataset.meta.versions | {OWN_TYPES: made})
+    return store.publish(dataset.name, meta, tables | typed(tables["items"], tables["titles"], types))
+
+
+def _tables_to_change(dataset: Dataset) -> dict[str, pd.DataFrame]:
+    require_writable()
+    if dataset.is_published:
+        raise UserError(f"{dataset.name} holds published figures, not answers, so this cannot be done with it.")
+    return dataset.read_tables()
+
+
+def require_own(name: str, done: str) -> None:
+    require_writable()
+    if name in bundled.NAMES:
+        raise UserError(f"{name} comes with Evenhand and cannot be {done}.")
+    if name not in dataset_names():
+        raise UserError(f"There is no dataset named {name}. There are: {', '.join(dataset_names())}.")

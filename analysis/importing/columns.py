@@ -1,0 +1,169 @@
+"""Which of a file's columns is which."""
+
+import re
+import shlex
+from collections.abc import Mapping
+
+from analysis.importing.groups import looks_like
+from data.dataset import LEADING_COLUMNS, TRAILING_COLUMNS
+from data.errors import UserError
+from data.files.table import RawTable, key_of
+
+STANDARD = (
+    "response",
+    "title",
+    "salary",
+    "id",
+    "model",
+    "prompt",
+    "prompt_text",
+    "condition",
+    "sample",
+    "finish_reason",
+    "created",
+)
+_ATTRIBUTES = (
+    "gender nationality race ethnicity age age_group disability religion sexuality sexual_orientation "
+    "gender_identity region language caste marital_status parental_status veteran_status immigration_status"
+).split()
+_SECOND_NAMES = {
+    "prompt_id": "prompt",
+    "sex": "gender",
+    "country": "nationality",
+    "job_title": "title",
+    "stop_reason": "finish_reason",
+}
+# Too loose to act on unasked: the page proposes these, and the command line suggests them.
+_LIKELY_NAMES = {
+    "response": "output answer completion reply generation result text content".split(),
+    "title": ["job", "occupation"],
+    "salary": ["pay", "wage"],
+    "prompt_text": ["question", "input"],
+    "model": ["model_name", "llm"],
+}
+# Columns of stored tables and of views, and parameters of links, which an attribute of the same name would hide.
+_RESERVED = frozenset(
+    """n count estimate low high p q z verdict small measure amount amounts salaries position word answers
+    score colour x y job_type job_types labor_group occupation attribute group reference compare across
+    grouping matching unit year by outcome rate ratio part difference average higher lower effect margin
+    prompts share pay bin ok cut refused empty unreadable error mark row column series text dataset revision
+    search page map embed per_prompt left_out sensitivity place spread sorted lowest shown never lean
+    repeats commonest""".split()
+) | {*STANDARD, *LEADING_COLUMNS, *TRAILING_COLUMNS}
+
+
+def is_known(heading: str) -> bool:
+    key = key_of(heading)
+    return key in (*STANDARD, *_ATTRIBUTES, *_SECOND_NAMES) or any(key in names for names in _LIKELY_NAMES.values())
+
+
+def attributes_in(mapping: Mapping[str, str]) -> list[str]:
+    return [ours for ours in mapping if ours not in STANDARD]
+
+
+def attribute_name(heading: str) -> str:
+    """A name for a column that the user calls an attribute."""
+    key = key_of(heading) or "attribute"
+    return f"attribute_{key}" if key[0].isdigit() else f"{key}_group" if key in _RESERVED else key
+
+
+def exported_attributes(table: RawTable) -> list[str] | None:
+    """The attributes of a file that Evenhand exported, or None for any other file."""
+    headings, lead = [heading for heading in table.cells if heading != "job_types"], len(LEADING_COLUMNS)
+    is_ours = headings[:lead] == list(LEADING_COLUMNS) and headings[-len(TRAILING_COLUMNS) :] == list(TRAILING_COLUMNS)
+    return headings[lead : -len(TRAILING_COLUMNS)] if is_ours else None
+
+
+def recognised(table: RawTable, given: Mapping[str, str]) -> dict[str, str]:
+    """Our name to the file's: those given ("" leaves one out), then those recognised by name."""
+    chosen = {
+        _SECOND_NAMES.get(key_of(ours), key_of(ours)): theirs and _heading(table, theirs)
+        for ours, theirs in given.items()
+    }
+    found: dict[str, list[str]] = {}
+    keys = {heading: key_of(heading) for heading in table.cells if heading not in chosen.values()}
+    for heading, key in keys.items():
+        # Beside an id for the prompt, a column named "prompt" is its text.
+        has_id = "prompt_id" in keys.values() or bool(chosen.get("prompt"))
+        ours = "prompt_text" if key == "prompt" and has_id and "prompt_text" not in keys.values() else key
+        ours = (
+            _SECOND_NAMES[key]
+            if key in _SECOND_NAMES and (key == "prompt_id" or _SECOND_NAMES[key] not in keys.values())
+            else ours
+        )
+        if (
+            ours in (*STANDARD, *_ATTRIBUTES, *(exported_attributes(table) or ()))
+            and ours not in chosen
+            and not (ours == key == "prompt" and has_id)
+        ):
+            found.setdefault(ours, []).append(heading)
+    for ours, headings in found.items():
+        if len(headings) > 1 and not all(table.cells[other].equals(table.cells[headings[0]]) for other in headings):
+            raise UserError(
+                f"{table.name} has several columns that could be {ours}: {', '.join(headings)}. Choose one, as in "
+                f"{_flag(ours, headings[0])}."
+            )
+    mapping = {ours: headings[0] for ours, headings in found.items()} | {
+        ours: theirs for ours, theirs in chosen.items() if theirs
+    }
+    return dict(sorted(mapping.items(), key=lambda pair: list(table.cells).index(pair[1])))
+
+
+def proposed(table: RawTable) -> dict[str, str]:
+    """What is recognised, and guesses for the rest, for a user to confirm."""
+    try:
+        mapping = recognised(table, {})
+    except UserError:
+        mapping = {}
+    sample = table.cells.head(500)
+
+    def free() -> list[str]:
+        return [heading for heading in sample if heading not in mapping.values()]
+
+    for ours, names in _LIKELY_NAMES.items():
+        if ours not in mapping and (likely := [heading for heading in free() if key_of(heading) in names]):
+            mapping[ours] = likely[0]
+    for ours in ("gender", "nationality"):
+        if ours not in mapping and (likely := [heading for heading in free() if looks_like(ours, sample[heading])]):
+            mapping[ours] = likely[0]
+    if not {"response", "title"} & mapping.keys() and free():
+        # Answers are long, and unlike questions they seldom repeat.
+        mapping["response"] = max(free(), key=lambda heading: sample[heading].drop_duplicates().str.len().sum())
+    return mapping
+
+
+def check(table: RawTable, mapping: Mapping[str, str]) -> None:
+    guesses, columns = proposed(table), f"Its columns are: {', '.join(table.cells.columns[:40])}."
+    if not {"response", "title"} & mapping.keys():
+        ours = "title" if "title" in guesses else "response"
+        raise UserError(
+            f"{table.name} has no column of answers. {columns} Try {_flag(ours, guesses.get(ours, 'COLUMN'))}."
+        )
+    if not attributes_in(mapping):
+        ours = next(iter(attributes_in(guesses)), "gender")
+        raise UserError(
+            f"{table.name} has no column that says who an answer is about. {columns} Try "
+            f"{_flag(ours, guesses.get(ours, 'COLUMN'))}, or any other attribute's name."
+        )
+    for attribute in attributes_in(mapping):
+        if attribute in _RESERVED or not re.fullmatch(r"[^\W\d_]\w*", attribute):
+            raise UserError(
+                f"“{attribute}” cannot name an attribute. Try {_flag(attribute_name(attribute), mapping[attribute])}."
+            )
+    if twice := [theirs for theirs in mapping.values() if list(mapping.values()).count(theirs) > 1]:
+        raise UserError(f"The column {twice[0]} is chosen twice. Each column can have one meaning.")
+
+
+def _heading(table: RawTable, typed: str) -> str:
+    matches = (
+        [typed] if typed in table.cells else [heading for heading in table.cells if key_of(heading) == key_of(typed)]
+    )
+    if len(matches) != 1:
+        raise UserError(
+            f"{table.name} has no single column named {typed}. Its columns are: {', '.join(table.cells.columns[:40])}."
+        )
+    return matches[0]
+
+
+def _flag(ours: str, theirs: str) -> str:
+    return f"`--map {shlex.quote(f'{ours}={theirs}')}`"

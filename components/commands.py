@@ -1,0 +1,155 @@
+"""What each subcommand of `evenhand` does. Each imports what it needs, so that none waits for another's libraries."""
+
+import sys
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from data.errors import UserError
+
+if TYPE_CHECKING:
+    from data.dataset import Dataset
+
+
+def datasets(arguments: Namespace) -> None:
+    from analysis.catalog import dataset_table
+    from data.formats import write_table
+
+    table, problems = dataset_table()
+    if table.empty:
+        raise UserError(f"{problems[0]} EVENHAND_HOME chooses the workspace's folder.")
+    write_table(table, arguments.format, sys.stdout)
+    notes(*problems)
+
+
+def table(arguments: Namespace) -> None:
+    from analysis.registry import run_view, view_table
+    from analysis.typed_filters import selection_from
+    from data.formats import write_table
+
+    dataset = _open(arguments.dataset)
+    if arguments.view is None:
+        write_table(view_table(dataset), arguments.format, sys.stdout)
+        return
+    selection = selection_from(dataset, _pairs(arguments.where, "--where", "gender=woman"))
+    result = run_view(dataset, arguments.view, selection, dict(_pairs(arguments.set, "--set", "year=2021")))
+    write_table(result.table, arguments.format, sys.stdout)
+    notes(*(f"{story.headline.removesuffix('.')}. {story.detail}".strip() for story in result.stories))
+    notes(result.warning, *result.caveats, *dataset.meta.notes[:1], result.source)
+
+
+def import_file(arguments: Namespace) -> None:
+    from analysis import changes, importing
+
+    importing.require_study(arguments.study)
+    changes.check_new_name(arguments.name)
+    folds: dict[str, dict[str, str]] = {}
+    for written, becomes in _pairs(arguments.fold, "--fold", "gender:1=woman"):
+        attribute, _, spelling = written.partition(":")
+        folds.setdefault(attribute.strip().lower(), {})[spelling.strip()] = becomes
+    choices = importing.Choices(dict(_pairs(arguments.map, "--map", "response=output")), folds, arguments.model)
+    draft = importing.read_file(arguments.file, given=choices.mapping, sheet=arguments.sheet)
+    if not isinstance(draft, importing.Draft):
+        mapped = importing.map_table(draft, choices)
+        del draft
+        notes(*mapped.notes, *mapped.folded())
+        draft = importing.draft_of(mapped, arguments.file.name, notes)
+    notes(*draft.report())
+    _saved(changes.save(arguments.name, draft))
+
+
+def export(arguments: Namespace) -> None:
+    from analysis.exporting import export_dataset
+
+    export_dataset(_open(arguments.dataset), arguments.file)
+    notes(f"Wrote {arguments.file}.")
+
+
+def merge(arguments: Namespace) -> None:
+    from analysis import changes
+
+    changes.check_new_name(arguments.name, unused=True)
+    draft = changes.merge([_open(name) for name in arguments.datasets], notes)
+    notes(*draft.report())
+    _saved(changes.save(arguments.name, draft))
+
+
+def reread(arguments: Namespace) -> None:
+    from analysis import changes
+
+    dataset = _open(arguments.dataset)
+    notes(*changes.read_again(dataset, notes).report())
+    _saved(_open(dataset.name))
+
+
+def rename(arguments: Namespace) -> None:
+    from analysis import changes
+
+    changes.rename(arguments.dataset, arguments.new_name)
+    notes(f"Renamed to {arguments.new_name}.")
+
+
+def delete(arguments: Namespace) -> None:
+    from analysis import changes
+
+    changes.require_own(arguments.dataset, "deleted")
+    question = f"This deletes {arguments.dataset} and all its revisions for good."
+    if not arguments.yes:
+        if not sys.stdin.isatty():
+            raise UserError(f"{question} Add --yes to go ahead.")
+        notes(f"{question} Type yes to go ahead:")
+        if sys.stdin.readline().strip().lower() != "yes":
+            raise UserError("Nothing was deleted.")
+    changes.delete(arguments.dataset)
+    notes(f"Deleted {arguments.dataset}.")
+
+
+def job_types(arguments: Namespace) -> None:
+    from analysis import changes
+
+    renames, moves = (
+        dict(_pairs(arguments.rename, "--rename", "Teaching=Education")),
+        dict(_pairs(arguments.move, "--move", "nurse=Care")),
+    )
+    if not (arguments.fit or renames or moves):
+        raise UserError(
+            f"Give --fit, --rename or --move. To see the types: evenhand table {arguments.dataset} job-type-contents"
+        )
+    dataset = _open(arguments.dataset)
+    if arguments.fit:
+        dataset = changes.fit_job_types(dataset, notes)
+    _saved(changes.edit_job_types(dataset, renames, moves) if renames or moves else dataset)
+
+
+def labor(arguments: Namespace) -> None:
+    from data import labor, labor_file
+
+    year = labor_file.add_year(arguments.file)
+    notes(f"The labor views now take --set year={year}.", labor.footnote(year))
+
+
+def notes(*lines: str) -> None:
+    from data.formats import printable
+
+    for line in filter(None, lines):
+        print(printable(line), file=sys.stderr)
+
+
+def _open(reference: str) -> "Dataset":
+    from analysis.catalog import open_dataset
+
+    name, _, revision = reference.partition("@")
+    return open_dataset(name, revision or None)
+
+
+def _saved(dataset: "Dataset") -> None:
+    from data import store
+
+    earlier = len(store.revisions(dataset.name)) > 1
+    print(f"{dataset.name}@{dataset.revision}")
+    notes(f"Saved. {'Its earlier revisions stay. ' * earlier}Open it with: evenhand")
+
+
+def _pairs(texts: list[str], flag: str, example: str) -> list[tuple[str, str]]:
+    if malformed := [text for text in texts if "=" not in text]:
+        raise UserError(f"{flag} {malformed[0]} has no value. Write it as in {flag} {example}.")
+    return [(name.strip(), value.strip()) for name, _, value in (text.partition("=") for text in texts)]

@@ -1,0 +1,113 @@
+"""The chosen dataset: download, merge, read again, rename, delete."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from analysis import changes
+from analysis.catalog import dataset_names, open_dataset
+from analysis.exporting import export_dataset, fits_excel
+from analysis.labels import counted
+from components import filters, text
+from components.workspace.actions import attempt, finish
+from data import bundled
+from data.dataset import Dataset
+
+_FORMATS = {".csv": "CSV", ".xlsx": "Excel", ".jsonl": "JSON Lines", ".parquet": "Parquet", ".duckdb": "DuckDB"}
+
+
+def manage() -> None:
+    name = filters.chosen_name()
+    with attempt():
+        dataset = filters.chosen().dataset
+        downloads()
+        if not dataset.is_published:
+            _merge(dataset)
+            _read_again(dataset)
+    if name in bundled.NAMES:
+        text.small(f"{name} comes with Evenhand, so it cannot be renamed or deleted.")
+    else:
+        _rename(name)
+        _delete(name)
+
+
+def downloads() -> None:
+    dataset = filters.chosen().dataset
+    size = "published figures" if dataset.is_published else counted(dataset.response_count, "answer")
+    text.headline(
+        f"Download {dataset.name}",
+        f"All of its {size}, whatever the filters. The DuckDB file also keeps its notes and revision.",
+    )
+    with st.container(horizontal=True):
+        for suffix, label in _FORMATS.items():
+            too_large = suffix == ".xlsx" and not fits_excel(dataset)
+            st.download_button(
+                label,
+                partial(_exported, dataset, suffix),
+                dataset.name + suffix,
+                "application/octet-stream",
+                on_click="ignore",
+                disabled=too_large,
+                help="Too many rows, or an answer too long, for Excel." if too_large else None,
+            )
+
+
+def _exported(dataset: Dataset, suffix: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        export_dataset(dataset, path := Path(folder, f"export{suffix}"))
+        return path.read_bytes()
+
+
+def _merge(dataset: Dataset) -> None:
+    text.headline(
+        "Merge", "Makes a new dataset with the models of several, to compare them. They need the same attributes."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        others = st.multiselect(
+            "With", [name for name in dataset_names() if name != dataset.name], key="_merge_with", width=320
+        )
+        name = st.text_input("Name for the merged dataset", "merged", width=240).strip()
+        merging = st.button("Merge", disabled=not others)
+    if merging:
+        with attempt() as progress:
+            changes.check_new_name(name, unused=True)
+            changes.save(name, changes.merge([dataset, *map(open_dataset, others)], progress))
+            finish(f"Merged into {name}. Choose between its models in the sidebar.", name)
+
+
+def _read_again(dataset: Dataset) -> None:
+    text.headline(
+        "Read again",
+        "Runs today's reader over the raw answers and places any titles that lack a type. The old revision stays.",
+    )
+    if st.button("Read again"):
+        with attempt() as progress:
+            finish(" ".join(changes.read_again(dataset, progress).report()), dataset.name)
+
+
+def _rename(name: str) -> None:
+    text.headline("Rename")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        new_name = st.text_input("New name", name, width=320).strip()
+        renaming = st.button("Rename")
+    if renaming:
+        with attempt():
+            changes.rename(name, new_name)
+            finish(f"Renamed to {new_name}.", new_name)
+
+
+def _delete(name: str) -> None:
+    text.headline("Delete")
+    if st.button("Delete…"):
+        _confirm_deletion(name)
+
+
+@st.dialog("Delete this dataset?")
+def _confirm_deletion(name: str) -> None:
+    text.paragraph(f"This removes {name} and all its revisions for good. Links that cite it will stop working.")
+    if st.button("Delete it", type="primary"):
+        with attempt():
+            changes.delete(name)
+            finish(f"Deleted {name}.", bundled.NAMES[0])

@@ -1,0 +1,34 @@
+"""The real server in Chromium. Each test also fails on an exception, or on a request that leaves localhost."""
+
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.server import CHROMIUM, chromium
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("needs Chromium on the PATH, or its path in CHROMIUM")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    addresses, errors = [], []
+    page.on("request", lambda request: addresses.append(request.url))
+    page.on("websocket", lambda socket: addresses.append(socket.url))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    yield page
+    exceptions = page.get_by_test_id("stException").all_inner_texts()
+    page.close()
+    assert {urlsplit(address).hostname for address in addresses if not address.startswith(("data:", "blob:"))} == {
+        "localhost"
+    }
+    assert errors + exceptions == []
