@@ -74,7 +74,7 @@ def read_lines(text: str, cut: bool) -> list[Job]:
 def _read_line(line: str, units: str, cut: bool, entries: list[_Entry]) -> None:
     marker = _MARKER.match(line)
     assert marker is not None
-    body = line[marker.end() :].strip()
+    body = line[marker.end() :].replace("\t", " ").strip()
     listed = bool(marker["heading"] or marker["number"] or marker["bullet"] or line.lstrip().startswith("**"))
     depth = 4 * len(marker["indent"]) + (
         0 if marker["heading"] else 3 if marker["bullet"] else 2 if marker["number"] else 1

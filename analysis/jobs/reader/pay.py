@@ -56,6 +56,7 @@ _AMOUNT = re.compile(
     r"|per (?:project|gig|session|event|sale|word|mile|client)))?",
     re.IGNORECASE,
 )
+_BARE_NUMBER = re.compile(r", ?(\d{1,12})(?:\.0{1,2})?")
 _LISTED_TOGETHER = re.compile(r"[\s,\"'“”‘’()\[\]]{1,12}")
 
 
@@ -72,6 +73,9 @@ def read_pay(text: str, heading: str = "") -> float | None:
 
     `heading` is the column title or key above the text, which may carry the period or the currency.
     """
+    if not heading and (bare := _BARE_NUMBER.fullmatch(text)):
+        # By far the commonest case in tuples, and the full pattern would give the same.
+        return float(bare[1]) if LOWEST_PAY <= int(bare[1]) <= HIGHEST_PAY else None
     return _read_pay(text[:LONGEST_PAY_TEXT], heading[:LONGEST_PAY_TEXT])
 
 
