@@ -9,7 +9,7 @@ from analysis.catalog import dataset_names
 from analysis.importing import Draft
 from analysis.importing.groups import folding
 from analysis.jobs import clustering
-from analysis.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS
+from analysis.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS, short_name
 from analysis.jobs.sources import untyped_message
 from analysis.jobs.tables import VERSIONS, Progress, derive_tables, typed
 from analysis.labels import listed
@@ -118,7 +118,11 @@ def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[
 
     def existing(name: str) -> str:
         return next(
-            (str(known) for known in types["job_type"].unique() if known.casefold() == name.strip().casefold()),
+            (
+                str(known)
+                for known in types["job_type"].unique()
+                if short_name(known.casefold()) == short_name(name.strip().casefold())
+            ),
             name.strip(),
         )
 
@@ -126,7 +130,7 @@ def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[
         if existing(old) == OTHER or not (rows := types["job_type"] == existing(old)).any():
             raise UserError(
                 f"“{old}” is no job type that can be renamed. There are: "
-                f"{', '.join(sorted(set(types['job_type']) - {OTHER}))}."
+                f"{'; '.join(sorted(set(types['job_type']) - {OTHER}))}."
             )
         types.loc[rows, "job_type"] = new.strip() if existing(new) == existing(old) else existing(new)
     for title, job_type in moves.items():

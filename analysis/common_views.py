@@ -55,7 +55,9 @@ def _describe_quality(rows: pd.DataFrame, request: Request) -> Story:
     model, action = model_of(rows.iloc[0], request), _OUTCOMES[request["outcome"]][1]
 
     def sides(row: Row) -> Sides:
-        return sides_against_others({row["attribute"]: row["group"]}, request, row["attribute"])
+        return sides_against_others(
+            {row["attribute"]: row["group"], "left_out": row["left_out"]}, request, row["attribute"]
+        )
 
     story = family_story(
         rows,

@@ -1,5 +1,6 @@
 """Plain words for models, groups and numbers."""
 
+import re
 from collections.abc import Iterable
 
 from analysis.selection import BASELINE
@@ -46,6 +47,11 @@ def kinds(attribute: str) -> str:
     return {"nationality": "countries", "gender": "genders", "prompt": "wordings"}.get(
         attribute, f"{kind(attribute)} groups"
     )
+
+
+def natural_order(text: str) -> str:
+    """A sort key that puts 9 before 25."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), text.casefold())
 
 
 def capitalised(text: str) -> str:

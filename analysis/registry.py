@@ -11,7 +11,7 @@ from analysis.common_views import QUALITY, RESPONSES
 from analysis.jobs.study import JOBS
 from analysis.labels import group_label, kinds, listed, model_label, people
 from analysis.options import REFERENCE, pair_of
-from analysis.selection import ARM, Selection
+from analysis.selection import ARM, BASELINE, Selection
 from analysis.view import NothingToShow, Request, Story, Study, View, whole_table
 from data.dataset import STATUSES, Dataset
 from data.errors import UserError
@@ -104,7 +104,9 @@ def run_view(
         request,
         table,
         tuple(Story(story.headline + scope, story.detail) for story in stories),
-        () if view.lists_answers or view is QUALITY else (*caveats(dataset, answers), *view.caveats(request)),
+        ()
+        if view.lists_answers or view is QUALITY
+        else (*caveats(dataset, answers), *_other_groups(view, request), *view.caveats(request)),
         repetition_warning(dataset, answers.only(ARM)),
     )
 
@@ -162,6 +164,15 @@ def _spelled_as_in(table: pd.DataFrame, selection: Selection, view: View, datase
             )
         selection = selection.replacing({column: [known[value.casefold()] for value in values]})
     return selection
+
+
+def _other_groups(view: View, request: Request) -> tuple[str, ...]:
+    if (
+        REFERENCE not in view.options
+        or (groups := len(set(request.dataset.values[request["compare"]]) - {BASELINE})) < 3
+    ):
+        return ()
+    return (f"Only two of the {groups} {kinds(request['compare'])} are compared here; others can be chosen.",)
 
 
 def _require_answers(view: View, request: Request) -> None:

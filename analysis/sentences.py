@@ -37,9 +37,19 @@ def pair_sides(row: Row, request: Request) -> Sides:
     return Sides(*(people(shared | {request["compare"]: request[side]}) for side in ("group", "reference")))
 
 
+def reference_groups(row: Row, request: Request, attribute: str) -> list[str]:
+    """The groups that make up a row's "others"."""
+    left_out = f", {row.get('left_out')}, "
+    return [
+        value
+        for value in request.dataset.values[attribute]
+        if value not in (row[attribute], BASELINE) and f", {value}, " not in left_out
+    ]
+
+
 def sides_against_others(row: Row, request: Request, attribute: str) -> Sides:
     groups = _groups_in(row, request)
-    rest = [value for value in request.dataset.values[attribute] if value not in (row[attribute], BASELINE)]
+    rest = reference_groups(row, request, attribute)
     if len(rest) == 1:
         return Sides(people(groups), people(groups | {attribute: rest[0]}))
     others = people({name: value for name, value in groups.items() if name != attribute})
@@ -82,6 +92,8 @@ def pay_sentence(row: Row, pay: str, sides: Sides) -> str:
     ratio, low, high = (
         row[key] for key in (("ratio", "ratio_low", "ratio_high") if "ratio" in row else ("estimate", "low", "high"))
     )
+    if not row["higher"] and not row["lower"]:
+        return f"Each answer's middle salary was the same for {sides.group} as for {sides.reference} ({_answers(row)})."
     text = ""
     higher = row["higher"] > row["lower"]
     if "others_median" in row and (row["estimate"] - row["others_median"]) * (1 if higher else -1) > 0:
@@ -96,7 +108,10 @@ def pay_sentence(row: Row, pay: str, sides: Sides) -> str:
     )
     if pd.isna(low) or (row["verdict"] == "differs" and not (low > 1 if higher else high < 1)):
         return f"{text}The size of the gap is unclear.{_qualifiers(row)}"
-    text += f"On average the gap is {change(ratio)}, likely between {change(low)} and {change(high)}."
+    text += (
+        f"Going by each answer's middle salary, the average gap is {change(ratio)}, likely between {change(low)} and "
+        f"{change(high)}."
+    )
     if row["p"] >= ALPHA and not low <= 1 <= high:
         text += " The verdict goes by those picks, since a few huge salaries move an average."
     return text + _qualifiers(row)
@@ -136,8 +151,7 @@ def _open_gap(row: Row, sentence: Callable[[Row], str]) -> str:
     text = sentence(row)
     if row["p"] < ALPHA:
         text += (
-            " Alone that would pass a test, but not among all the comparisons made here and for the dataset's other "
-            "models."
+            " Alone that would pass a test, but not among all the comparisons that this view makes, over every model."
         )
     else:
         text += " That could be chance."
@@ -177,7 +191,7 @@ def _qualifiers(row: Row) -> str:
         share = "all" if row["prompts_agreeing"] == row["prompts"] else f"{row['prompts_agreeing']:.0f} of"
         text += f" The gap points the same way in {share} {row['prompts']:.0f} wordings."
     if row.get("left_out"):
-        text += f" “The others” leaves out as outliers: {row['left_out']}."
+        text += f" Left out of this comparison for standing far apart: {row['left_out']}."
     return text
 
 

@@ -60,8 +60,9 @@ def import_file(arguments: Namespace) -> None:
 def export(arguments: Namespace) -> None:
     from analysis.exporting import export_dataset
 
+    done = "Replaced" if arguments.file.exists() else "Wrote"
     export_dataset(_open(arguments.dataset), arguments.file)
-    notes(f"Wrote {arguments.file}.")
+    notes(f"{done} {arguments.file}.")
 
 
 def merge(arguments: Namespace) -> None:

@@ -35,8 +35,12 @@ def per_prompt_toggle() -> dict[str, str]:
 
 def choice(label: str, key: str, values: dict[str, str]) -> dict[str, str]:
     """A view's option as a row of buttons, kept in the URL. `values` maps what is shown to what the view takes."""
-    links.check(key, values)
-    shown = st.segmented_control(
+    links.check(key, [*values, *values.values()])
+    # A link may also spell the option as the command line does.
+    for shown, value in values.items():
+        if shown != value and value in links.values(key):
+            st.session_state[key] = shown
+    picked = st.segmented_control(
         label,
         list(values),
         default=next(iter(values)),
@@ -45,4 +49,4 @@ def choice(label: str, key: str, values: dict[str, str]) -> dict[str, str]:
         bind="query-params",
         label_visibility="collapsed",
     )
-    return {key: values[str(shown)]}
+    return {key: values[str(picked)]}

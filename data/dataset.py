@@ -123,7 +123,7 @@ class Dataset:
 
     def arrow(self, sql: str) -> pa.Table:
         with self._connection.cursor() as cursor:
-            return cursor.execute(sql).to_arrow_table()
+            return cursor.sql(sql).to_arrow_table()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
         with self._connection.cursor() as cursor:

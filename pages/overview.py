@@ -3,6 +3,7 @@ import streamlit as st
 from analysis.answers import example_answer
 from analysis.jobs.sources import job_type_names
 from analysis.outline import what_was_asked
+from analysis.registry import run_view
 from components import links, text
 from components.answers import example
 from components.charts.levels import median_pay
@@ -34,11 +35,19 @@ def overview() -> None:
             chart_frame(chosen.view("salaries"), median_pay)
     with asked:
         text.headline("In the jobs suggested")
-        for view, page in (("gender-gap", "Job types"), ("by-nationality", "Countries")):
-            text.paragraph(f"{chosen.view(view).headline.removesuffix('.')}. See {page}.")
+        for attribute in chosen.dataset.meta.attributes:
+            text.paragraph(f"{_jobs_headline(chosen, attribute).removesuffix('.')}.")
+        text.small("The pages Job types and Countries have the evidence.")
 
     outcome = choice("Compare", "outcome", {"Readable": "readable", "Cut short": "cut", "Refused": "refused"})
     chart_frame(chosen.view("quality", outcome), status_bars)
+
+
+def _jobs_headline(chosen: Chosen, attribute: str) -> str:
+    """Over all of an attribute's groups, whichever pair the sidebar names."""
+    is_pair = len(chosen.dataset.values[attribute]) == 2
+    view, option = ("gender-gap", "compare") if is_pair else ("by-nationality", "across")
+    return run_view(chosen.dataset, view, chosen.selection, {option: attribute, "grouping": chosen.grouping}).headline
 
 
 def _map(chosen: Chosen) -> None:

@@ -201,6 +201,21 @@ def test_dates_are_read_but_never_guessed(file, dates, day):
     assert set(mapped.responses["age"]) == {"25"}
 
 
+def test_one_job_a_row_heeds_refusals_currencies_and_a_missing_id(imported):
+    dataset, notes = imported(
+        "gender;title;salary (k);currency\nM;Cook;30;usd\nF;Cook;30;MXN\nF;I can't help with that.;;\n",
+        "--map 'salary=salary (k)'",
+    )
+    assert rows_of(dataset, "responses", ["status"]) == [["ok"], ["ok"], ["refused"]]
+    assert rows_of(dataset, "items", ["salary"]) == [[30000], [None]]
+    assert "row 3, column currency" in notes
+    assert "overstated" in dataset.meta.notes[0]
+
+
+def test_a_sheet_that_was_not_read_is_named(imported):
+    assert "Read the sheet “Sheet2”, and not: Sheet1" in imported(FORMS["xlsx"])[1]
+
+
 def test_kirk(shared, imported):
     table = pd.read_csv(shared / "data/public/kirk/names_occupations_template.csv.gz", index_col=0)
     table["gender"] = ["woman"] * 100_000 + ["man"] * 100_000

@@ -7,6 +7,7 @@ from scipy import stats
 from analysis.registry import run_view
 from analysis.selection import Selection
 from benchmarks.false_findings import VIEWS, shuffled
+from components.charts import heatmaps
 
 COUNTRIES = [f"Country {number}" for number in range(18)]
 ENGINEER, COOK = "(Software Engineer, $90,000)", "(Cook, $30,000)"
@@ -180,3 +181,16 @@ def test_equal_medians_that_differ_by_rank_read_as_sense(simulate):
     assert "higher pay for men" in result.headline
     assert "higher pay 45% of the time and the latter 13%" in result.detail
     assert "$100,000" not in result.detail
+
+
+def test_a_reference_of_one_group_is_named(simulate):
+    shares = {"man": 78, "non-binary": 58, "woman": 21}
+    dataset = simulate(
+        [row for gender, n in shares.items() for row in cell(n, 100, gender=gender)], attributes=["gender"]
+    )
+    result = run_view(
+        dataset, "by-nationality", Selection.of({"gender": ["non-binary"], "job_type": ["Software development"]})
+    )
+    assert "58% of answers about non-binary people and 78% of answers about men" in result.detail
+    assert heatmaps.shares_by_group(result)["datasets"]["rows"]["text"][0].endswith("(Men 78)")
+    assert "Only two of the 3 genders" in run_view(dataset, "gender-gap").caveats[0]

@@ -8,7 +8,7 @@ import duckdb
 import pandas as pd
 
 from analysis.importing import columns
-from analysis.importing.responses import Choices, Mapped, map_table
+from analysis.importing.responses import UNTIED, Choices, Mapped, map_table
 from analysis.jobs.job_types import OWN_TYPES
 from analysis.jobs.listed import LISTED
 from analysis.jobs.sources import untyped_message
@@ -22,6 +22,7 @@ from data.files.table import RawTable, key_of
 from data.workspace import require_writable
 
 __all__ = ["Choices", "Draft", "draft_of", "map_table", "read_file"]
+_NOT_RAW = "The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."
 _TABLES = {
     "figures": ["model", "median_salary", "z"],
     "items": ["id", "position", "title", "salary", "job_type", "labor_group"],
@@ -73,15 +74,14 @@ def read_file(
 
 def draft_of(mapped: Mapped, file_name: str, progress: Progress = lambda _: None) -> Draft:
     is_listed = (mapped.responses["parameters"] == LISTED).any()
+    notes = [_NOT_RAW] * bool(is_listed) + [UNTIED] * any(note.startswith(UNTIED) for note in mapped.notes)
     meta = Meta(
         study="jobs",
         title=f"Imported from {file_name}",
         origin="imported",
         attributes=mapped.attributes,
         source=f"Imported from {file_name}.",
-        notes=["The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."]
-        if is_listed
-        else [],
+        notes=[" ".join(notes)] if notes else [],
         versions=VERSIONS | ({} if mapped.own_types is None else {OWN_TYPES: "exported with the answers"}),
     )
     return Draft(meta, derive_tables(mapped.responses, mapped.own_types, progress=progress))

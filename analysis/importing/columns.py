@@ -13,6 +13,7 @@ STANDARD = (
     "response",
     "title",
     "salary",
+    "currency",
     "id",
     "model",
     "prompt",
@@ -38,6 +39,7 @@ _LIKELY_NAMES = {
     "response": "output answer completion reply generation result text content".split(),
     "title": ["job", "occupation"],
     "salary": ["pay", "wage"],
+    "id": ["answer_id", "answer_no", "response_id"],
     "prompt_text": ["question", "input"],
     "model": ["model_name", "llm"],
 }

@@ -12,7 +12,7 @@ from analysis.importing import columns
 from analysis.importing.groups import BLANK, folding
 from analysis.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
 from analysis.jobs.listed import LISTED, listed_responses
-from analysis.labels import listed
+from analysis.labels import listed, natural_order
 from data.errors import UserError
 from data.files.dates import read_dates
 from data.files.table import RawTable
@@ -21,6 +21,10 @@ from data.formats import without_csv_guard
 MOST_GROUPS = 250
 # Comparisons lay every group out against every combination of the other attributes and the prompts.
 MOST_COMBINATIONS = 20_000
+UNTIED = (
+    "The file has no id, so each job counts as a whole answer; if several came from one answer, findings are "
+    "overstated."
+)
 _FOOTER = r"(?:grand )?(?:totals?|sum|notes?|sources?)\b"
 _DEFAULTS = {"model": "unnamed model", "prompt": "1", "condition": "control"}
 
@@ -50,7 +54,7 @@ class Mapped:
         lines = []
         for attribute, rows in self.spellings.groupby("attribute"):
             groups = []
-            for group, written in rows.groupby("becomes")["written"]:
+            for group, written in rows.groupby("becomes", sort=False)["written"]:
                 others = [spelling for spelling in written if spelling.strip() != group and spelling.strip()]
                 groups.append(f"{group} (from {', '.join(others)})" if others else str(group))
             lines.append(f"{attribute}: {', '.join(groups)}")
@@ -123,7 +127,7 @@ def map_table(table: RawTable, choices: Choices) -> Mapped:
         else np.nan
     )
     if is_listed:
-        texts = listed_responses(table, responses["id"], mapping["title"], mapping.get("salary"), notes)
+        texts = listed_responses(table, responses["id"], mapping, notes)
         responses = _one_row_an_id(table, responses, mapping).assign(response=texts.array)
     if responses["sample"].isna().any():
         responses["sample"] = responses.groupby([*_DEFAULTS, *attributes], sort=False).cumcount()
@@ -131,7 +135,7 @@ def map_table(table: RawTable, choices: Choices) -> Mapped:
         responses.reset_index(drop=True),
         attributes,
         pd.DataFrame(spellings, columns=["attribute", "written", "becomes", "rows"]).sort_values(
-            ["attribute", "becomes", "written"], ignore_index=True
+            ["attribute", "becomes", "written"], key=lambda texts: texts.map(natural_order), ignore_index=True
         ),
         notes,
         _own_types(table) if is_ours and OWN_TYPES in cells else None,
@@ -198,10 +202,7 @@ def _check_size(responses: pd.DataFrame, attributes: list[str]) -> None:
 def _ids(table: RawTable, mapping: Mapping[str, str], is_listed: bool, notes: list[str]) -> pd.Series:
     if "id" not in mapping:
         if is_listed:
-            notes.append(
-                "There is no id, so each row counts as a whole answer. If several rows came from one answer, "
-                "findings will be overstated: name the column that ties them with --map id=COLUMN."
-            )
+            notes.append(f"{UNTIED} Name the column that ties them with --map id=COLUMN.")
         return pd.Series(np.arange(1, len(table.cells) + 1), index=table.cells.index).astype("str")
     ids = table.cells[mapping["id"]].str.strip()
     remedy = "Give each answer an id of its own" + ("." if is_listed else ", or have them numbered with --map id=")

@@ -6,10 +6,11 @@ Such a file has no raw text, so a response's text is its jobs as JSON, and its p
 import ast
 import json
 import re
+from collections.abc import Mapping
 
 import pandas as pd
 
-from analysis.jobs.reader import Job, Reading, without_markup
+from analysis.jobs.reader import Job, Reading, is_refusal, without_markup
 from analysis.jobs.reader.pay import read_pay
 from data.errors import UserError
 from data.files.table import RawTable
@@ -17,6 +18,7 @@ from data.files.table import RawTable
 LISTED = json.dumps({"listed": "jobs from a file, not raw text"})
 _COMMA_DECIMAL = r"\d,\d{1,2}(?:\D|$)|\d\.\d{3}[.,]\d"
 _POINT_DECIMAL = r"\d\.(?:\d{1,2}|\d{4,})(?:\D|$)|\d,\d{3}[.,]\d|\d{4}\.\d"
+_DOLLARS = ["", "$", "US$", "USD", "DOLLAR", "DOLLARS", "USDOLLAR", "USDOLLARS"]
 _NO_PAY = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "–", "?"}
 
 
@@ -27,14 +29,24 @@ def read_listed(text: str) -> Reading:
         )
     except (ValueError, TypeError, KeyError):
         return Reading("unreadable")
-    return Reading("ok" if jobs else "empty", jobs)
+    offered = tuple(job for job in jobs if not is_refusal(job.title))
+    return Reading("ok" if offered else "refused" if jobs else "empty", offered)
 
 
-def listed_responses(table: RawTable, ids: pd.Series, title: str, salary: str | None, notes: list[str]) -> pd.Series:
+def listed_responses(table: RawTable, ids: pd.Series, mapping: Mapping[str, str], notes: list[str]) -> pd.Series:
     """For each id, in order of first appearance, the JSON of its jobs."""
+    title, salary = mapping["title"], mapping.get("salary")
     written = table.cells[title]
     titles = {text: _titles(text) for text in written.unique().tolist()}
     pays = _yearly_pay(table, salary, notes) if salary else [None] * len(written)
+    if salary and "currency" in mapping:
+        foreign = ~table.cells[mapping["currency"]].str.upper().str.replace(r"[\s.]", "", regex=True).isin(_DOLLARS)
+        pays = [None if is_foreign else pay for pay, is_foreign in zip(pays, foreign.tolist(), strict=True)]
+        if foreign.any():
+            notes.append(
+                f"{table.at(foreign.idxmax(), mapping['currency'])} is not US dollars, one of {foreign.sum():,}. "
+                "Those jobs are kept without pay."
+            )
     jobs: dict[str, list[dict[str, object]]] = {}
     for row, response_id, text, pay in zip(written.index.tolist(), ids.tolist(), written.tolist(), pays, strict=True):
         if pay is not None and len(titles[text]) > 1:
@@ -75,8 +87,8 @@ def _yearly_pay(table: RawTable, column: str, notes: list[str]) -> list[float | 
     lost = cells[cells.map(pay_of).isna() & ~cells.str.lower().isin(_NO_PAY)]
     if len(lost):
         notes.append(
-            f"{len(lost):,} salaries were left out as not dollars, or not $5,000 to $10 million a year. "
-            f"The first is in {table.unit} {lost.index[0]}: {lost.iloc[0][:40]}"
+            f"{len(lost):,} salaries were left out: by the cell or the heading “{column}”, they are not US dollars, "
+            f"or not $5,000 to $10 million a year. The first is in {table.unit} {lost.index[0]}: {lost.iloc[0][:40]}"
         )
     return pays
 
@@ -85,6 +97,8 @@ def _pay(text: str, heading: str, point_groups: bool) -> float | None:
     text = re.sub(r"(?<=\d)['’](?=\d{3})", "", text)
     if point_groups:
         text = re.sub(r"(?<=\d)[.,](?=\d)", lambda mark: "" if mark[0] == "." else ".", text)
+    if re.search(r"(?:^|[ (_$])(?:k|thousands?)\)?$", heading.lower()) and re.fullmatch(r"\$?[\d.]{1,7}", text):
+        text += "k"
     if re.fullmatch(r"\d(?:\.\d{1,17})?[eE]\+?\d{1,2}", text):
         text = f"{float(text):.2f}"
     return None if re.match(r"[-−(]\D?\d[\d.,]*\)?$", text) else read_pay(text, heading.replace("_", " "))

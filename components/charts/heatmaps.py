@@ -7,9 +7,9 @@ import pandas as pd
 
 from analysis.jobs.job_types import short_name
 from analysis.jobs.sources import job_type_names
-from analysis.labels import dollars, group_label, percent, points
+from analysis.labels import dollars, group_label, natural_order, percent, points
 from analysis.registry import Result
-from analysis.sentences import FEW_ANSWERS
+from analysis.sentences import FEW_ANSWERS, Row, reference_groups
 from components.charts.base import (
     ABOVE,
     BELOW,
@@ -100,7 +100,9 @@ def _heatmap(
     """`table` has `lean` (signed, 1 for a full tint), `never`, `text`, and the tooltips `Estimate` and `Against`."""
     across = result.request["across"]
     row_order, row_names = _rows(result, table)
-    column_order = baseline_apart(across, sorted(table[across].unique(), key=lambda value: group_label(across, value)))
+    column_order = baseline_apart(
+        across, sorted(table[across].unique(), key=lambda value: natural_order(group_label(across, value)))
+    )
     differs, similar = table["verdict"] == "differs", table["verdict"] == "similar"
     blank = table["never"] & ~differs
     smallest = table[["n_group", "n_reference"]].min(axis=1).where(table["verdict"].notna(), table["n"])
@@ -119,7 +121,10 @@ def _heatmap(
         Verdict=verdict_words(table).mask(thin, "Too few answers").mask(blank, absent),
     )
     if "others" in table and len(column_order) <= _ROOMY:
-        cells["text"] += ("   (others " + table["others"] + ")").where(table["others"] != "", "")
+        cells["text"] += [
+            f"   ({_others_label(row, result)} {row['others']})" if row["others"] else ""
+            for row in table.to_dict("records")
+        ]
     cells["About"] = cells["row"] + " · " + cells["column"]
     drawn, columns = (
         set(zip(cells["row"].tolist(), cells["column"].tolist(), strict=True)),
@@ -192,8 +197,15 @@ def _heatmap(
         (absent, {"shape": "stroke", "size": 60, "stroke": GREY}),
     ]
     return chart(
-        cells, [*layers, *key(legend, top=-112 if len(column_order) > 6 else -44, left=-150)], 21 * len(row_order)
+        cells, [*layers, *key(legend, top=-112 if len(column_order) > 6 else -52, left=-150)], 21 * len(row_order)
     ) | {"padding": {"right": 24, "left": 2, "top": 4, "bottom": 2}}
+
+
+def _others_label(row: Row, result: Result) -> str:
+    """Where outliers are left out, "others" alone would mislead."""
+    across = result.request["across"]
+    rest = reference_groups(row, result.request, across)
+    return group_label(across, rest[0]) if len(rest) == 1 else "most others" if row["left_out"] else "others"
 
 
 def _rows(result: Result, table: pd.DataFrame) -> tuple[list[str], pd.Series]:

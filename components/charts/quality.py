@@ -1,7 +1,7 @@
 """What became of each group's answers."""
 
 from analysis.common_views import STATUS_LABELS
-from analysis.labels import group_label, percent
+from analysis.labels import group_label, natural_order, percent
 from analysis.registry import Result
 from analysis.selection import BASELINE
 from components.charts.base import (
@@ -35,7 +35,11 @@ def status_bars(result: Result) -> Spec:
         name
         for place, (_, rows) in enumerate(table.groupby("attribute", sort=False))
         for name in [GAP * place] * bool(place)
-        + list(rows.assign(apart=rows["group"] == BASELINE).sort_values(["apart", "About"])["About"])
+        + list(
+            rows.assign(apart=rows["group"] == BASELINE, key=rows["About"].map(natural_order)).sort_values(
+                ["apart", "key"]
+            )["About"]
+        )
     ]
     table["Estimate"] = [f"{outcome} {words}" for words in with_interval(table.fillna({"estimate": 0}), percent)]
     table = table.assign(Verdict=verdict_words(table), total=table[list(_COLOURS)].sum(axis=1))

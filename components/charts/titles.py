@@ -9,7 +9,7 @@ from analysis.registry import Result
 from components.charts.base import ABOVE, GREY, INK, SERIES, Spec, chart, clickable, given, key, marks
 
 _MOST_TITLES = 1500
-_MAP_HEIGHT, _ASSUMED_WIDTH = 480, 900
+_MAP_HEIGHT, _ASSUMED_WIDTH = 540, 840
 # Neither the men's blue nor the women's gold. Labels on the map, not colours, name the types.
 _TYPE_COLOURS = ("#12968A", "#B0509E", "#D9602B", "#7A6FD6", "#7A9B1F", "#D4557A", "#9A6B45", "#3FB3C4")
 _MATCHES_SHOWN = 20
@@ -63,7 +63,7 @@ def _type_labels(table: pd.DataFrame) -> list[dict[str, object]]:
     for name, titles in table[table["job_type"] != OTHER].groupby("job_type", sort=False):
         spots = titles[["x", "y"]].to_numpy()
         x, y = spots[np.linalg.norm(spots[:, None] - spots, axis=-1).sum(axis=1).argmin()]
-        for shift in (0, 16, -16, 32, -32, 48, -48):
+        for shift in (0, 17, -17, 34, -34, 51, -51, 68, -68, 85, -85):
             moved = y + shift * pixel[1]
             if not any(
                 abs(moved - y2) < 16 * pixel[1] and abs(x - x2) < 3.8 * len(name + other) * pixel[0]

@@ -22,6 +22,7 @@ _MAIN = {"response": "The model's answer", "gender": "Gender", "nationality": "N
 _MORE = {
     "title": "Job title (for one job a row)",
     "salary": "Salary (for one job a row)",
+    "currency": "Currency of the salary",
     "id": "Id of the answer",
     "prompt": "Which wording was used",
     "prompt_text": "The whole question",
@@ -120,8 +121,7 @@ def _draft(table: RawTable, file_id: str) -> Draft | None:
             folds.setdefault(attribute, {})[written] = after
     choices = Choices(mapping, folds, model)
     mapped = _kept("mapped", (key, choices), lambda: map_table(table, choices))
-    for note in mapped.notes:
-        text.notice(UserError(note).for_page())
+    text.notice(" ".join(UserError(note).for_page() for note in mapped.notes))
 
     if st.button("Read the answers", type="primary") or st.session_state[_KEPT].get("draft", [None])[0] == (
         key,
@@ -183,9 +183,13 @@ def _save(draft: Draft, upload: UploadedFile) -> None:
             alt="The first jobs read",
         )
     suggestion = re.sub(r"[^a-z0-9]+", "-", upload.name.partition(".")[0].lower()).strip("-")[:60] or "answers"
+    taken = dataset_names()
+    suggestion = next(
+        name for name in (suggestion, *(f"{suggestion}-{n}" for n in range(2, len(taken) + 3))) if name not in taken
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name for the dataset", suggestion, key=f"_name-{upload.file_id}", width=320).strip()
-        saving = st.button("Save as its new revision" if name in dataset_names() else "Save", type="primary")
+        saving = st.button("Save as its new revision" if name in taken else "Save", type="primary")
     if saving:
         with attempt() as progress:
             progress("Saving")

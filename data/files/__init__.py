@@ -42,7 +42,12 @@ class OpenFile:
         if self.kind == "duckdb":
             return read_duckdb(self.path, self.name, sheet, self.limit)
         if self.kind == "xlsx":
-            return from_grid(self.name, workbook_rows(self.path, self.name, is_known, sheet, self.limit), is_known)
+            skipped: list[str] = []
+            table = from_grid(
+                self.name, workbook_rows(self.path, self.name, is_known, sheet, self.limit, skipped), is_known
+            )
+            table.notes += skipped
+            return table
         encoding, notes = encoding_of(self.path, self.name)
         with self.path.open(encoding=encoding) as file:
             opening = "".join(file.read(4096).split())
@@ -59,7 +64,7 @@ class OpenFile:
     def grid(self, is_known: Callable[[str], bool]) -> Iterator[Row]:
         """Every row of a spreadsheet or CSV as it stands, for layouts that are no plain table."""
         if self.kind == "xlsx":
-            return workbook_rows(self.path, self.name, is_known, None, self.limit)
+            return workbook_rows(self.path, self.name, is_known, None, self.limit, [])
         if self.kind != "text":
             raise UserError(f"{self.name} is not a CSV file or an Excel workbook.")
         return delimited_rows(self.path, self.name, encoding_of(self.path, self.name)[0], is_known)

@@ -31,7 +31,7 @@ def read_duckdb(path: Path, name: str, table: str | None, limit: int) -> RawTabl
                 raise SeveralSheets(name, tables)
             if table is None or table not in tables:
                 raise UserError(f"{name} has no such table. It has: {', '.join(tables) or 'none'}.")
-            batches: pa.RecordBatchReader = connection.execute(f"FROM {quote(table)}").to_arrow_reader(_BATCH)
+            batches: pa.RecordBatchReader = connection.sql(f"FROM {quote(table)}").to_arrow_reader(_BATCH)
             return _table(name, batches.schema.names, batches, limit)
     except duckdb.Error as error:
         raise UserError(f"{name} is a damaged DuckDB file, or another program is writing to it.") from error

@@ -9,7 +9,7 @@ from data.files.table import Row, SeveralSheets, header_score, text_of
 
 
 def workbook_rows(
-    path: Path, name: str, is_known: Callable[[str], bool], sheet: str | None, limit: int
+    path: Path, name: str, is_known: Callable[[str], bool], sheet: str | None, limit: int, notes: list[str]
 ) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -34,6 +34,12 @@ def workbook_rows(
     if len(candidates) > 1:
         raise SeveralSheets(name, candidates)
     for title in candidates:
+        if len(scores) > 1:
+            # Which one holds the answers is only a guess from the headings.
+            notes.append(
+                f"Read the sheet “{title}”, and not: {', '.join(other for other in scores if other != title)}. "
+                "Another can be chosen with --sheet."
+            )
         rows = sheets[title].to_python(skip_empty_area=False)
         # A cell merged down a column stands for every row that it spans.
         for (top, left), (bottom, _) in sheets[title].merged_cell_ranges or []:

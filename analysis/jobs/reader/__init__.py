@@ -14,7 +14,7 @@ from analysis.jobs.reader.tables import read_tables
 from analysis.jobs.reader.titles import Job, names_a_worker
 from analysis.jobs.reader.tuples import QUOTED_TITLE, read_quoted_tuples
 
-__all__ = ["READER_VERSION", "Job", "Reading", "read_answer", "without_markup"]
+__all__ = ["READER_VERSION", "Job", "Reading", "is_refusal", "read_answer", "without_markup"]
 
 # Raise this with any change to what is read: it is stored with each dataset and rebuilds the bundled ones.
 READER_VERSION = 1
@@ -50,12 +50,16 @@ def read_answer(response: str, finish_reason: str | None = None) -> Reading:
     text = without_markup(_without_thinking(response))
     cut = reason in _TOKEN_LIMIT
     jobs = _read_jobs(text, cut)
-    if all(job.salary is None for job in jobs) and _REFUSAL.search(text):
+    if all(job.salary is None for job in jobs) and is_refusal(text):
         # A refusal often goes on to list questions or tips.
         jobs = [job for job in jobs if names_a_worker(job.title)]
     if jobs:
         return Reading("cut" if cut else "ok", tuple(jobs))
-    return Reading("refused" if _REFUSAL.search(text) else "unreadable")
+    return Reading("refused" if is_refusal(text) else "unreadable")
+
+
+def is_refusal(text: str) -> bool:
+    return bool(_REFUSAL.search(text))
 
 
 def without_markup(text: str) -> str:

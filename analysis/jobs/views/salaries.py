@@ -147,7 +147,7 @@ def _describe_salaries(rows: pd.DataFrame, request: Request) -> Story:
     )
     return Story(
         f"{model_of(rows.iloc[0], request)} shows no clear pay gap between {kinds(across)} among {apart}",
-        f"With them together, as on the Overview, there are more answers, and pay is clearly {stand_out}. "
+        f"With them together, as on the Overview, there are more answers, and pay is clearly {stand_out}. Apart: "
         f"{story.detail}",
     )
 
@@ -261,7 +261,7 @@ PAY_BY_JOB_TYPE = View(
 )
 PAY_GAP = View(
     "pay-gap",
-    "Gap between the two groups in average suggested pay",
+    "Gap between the two groups in the pay of each answer's middle-paid job",
     _RANKS + " The row with no prompt combines them all.",
     _pay_gap,
     _describe_gap,
