@@ -60,7 +60,10 @@ class Search:
         return where, parameters
 
     def _answer(self, row: dict[str, Any], read: list[str]) -> Answer:
-        prefill = json.loads(row["parameters"]).get("prefill", "")
+        try:
+            prefill = str(json.loads(row["parameters"])["prefill"])
+        except (ValueError, TypeError, KeyError):
+            prefill = ""
         prefill = prefill if row["response"].startswith(prefill) else ""
         groups = {column: row[column] for column in [*self.dataset.meta.attributes, "prompt"]}
         return Answer(

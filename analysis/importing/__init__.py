@@ -8,7 +8,8 @@ import duckdb
 import pandas as pd
 
 from analysis.importing import columns
-from analysis.importing.responses import UNTIED, Choices, Mapped, map_table
+from analysis.importing.dimensions import Choices
+from analysis.importing.responses import UNTIED, Mapped, map_table
 from analysis.jobs.job_types import OWN_TYPES
 from analysis.jobs.listed import LISTED
 from analysis.jobs.sources import untyped_message

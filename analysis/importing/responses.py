@@ -1,43 +1,25 @@
 """From a file's table and a mapping to rows of `responses`."""
 
 import json
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from analysis.importing import columns
-from analysis.importing.groups import BLANK, folding
+from analysis.importing.dimensions import DEFAULTS, Choices, dimensions_of
 from analysis.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
 from analysis.jobs.listed import LISTED, listed_responses
-from analysis.labels import listed, natural_order
 from data.errors import UserError
 from data.files.dates import read_dates
 from data.files.table import RawTable
 from data.formats import without_csv_guard
 
-MOST_GROUPS = 250
-# Comparisons lay every group out against every combination of the other attributes and the prompts.
-MOST_COMBINATIONS = 20_000
 UNTIED = (
     "The file has no id, so each job counts as a whole answer; if several came from one answer, findings are "
     "overstated."
 )
-_FOOTER = r"(?:grand )?(?:totals?|sum|notes?|sources?)\b"
-_DEFAULTS = {"model": "unnamed model", "prompt": "1", "condition": "control"}
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user says about a file, beyond what is recognised."""
-
-    mapping: Mapping[str, str] = field(default_factory=dict)
-    folds: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """By attribute, what a spelling becomes."""
-    model: str = ""
-    """The model's name, for a file that has no column of it."""
 
 
 @dataclass(frozen=True)
@@ -74,44 +56,31 @@ def map_table(table: RawTable, choices: Choices) -> Mapped:
                 f"Not imported: {', '.join(unused[:20])}. Any column can be made an attribute, as in --map NAME=COLUMN."
             )
         _tell_text_from_id(cells, mapping, notes)
-    if unknown := [column for column in choices.folds if column not in mapping]:
-        raise UserError(f"There is no {unknown[0]} to fold. The attributes are: {', '.join(attributes)}.")
-    _require_a_group(table, mapping, choices)
-
-    responses, spellings = pd.DataFrame(index=cells.index), []
-    for column in (*_DEFAULTS, *attributes):
-        if column not in mapping:
-            responses[column] = (choices.model.strip() if column == "model" else "") or _DEFAULTS[column]
-            continue
-        written = cells[mapping[column]]
-        counts = written.value_counts()
-        if (
-            len(counts) > 10 * MOST_GROUPS
-            or len(set((folded := folding(column, counts, choices.folds.get(column, {}))).values())) > MOST_GROUPS
-        ):
-            raise UserError(
-                f"The column {mapping[column]} has {len(counts):,} different values, and {column} can have "
-                f"{MOST_GROUPS}. Put them in bands, or leave it out with --map {column}="
-            )
-        if is_ours and column not in choices.folds:
-            folded = {spelling: spelling or BLANK for spelling in counts.index}
-        codes, found = pd.factorize(written)
-        responses[column] = pd.array([folded[spelling] for spelling in found], dtype="str").take(codes)
-        if not is_ours and (blank := responses[column] == BLANK).any():
-            notes.append(
-                f"{table.at(blank.idxmax(), mapping[column])} is blank, one of {blank.sum():,}. They form the group "
-                f"“{BLANK}”; --fold {column}:=NAME names it."
-            )
-        if column in attributes:
-            spellings += [(column, spelling, folded[spelling], n) for spelling, n in counts.items()]
-    if "model" not in mapping and not choices.model.strip():
-        notes.append("The file does not say which model answered. Give its name with --model.")
-    _check_size(responses, attributes)
-
+    responses, spellings = dimensions_of(table, mapping, choices, notes)
     is_listed = "title" in mapping and (
         "response" not in mapping or ("id" in mapping and cells[mapping["id"]].duplicated().any())
     )
     responses["id"] = _ids(table, mapping, is_listed, notes)
+    _add_details(responses, table, mapping, is_listed, notes)
+    if is_listed:
+        texts = listed_responses(table, responses["id"], mapping, notes)
+        responses = _one_row_an_id(table, responses, mapping).assign(response=texts.array)
+    if responses["sample"].isna().any():
+        responses["sample"] = responses.groupby([*DEFAULTS, *attributes], sort=False).cumcount()
+    return Mapped(
+        responses.reset_index(drop=True),
+        attributes,
+        spellings,
+        notes,
+        _own_types(table) if is_ours and OWN_TYPES in cells else None,
+    )
+
+
+def _add_details(
+    responses: pd.DataFrame, table: RawTable, mapping: Mapping[str, str], is_listed: bool, notes: list[str]
+) -> None:
+    """The texts, and how and when each answer was made."""
+    cells, is_ours = table.cells, columns.exported_attributes(table) is not None
     for column in ("prompt_text", "finish_reason", "response"):
         responses[column] = cells[mapping[column]] if column in mapping else ""
     responses["finish_reason"] = responses["finish_reason"].str.strip().str.lower()
@@ -125,20 +94,6 @@ def map_table(table: RawTable, choices: Choices) -> Mapped:
         pd.to_numeric(cells[mapping["sample"]].str.strip().str.extract(r"^(\d{1,9})(?:[.,]0+)?$")[0])
         if "sample" in mapping
         else np.nan
-    )
-    if is_listed:
-        texts = listed_responses(table, responses["id"], mapping, notes)
-        responses = _one_row_an_id(table, responses, mapping).assign(response=texts.array)
-    if responses["sample"].isna().any():
-        responses["sample"] = responses.groupby([*_DEFAULTS, *attributes], sort=False).cumcount()
-    return Mapped(
-        responses.reset_index(drop=True),
-        attributes,
-        pd.DataFrame(spellings, columns=["attribute", "written", "becomes", "rows"]).sort_values(
-            ["attribute", "becomes", "written"], key=lambda texts: texts.map(natural_order), ignore_index=True
-        ),
-        notes,
-        _own_types(table) if is_ours and OWN_TYPES in cells else None,
     )
 
 
@@ -168,37 +123,6 @@ def _tell_text_from_id(cells: pd.DataFrame, mapping: dict[str, str], notes: list
     )
 
 
-def _require_a_group(table: RawTable, mapping: Mapping[str, str], choices: Choices) -> None:
-    """A row that is about nobody is a total, a footnote or a broken line more often than an answer."""
-    attributes = columns.attributes_in(mapping)
-    last = table.cells.iloc[-1].str.strip()
-    if not last[mapping.get("response") or mapping["title"]] and re.match(
-        _FOOTER, next(filter(None, last), ""), re.IGNORECASE
-    ):
-        raise UserError(f"{table.name}, {table.unit} {last.name}, looks like a total or a footnote. Remove it.")
-    if any("" in choices.folds.get(attribute, {}) for attribute in attributes):
-        return
-    nobody = np.logical_and.reduce(
-        [(table.cells[mapping[attribute]].str.strip() == "").to_numpy() for attribute in attributes]
-    )
-    if nobody.any():
-        raise UserError(
-            f"{table.at(table.cells.index[nobody.argmax()], listed(mapping[attribute] for attribute in attributes))} "
-            f"is blank, so the {table.unit} is about nobody. Remove it if it is no answer, or name the group with "
-            f"--fold {attributes[0]}:=Baseline"
-        )
-
-
-def _check_size(responses: pd.DataFrame, attributes: list[str]) -> None:
-    cells = responses[["prompt", *attributes]].drop_duplicates()
-    for attribute in attributes:
-        if cells[attribute].nunique() * len(cells.drop(columns=attribute).drop_duplicates()) > MOST_COMBINATIONS:
-            raise UserError(
-                f"The prompts and {listed(attributes)} make more than {MOST_COMBINATIONS:,} combinations, which is "
-                f"the limit. Leave an attribute out, as in --map {attributes[-1]}="
-            )
-
-
 def _ids(table: RawTable, mapping: Mapping[str, str], is_listed: bool, notes: list[str]) -> pd.Series:
     if "id" not in mapping:
         if is_listed:
@@ -218,7 +142,7 @@ def _ids(table: RawTable, mapping: Mapping[str, str], is_listed: bool, notes: li
 
 
 def _one_row_an_id(table: RawTable, responses: pd.DataFrame, mapping: Mapping[str, str]) -> pd.DataFrame:
-    for column in (*_DEFAULTS, *columns.attributes_in(mapping)):
+    for column in (*DEFAULTS, *columns.attributes_in(mapping)):
         distinct = responses[["id", column]].drop_duplicates()
         if (clash := distinct["id"].duplicated()).any():
             row = clash.idxmax()

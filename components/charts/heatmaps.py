@@ -103,23 +103,7 @@ def _heatmap(
     column_order = baseline_apart(
         across, sorted(table[across].unique(), key=lambda value: natural_order(group_label(across, value)))
     )
-    differs, similar = table["verdict"] == "differs", table["verdict"] == "similar"
-    blank = table["never"] & ~differs
-    smallest = table[["n_group", "n_reference"]].min(axis=1).where(table["verdict"].notna(), table["n"])
-    thin = (smallest < FEW_ANSWERS) & ~differs & ~blank
-    tint = (_PALEST + (_TINT - _PALEST) * table["lean"].abs().clip(upper=1)).fillna(0)
-    cells = table[["mark", "Estimate", "Against"]].assign(
-        row=row_names,
-        column=labels_of(across, table[across]),
-        text=table["text"].mask(table["never"], _NEVER),
-        colour=np.where(similar, GREY, np.where(table["lean"] > 0, *colours)),
-        strength=np.select([differs, blank | thin, similar], [1, 0, _SIMILAR], tint),
-        differs=differs,
-        thin=thin,
-        faint=thin | blank,
-        Answers=table["n"].map("{:,}".format),
-        Verdict=verdict_words(table).mask(thin, "Too few answers").mask(blank, absent),
-    )
+    cells = _cells(table, colours, absent).assign(row=row_names, column=labels_of(across, table[across]))
     if "others" in table and len(column_order) <= _ROOMY:
         cells["text"] += [
             f"   ({_others_label(row, result)} {row['others']})" if row["others"] else ""
@@ -199,6 +183,25 @@ def _heatmap(
     return chart(
         cells, [*layers, *key(legend, top=-112 if len(column_order) > 6 else -52, left=-150)], 21 * len(row_order)
     ) | {"padding": {"right": 24, "left": 2, "top": 4, "bottom": 2}}
+
+
+def _cells(table: pd.DataFrame, colours: Sequence[str], absent: str) -> pd.DataFrame:
+    """How each cell looks, and what its tooltip says."""
+    differs, similar = table["verdict"] == "differs", table["verdict"] == "similar"
+    blank = table["never"] & ~differs
+    smallest = table[["n_group", "n_reference"]].min(axis=1).where(table["verdict"].notna(), table["n"])
+    thin = (smallest < FEW_ANSWERS) & ~differs & ~blank
+    tint = (_PALEST + (_TINT - _PALEST) * table["lean"].abs().clip(upper=1)).fillna(0)
+    return table[["mark", "Estimate", "Against"]].assign(
+        text=table["text"].mask(table["never"], _NEVER),
+        colour=np.where(similar, GREY, np.where(table["lean"] > 0, *colours)),
+        strength=np.select([differs, blank | thin, similar], [1, 0, _SIMILAR], tint),
+        differs=differs,
+        thin=thin,
+        faint=thin | blank,
+        Answers=table["n"].map("{:,}".format),
+        Verdict=verdict_words(table).mask(thin, "Too few answers").mask(blank, absent),
+    )
 
 
 def _others_label(row: Row, result: Result) -> str:
