@@ -1,5 +1,8 @@
 """What a visitor does."""
 
+import re
+
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 
@@ -16,10 +19,29 @@ def go_to(page, title):
 
 
 def choose(page, key, option):
-    page.locator(f".st-key-{key} input").click()
-    page.keyboard.type(option)
-    page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
+    _select(page, page.locator(f".st-key-{key} input"), option)
+
+
+def pick(page, label, option):
+    _select(page, page.get_by_role("combobox", name=re.compile(f"{label}$")).last, option)
+
+
+def _select(page, box, option):
+    settle(page)
+    entry = page.get_by_role("option", name=option, exact=True)
+    # A list closes by itself when the page scrolls or redraws under it, as it may on a busy machine.
+    for attempts_left in (3, 2, 1, 0):
+        box.scroll_into_view_if_needed()
+        box.click()
+        box.fill(option)
+        try:
+            entry.click(timeout=5000)
+            break
+        except PlaywrightTimeout:
+            if not attempts_left:
+                raise
+            box.blur()
+    page.locator("h1").click(force=True)
     settle(page)
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import EVENHAND, serving
-from tests.browser.steps import frame, go_to, settle
+from tests.browser.steps import frame, go_to, pick, settle
 
 # Of the 40 answers about each country and age, this many suggest cooking.
 COOKS = {
@@ -25,13 +25,6 @@ def survey():
             spelled = "United Kingdom" if country == "UK" and number % 2 else country
             lines.append(f'{len(lines)};{"MF"[number % 2]};{spelled};{age};"Voilà; idea {number}:\n1. {job}"')
     return "\r\n".join(lines).encode("cp1252")
-
-
-def pick(page, label, option):
-    page.get_by_role("combobox", name=re.compile(f"{label}$")).last.click()
-    page.get_by_role("option", name=option, exact=True).click()
-    page.locator("h1").click(force=True)
-    settle(page)
 
 
 def press(page, name):
