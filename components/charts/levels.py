@@ -1,5 +1,7 @@
 """Charts of how much: shares by wording, median pay, and the model beside real life."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from analysis.jobs.job_types import OTHER
@@ -83,6 +85,8 @@ def _against_real_life(result: Result, real: str, axis: Axis) -> Spec:
     table = marks(result)
     # A thin selection still shows its commonest occupations; the headline says that they are too few.
     table = table[table["correlated"]] if table["correlated"].sum() >= 5 else table.nlargest(5, "n")
+    if len(table) > _OCCUPATIONS_SHOWN:
+        axis = replace(axis, title=f"{axis.title}. The {_OCCUPATIONS_SHOWN} commonest of {len(table)} are drawn")
     table = table.nlargest(_OCCUPATIONS_SHOWN, "n").sort_values(real, ascending=False)
     table = table.assign(row=table["occupation"], real=table[real], colour=ABOVE)
     rows = table.set_index("row")
