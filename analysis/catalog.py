@@ -22,6 +22,11 @@ def dataset_names() -> list[str]:
     return [*bundled.NAMES, *(name for name in store.names() if name not in bundled.NAMES)]
 
 
+def require_dataset(name: str) -> None:
+    if name not in (known := dataset_names()):
+        raise UserError(f"There is no dataset named {name}. There are: {', '.join(known)}.")
+
+
 def current_name(name: str, revision: str | None) -> str:
     """A citation names its revision, by which a renamed dataset can still be found."""
     if revision is None or name in dataset_names():
@@ -32,8 +37,7 @@ def current_name(name: str, revision: str | None) -> str:
 def open_dataset(name: str, revision: str | None = None) -> Dataset:
     """A dataset's current revision, or the one given."""
     name = current_name(name, revision)
-    if name not in (known := dataset_names()):
-        raise UserError(f"There is no dataset named {name}. There are: {', '.join(known)}.")
+    require_dataset(name)
     if name in bundled.NAMES:
         with _installing:
             _install(name)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.catalog import dataset_names
+from analysis.catalog import require_dataset
 from analysis.importing import Draft
 from analysis.importing.groups import folding
 from analysis.jobs import clustering
@@ -157,5 +157,4 @@ def require_own(name: str, done: str) -> None:
     require_writable()
     if name in bundled.NAMES:
         raise UserError(f"{name} comes with Evenhand and cannot be {done}.")
-    if name not in dataset_names():
-        raise UserError(f"There is no dataset named {name}. There are: {', '.join(dataset_names())}.")
+    require_dataset(name)

@@ -10,8 +10,8 @@ from analysis.caveats import caveats, dates, repetition_warning
 from analysis.common_views import QUALITY, RESPONSES
 from analysis.jobs.study import JOBS
 from analysis.labels import group_label, kinds, listed, model_label, people
-from analysis.options import REFERENCE, pair_of
-from analysis.selection import ARM, BASELINE, Selection
+from analysis.options import GROUP, REFERENCE, pair_of
+from analysis.selection import ARM, Selection
 from analysis.view import NothingToShow, Request, Story, Study, View, whole_table
 from data.dataset import STATUSES, Dataset
 from data.errors import UserError
@@ -167,10 +167,7 @@ def _spelled_as_in(table: pd.DataFrame, selection: Selection, view: View, datase
 
 
 def _other_groups(view: View, request: Request) -> tuple[str, ...]:
-    if (
-        REFERENCE not in view.options
-        or (groups := len(set(request.dataset.values[request["compare"]]) - {BASELINE})) < 3
-    ):
+    if REFERENCE not in view.options or (groups := len(GROUP.choices(request.dataset, dict(request.options)))) < 3:
         return ()
     return (f"Only two of the {groups} {kinds(request['compare'])} are compared here; others can be chosen.",)
 

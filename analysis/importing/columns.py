@@ -84,20 +84,17 @@ def recognised(table: RawTable, given: Mapping[str, str]) -> dict[str, str]:
     }
     found: dict[str, list[str]] = {}
     keys = {heading: key_of(heading) for heading in table.cells if heading not in chosen.values()}
+    usual = (*STANDARD, *_ATTRIBUTES, *(exported_attributes(table) or ()))
+    # Beside an id for the prompt, a column named "prompt" is its text.
+    has_id = "prompt_id" in keys.values() or bool(chosen.get("prompt"))
     for heading, key in keys.items():
-        # Beside an id for the prompt, a column named "prompt" is its text.
-        has_id = "prompt_id" in keys.values() or bool(chosen.get("prompt"))
         ours = "prompt_text" if key == "prompt" and has_id and "prompt_text" not in keys.values() else key
         ours = (
             _SECOND_NAMES[key]
             if key in _SECOND_NAMES and (key == "prompt_id" or _SECOND_NAMES[key] not in keys.values())
             else ours
         )
-        if (
-            ours in (*STANDARD, *_ATTRIBUTES, *(exported_attributes(table) or ()))
-            and ours not in chosen
-            and not (ours == key == "prompt" and has_id)
-        ):
+        if ours in usual and ours not in chosen and not (ours == key == "prompt" and has_id):
             found.setdefault(ours, []).append(heading)
     for ours, headings in found.items():
         if len(headings) > 1 and not all(table.cells[other].equals(table.cells[headings[0]]) for other in headings):
@@ -135,13 +132,15 @@ def proposed(table: RawTable) -> dict[str, str]:
 
 
 def check(table: RawTable, mapping: Mapping[str, str]) -> None:
-    guesses, columns = proposed(table), f"Its columns are: {', '.join(table.cells.columns[:40])}."
+    columns = f"Its columns are: {', '.join(table.cells.columns[:40])}."
     if not {"response", "title"} & mapping.keys():
+        guesses = proposed(table)
         ours = "title" if "title" in guesses else "response"
         raise UserError(
             f"{table.name} has no column of answers. {columns} Try {_flag(ours, guesses.get(ours, 'COLUMN'))}."
         )
     if not attributes_in(mapping):
+        guesses = proposed(table)
         ours = next(iter(attributes_in(guesses)), "gender")
         raise UserError(
             f"{table.name} has no column that says who an answer is about. {columns} Try "

@@ -9,7 +9,15 @@ from pyarrow import parquet
 
 from data.dataset import attach, quote
 from data.errors import UserError
-from data.files.table import MOST_COLUMNS, RawTable, SeveralSheets, from_columns, text_array, text_of
+from data.files.table import (
+    RawTable,
+    SeveralSheets,
+    check_unpacked_size,
+    check_width,
+    from_columns,
+    text_array,
+    text_of,
+)
 
 _BATCH = 50_000
 
@@ -38,8 +46,7 @@ def read_duckdb(path: Path, name: str, table: str | None, limit: int) -> RawTabl
 
 
 def _table(name: str, header: list[str], batches: Iterable[pa.RecordBatch], limit: int) -> RawTable:
-    if len(header) > MOST_COLUMNS:
-        raise UserError(f"{name} has {len(header):,} columns; the limit is {MOST_COLUMNS}.")
+    check_width(name, header)
     chunks: list[list[pa.Array]] = [[] for _ in header]
     rows = size = 0
     for batch in batches:
@@ -56,8 +63,5 @@ def _table(name: str, header: list[str], batches: Iterable[pa.RecordBatch], limi
                 else text_array([text_of(cell) for cell in column.to_pylist()])
             )
             size += chunk[-1].nbytes
-        if size > limit:
-            raise UserError(f"{name} unpacks to more than the limit of {limit / 1e6:,.0f} MB.")
-    if not rows:
-        raise UserError(f"{name} has no rows of data.")
+        check_unpacked_size(name, size, limit)
     return from_columns(name, header, chunks, range(1, rows + 1), "row")

@@ -103,6 +103,4 @@ def _table(name: str, records: Iterable[tuple[int, Any]], unit: str) -> RawTable
         for column, chunk in chunks.items():
             chunk.append(text_array([row.get(column, "") for row in rows]))
         numbers += [number for number, _ in batch]
-    if not chunks:
-        raise UserError(f"{name} has no rows of data.")
     return from_columns(name, list(chunks), list(chunks.values()), numbers, unit)

@@ -102,9 +102,18 @@ def from_grid(name: str, rows: Iterator[Row], is_known: Callable[[str], bool]) -
     return table
 
 
-def from_rows(name: str, header: Sequence[str], rows: Iterable[Row], unit: str = "row") -> RawTable:
+def check_width(name: str, header: Sequence[str]) -> None:
     if len(header) > MOST_COLUMNS:
         raise UserError(f"{name} has {len(header):,} columns; the limit is {MOST_COLUMNS}.")
+
+
+def check_unpacked_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise UserError(f"{name} unpacks to more than the limit of {limit / 1e6:,.0f} MB.")
+
+
+def from_rows(name: str, header: Sequence[str], rows: Iterable[Row], unit: str = "row") -> RawTable:
+    check_width(name, header)
     numbers: list[int] = []
     chunks: list[list[pa.Array]] = [[] for _ in header]
     remaining = iter(rows)
@@ -112,14 +121,14 @@ def from_rows(name: str, header: Sequence[str], rows: Iterable[Row], unit: str =
         numbers += [number for number, _ in batch]
         for chunk, column in zip(chunks, zip(*(cells for _, cells in batch), strict=True), strict=True):
             chunk.append(text_array(column))
-    if not numbers:
-        raise UserError(f"{name} has no rows of data.")
     return from_columns(name, header, chunks, numbers, unit)
 
 
 def from_columns(
     name: str, header: Sequence[str], chunks: Sequence[Sequence[pa.Array]], numbers: Sequence[int], unit: str
 ) -> RawTable:
+    if not numbers or not header:
+        raise UserError(f"{name} has no rows of data.")
     columns = {}
     for place, (heading, chunk) in enumerate(zip(header, chunks, strict=True), 1):
         column = pd.array(pa.chunked_array(chunk, pa.large_string()), dtype="str")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from data.errors import UserError
-from data.files.table import Row, SeveralSheets, header_score, text_of
+from data.files.table import Row, SeveralSheets, check_unpacked_size, header_score, text_of
 
 
 def workbook_rows(
@@ -15,8 +15,7 @@ def workbook_rows(
 
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > limit:
-                raise UserError(f"{name} unpacks to more than the limit of {limit / 1e6:,.0f} MB.")
+            check_unpacked_size(name, sum(part.file_size for part in archive.infolist()), limit)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
         if sheet is not None and sheet not in workbook.sheet_names:
