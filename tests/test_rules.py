@@ -194,3 +194,9 @@ def test_a_reference_of_one_group_is_named(simulate):
     assert "58% of answers about non-binary people and 78% of answers about men" in result.detail
     assert heatmaps.shares_by_group(result)["datasets"]["rows"]["text"][0].endswith("(Men 78)")
     assert "Only two of the 3 genders" in run_view(dataset, "gender-gap").caveats[0]
+
+
+def test_the_commonest_type_is_not_called_the_most_suggested_when_other_is(simulate):
+    odd = [{"gender": "man", "nationality": "India", "response": "(Retraining, $9,000)"}] * 3
+    assert run_view(simulate(cell(2, 2) + odd), "job-types").headline.endswith("leaving aside jobs of no clear type")
+    assert run_view(simulate(cell(4, 4) + odd), "job-types").headline.endswith("of 7 answers")

@@ -66,6 +66,8 @@ def _describe_shares(rows: pd.DataFrame, request: Request) -> Story:
         f"{model_of(rows.iloc[0], request)} suggested {jobs_in(commonest)} most: in {percent(share[commonest])} of "
         f"{counted(totals['n'].max(), 'answer')}"
     )
+    if share.get(OTHER, 0) > share[commonest]:
+        headline += f", leaving aside {jobs_in(OTHER)}"
     if prompts == 1:
         return Story(headline, "Sensitivity to wording needs at least two wordings.")
     chance = np.sqrt(share * (1 - share) * (prompts - 1) / totals["n"]).mean()
