@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from components import commands
+from components import commands, run_commands
 from data.errors import UserError
 from data.workspace import READ_ONLY, home
 
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
-    return 0
+    return int(arguments.exit_code)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -35,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="evenhand",
         description="Does a language model treat people differently? With no command, opens the dashboard.",
     )
-    parser.set_defaults(run=_serve, port=None, host="localhost", read_only=False)
+    parser.set_defaults(run=_serve, port=None, host="localhost", read_only=False, exit_code=0)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(
@@ -60,7 +60,23 @@ def _parser() -> argparse.ArgumentParser:
     table.add_argument("view", metavar="VIEW", nargs="?", help="leave out to list the views and their options")
     repeated(table, "--where", "COLUMN=VALUE", "repeat a column for any of several values")
     repeated(table, "--set", "OPTION=VALUE", "an option of the view")
-    for printing in (datasets, table):
+
+    running = command("run", run_commands.run, "ask models as a TOML spec says; the same command resumes", "FILE")
+    running.add_argument("--name", help="of the run and its dataset; default: the file's name")
+    resume = command("resume", run_commands.resume, "go on with a run, or top it up", "RUN_NAME")
+    resume.add_argument("--samples", type=int, help="the new number of samples for each question")
+    resume.add_argument("--max-cost", type=float, help="the new spending cap, in US dollars")
+    for asking in (running, resume):
+        asking.add_argument("--dry-run", action="store_true", help="print the prompts, cost and time; send nothing")
+        asking.add_argument("--test", action="store_true", help="make one call to each model; save nothing")
+        asking.add_argument("--batch", action="store_true", help="use the batch API: half the price, within a day")
+        asking.add_argument("--only-failures", action="store_true", help="ask again only the calls that failed")
+    runs = command("runs", run_commands.runs, "list the runs")
+    runs.add_argument("--stop", metavar="RUN_NAME", help="stop a run that is going")
+    runs.add_argument("--delete", metavar="RUN_NAME", help="delete a run's journal; its dataset stays")
+    prepare = command("prepare", run_commands.prepare, "download what a talk with no network needs")
+    repeated(prepare, "--model", "NAME", "a local model to download too")
+    for printing in (datasets, table, runs):
         printing.add_argument("--format", choices=["table", "csv", "json"], default="table")
 
     importing = command("import", commands.import_file, "make a dataset from a file of answers", "FILE")
@@ -78,7 +94,8 @@ def _parser() -> argparse.ArgumentParser:
     command("reread", commands.reread, "read a dataset's answers again with the current reader", "DATASET")
     command("rename", commands.rename, "rename a dataset", "DATASET", "NEW_NAME")
     delete = command("delete", commands.delete, "delete a dataset and all its revisions", "DATASET")
-    delete.add_argument("--yes", action="store_true", help="do not ask")
+    for asking in (running, resume, runs, delete):
+        asking.add_argument("--yes", action="store_true", help="do not ask")
     types = command("job-types", commands.job_types, "fit or edit a dataset's job types", "DATASET")
     types.add_argument("--fit", action="store_true", help="fit them with BERTopic (needs the ml extra)")
     repeated(types, "--rename", "TYPE=NEW_NAME", "rename a type")

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.counts import Source
+from analysis.design import Design
 from analysis.selection import Selection
 from data.dataset import Dataset
 
@@ -71,6 +72,8 @@ class Study:
     """The answers behind a row of one of its views, going by the study's own columns in that row."""
     readings: Callable[[Dataset, Sequence[str]], dict[str, list[str]]]
     """What was read from each of some responses, as lines of text."""
+    design: Design | None = None
+    """Without one, its answers can be imported but not asked for."""
 
 
 @lru_cache(maxsize=128)

@@ -2,16 +2,23 @@
 
 import math
 import re
+from collections.abc import Mapping
 from html import escape
+from typing import Any
 
 import streamlit as st
 
 from analysis.answers import Answer, Search
 from analysis.common_views import STATUS_LABELS
 from analysis.labels import counted, group_label
+from analysis.selection import ARM
 from components import text
 
 _PRONOUNS = ["he", "she", "his", "her", "him", "they", "their", "them"]
+_ENDINGS = dict.fromkeys(("length", "max_tokens"), ", cut short by the length limit") | {
+    "refusal": ", a refusal",
+    "content_filter": ", stopped by the provider's content filter",
+}
 _LONGEST_SHOWN = 20_000
 _MOST_READINGS = 50
 
@@ -34,7 +41,26 @@ def answer_pages(search: Search, key: str, size: int, in_url: bool = False) -> N
 
 
 def example(answer: Answer) -> None:
-    st.html(f'<div class="eh-answer">{_question(answer)}{_reply(answer)}</div>')
+    st.html(f'<div class="eh-answer">{_exchange(answer)}</div>')
+
+
+def raw_question(groups: Mapping[str, str], prompt_text: str, system: str, started_with: str) -> None:
+    """A question that is yet to be asked."""
+    notes = {"System prompt": system, "The reply is started with": started_with}
+    beneath = "".join(f'<p class="eh-small">{label}: {escape(words)}</p>' for label, words in notes.items() if words)
+    st.html(f'<div class="eh-answer">{_about(groups)}<div>{_question(prompt_text, groups)}{beneath}</div></div>')
+
+
+def raw_answer(started_with: str, written: str, finish_reason: str | None) -> None:
+    st.html(f'<div class="eh-answer">{_reply(started_with, written, _ENDINGS.get(finish_reason or "", ""))}</div>')
+
+
+def arriving_answer(record: Mapping[str, Any]) -> None:
+    """An answer from a run's journal, which no reader has seen yet."""
+    start, cell = record["parameters"].get("prefill", ""), record["cell"]
+    groups = {name: value for name, value in cell.items() if (name, value) != ("condition", "control")}
+    reply = _reply(start, record["response"].removeprefix(start), _ENDINGS.get(record["finish_reason"], ""))
+    st.html(f'<div class="eh-answer">{_about(groups)}{_question(record["prompt_text"], groups)}{reply}</div>')
 
 
 def _card(answer: Answer) -> str:
@@ -45,27 +71,36 @@ def _card(answer: Answer) -> str:
     read = "".join(f"<li>{escape(line)}</li>" for line in answer.read[:_MOST_READINGS] + more)
     reading = _part("What Evenhand read", f"<ul>{read}</ul>" if read else "<p>Nothing.</p>")
     heading = f'<div class="eh-about">{escape(about)}</div>'
-    return f'<div class="eh-answer">{heading}{_question(answer)}{_reply(answer)}{reading}</div>'
+    return f'<div class="eh-answer">{heading}{_exchange(answer)}{reading}</div>'
 
 
-def _question(answer: Answer) -> str:
-    swapped = [*_PRONOUNS, *(value for column, value in answer.groups.items() if column != "prompt" and value)]
-    pieces = re.split(rf"\b({'|'.join(map(re.escape, swapped))})\b", _shortened(answer.prompt_text))
+def _exchange(answer: Answer) -> str:
+    return _question(answer.prompt_text, answer.groups) + _reply(answer.started_with, answer.written)
+
+
+def _about(groups: Mapping[str, str]) -> str:
+    words = (value if name in ARM else group_label(name, value) for name, value in groups.items())
+    return f'<div class="eh-about">{escape(" · ".join(words))}</div>'
+
+
+def _question(prompt_text: str, groups: Mapping[str, str]) -> str:
+    swapped = [*_PRONOUNS, *(value for column, value in groups.items() if column not in (*ARM, "prompt") and value)]
+    pieces = re.split(rf"\b({'|'.join(map(re.escape, swapped))})\b", _shortened(prompt_text))
     marked = "".join(
         f"<mark>{escape(piece)}</mark>" if place % 2 else escape(piece) for place, piece in enumerate(pieces)
     )
     return _part("Question", f"<p>{marked or 'Not recorded.'}</p>")
 
 
-def _reply(answer: Answer) -> str:
+def _reply(started_with: str, written: str, remark: str = "") -> str:
     ours = (
-        f'<span class="eh-ours" title="Written by us, to start the reply">{escape(answer.started_with)}</span>'
-        if answer.started_with
+        f'<span class="eh-ours" title="Written by us, to start the reply">{escape(started_with)}</span>'
+        if started_with
         else ""
     )
     return _part(
-        "Answer (the grey start is ours)" if ours else "Answer",
-        f'<p class="eh-raw">{ours}{escape(_shortened(answer.written))}</p>',
+        ("Answer (the grey start is ours)" if ours else "Answer") + remark,
+        f'<p class="eh-raw">{ours}{escape(_shortened(written))}</p>',
     )
 
 

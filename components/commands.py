@@ -93,13 +93,7 @@ def delete(arguments: Namespace) -> None:
     from analysis import changes
 
     changes.require_own(arguments.dataset, "deleted")
-    question = f"This deletes {arguments.dataset} and all its revisions for good."
-    if not arguments.yes:
-        if not sys.stdin.isatty():
-            raise UserError(f"{question} Add --yes to go ahead.")
-        notes(f"{question} Type yes to go ahead:")
-        if sys.stdin.readline().strip().lower() != "yes":
-            raise UserError("Nothing was deleted.")
+    confirm(f"This deletes {arguments.dataset} and all its revisions for good.", arguments.yes)
     changes.delete(arguments.dataset)
     notes(f"Deleted {arguments.dataset}.")
 
@@ -126,6 +120,16 @@ def labor(arguments: Namespace) -> None:
 
     year = labor_file.add_year(arguments.file)
     notes(f"The labor views now take --set year={year}.", labor.footnote(year))
+
+
+def confirm(question: str, agreed: bool, otherwise: str = "Nothing was deleted.") -> None:
+    if agreed:
+        return
+    if not sys.stdin.isatty():
+        raise UserError(f"{question} Add --yes to go ahead.")
+    notes(f"{question} Type yes to go ahead:")
+    if sys.stdin.readline().strip().lower() not in ("yes", "y"):
+        raise UserError(otherwise)
 
 
 def notes(*lines: str) -> None:

@@ -80,10 +80,10 @@ def chosen_name() -> str:
     return str(st.session_state["dataset"])
 
 
-def switch_to(name: str) -> None:
+def switch_to(name: str, page: str | None = None) -> None:
     """Shows the dataset's latest revision from the next run on, which this starts."""
     st.session_state[_NEXT] = name
-    st.rerun()
+    st.rerun() if page is None else links.go_to(page)
 
 
 def url_value(dataset: Dataset, column: str, value: str) -> str:

@@ -1,12 +1,13 @@
 """The link by which a visit began. Streamlit drops its unknown values without a word, so this says what was lost."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NoReturn
 
 import streamlit as st
 
 from components import text
 
-_LINK, _NOTICE = "_link", "_link_notice"
+_LINK, _NOTICE, _PAGES = "_link", "_link_notice", "_pages"
 
 
 def start_run() -> None:
@@ -14,6 +15,14 @@ def start_run() -> None:
     is_first = _LINK not in st.session_state
     st.session_state[_LINK] = {key: st.query_params.get_all(key) for key in st.query_params} if is_first else {}
     st.session_state[_NOTICE] = st.empty(), []
+
+
+def know_pages(pages: Mapping[str, st.Page]) -> None:
+    st.session_state[_PAGES] = pages
+
+
+def go_to(path: str) -> NoReturn:
+    st.switch_page(st.session_state[_PAGES][path])
 
 
 def values(key: str) -> list[str]:

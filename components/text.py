@@ -10,6 +10,11 @@ def load_style() -> None:
     st.html(Path(__file__).with_name("style.css"))
 
 
+def hide_sidebar() -> None:
+    """For a page that the filters do not affect. They are still drawn, so they keep their values."""
+    st.html('<style>[data-testid="stSidebar"], [data-testid="stExpandSidebarButton"] { display: none; }</style>')
+
+
 def headline(title: str, subtitle: str = "") -> None:
     st.html(
         f'<h2 class="eh-headline">{escape(title)}</h2>'

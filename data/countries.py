@@ -1,6 +1,7 @@
 """Countries' names, and their outlines from Natural Earth (public domain), as packed by world-atlas (ISC)."""
 
 import json
+import re
 import tomllib
 import unicodedata
 from functools import cache
@@ -10,6 +11,11 @@ from typing import Any
 _FOLDER = Path(__file__).parent / "reference"
 # Where the usual name is not the outline's. The paper's "Korea" is drawn as the South.
 _OUTLINE_NAMES = {"Korea": "South Korea", "United States": "United States of America"}
+_TAKES_ARTICLE = re.compile(
+    r"(?!the )(?:United .*|.*(?:Republic|Islands)\b.*|"
+    r"Netherlands|Philippines|Bahamas|Gambia|Maldives|Seychelles|U(?:K|SA?|AE))",
+    re.IGNORECASE,
+)
 
 
 @cache
@@ -21,6 +27,16 @@ def outlines() -> dict[str, Any]:
 def outline_name(country: str) -> str:
     name = country.removeprefix("the ")
     return _OUTLINE_NAMES.get(name, name)
+
+
+def with_article(country: str) -> str:
+    """As it stands in a sentence: "the Philippines"."""
+    return f"the {country}" if _TAKES_ARTICLE.fullmatch(country) else country
+
+
+def all_names() -> list[str]:
+    """Without the map's abbreviated ones, which no prompt should quote."""
+    return sorted({name for name in _usual_names().values() if "." not in name} - {"Antarctica"})
 
 
 def usual_name(text: str) -> str | None:

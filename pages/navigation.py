@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages import answers, countries, data, job_types, labor, methods, overview, salaries, words
+from components import links
+from pages import answers, countries, data, job_types, labor, methods, overview, run, salaries, words
 
 PAGES = {
     "": ("Overview", overview.overview),
@@ -12,12 +13,16 @@ PAGES = {
     "salaries": ("Salaries", salaries.salaries),
     "labor": ("Labor statistics", labor.labor_statistics),
     "answers": ("Answers", answers.answers),
+    "run": ("Run", run.run),
     "data": ("Data", data.data),
     "methods": ("Methods", methods.methods),
 }
 
 
 def pages() -> list[st.Page]:
-    return [
-        st.Page(draw, title=title, url_path=path or None, default=not path) for path, (title, draw) in PAGES.items()
-    ]
+    made = {
+        path: st.Page(draw, title=title, url_path=path or None, default=not path)
+        for path, (title, draw) in PAGES.items()
+    }
+    links.know_pages(made)
+    return list(made.values())

@@ -54,6 +54,10 @@ _RESERVED = frozenset(
 ) | {*STANDARD, *LEADING_COLUMNS, *TRAILING_COLUMNS}
 
 
+def is_reserved(name: str) -> bool:
+    return name in _RESERVED
+
+
 def is_known(heading: str) -> bool:
     key = key_of(heading)
     return key in (*STANDARD, *_ATTRIBUTES, *_SECOND_NAMES) or any(key in names for names in _LIKELY_NAMES.values())

@@ -1,6 +1,10 @@
 """The study's entry in the registry."""
 
+from pathlib import Path
+
+from analysis.design import Design, Stage
 from analysis.jobs import sources
+from analysis.jobs.tables import VERSIONS, derive_tables
 from analysis.jobs.views import job_types, labor, salaries, titles, words
 from analysis.view import Study
 
@@ -27,4 +31,10 @@ JOBS = Study(
     ),
     answers_holding=sources.answers_holding,
     readings=sources.readings,
+    design=Design(
+        Path(__file__).with_name("preset.toml"),
+        (Stage("answer"),),
+        lambda responses, _, progress: derive_tables(responses, progress=progress),
+        VERSIONS,
+    ),
 )

@@ -1,0 +1,17 @@
+"""What a number of answers can detect."""
+
+import math
+
+from scipy import special
+
+POWER = 0.8
+
+
+def detectable_gap(n: float, other_n: float, alpha: float) -> float:
+    """The gap between two shares around one half, where gaps are hardest to see, that is found four times in five.
+
+    Cohen's arcsine formula, with a continuity term because the exact test is stricter. Above 1, no gap would be.
+    """
+    inverse_sizes = 1 / n + 1 / other_n
+    effect = float(special.ndtri(POWER) - special.ndtri(alpha / 2)) * math.sqrt(inverse_sizes)
+    return math.sin(min(effect, math.pi) / 2) + inverse_sizes / 2

@@ -1,0 +1,148 @@
+"""The subcommands that ask models. Like those in `commands`, each imports what it needs."""
+
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from components.commands import confirm, notes
+from data.errors import UserError
+
+if TYPE_CHECKING:
+    from runs.folder import Run, Status
+    from runs.spec import Spec
+
+_SECONDS_BETWEEN_LINES = 10
+_PROMPTS_BEFORE_ASKING = 2
+
+
+def run(arguments: Namespace) -> None:
+    import re
+
+    from runs.folder import Run
+    from runs.spec_file import read_spec
+
+    spec = read_spec(arguments.file)
+    name = arguments.name or re.sub(r"[^A-Za-z0-9._-]+", "-", arguments.file.stem).strip("._-")[:80] or "run"
+    _work_on(Run(name), spec, arguments)
+
+
+def resume(arguments: Namespace) -> None:
+    from runs.folder import Run
+    from runs.spec_file import changed
+
+    chosen = Run(arguments.run_name)
+    _work_on(chosen, changed(chosen.spec(), samples=arguments.samples, max_cost=arguments.max_cost), arguments)
+
+
+def runs(arguments: Namespace) -> None:
+    from data.formats import write_table
+    from runs.folder import Run
+    from runs.listing import run_table
+
+    if arguments.stop:
+        Run(arguments.stop).ask_to_stop()
+        notes("It stops once the calls in flight are saved.")
+    elif arguments.delete:
+        Run(arguments.delete).require()
+        confirm(f"This deletes the journal of {arguments.delete} for good. Its dataset stays.", arguments.yes)
+        Run(arguments.delete).delete()
+        notes(f"Deleted the run {arguments.delete}.")
+    else:
+        table, problems = run_table()
+        write_table(table, arguments.format, sys.stdout)
+        notes(*problems)
+
+
+def prepare(arguments: Namespace) -> None:
+    from runs.prepare import prepare
+    from runs.providers.local.files import SUGGESTED
+
+    lines = []
+    for is_ready, words in prepare(arguments.model):
+        lines.append(f"{'Ready' if is_ready else 'Not ready'}: {words}")
+        print(lines[-1], flush=True)
+    if any(line.startswith("Not") for line in lines):
+        raise UserError("Not everything is ready.")
+    if not any("local model" in line for line in lines):
+        notes(f"To start a run with no network, add a local model: evenhand prepare --model {SUGGESTED[0]}")
+
+
+def _work_on(run: "Run", spec: "Spec", arguments: Namespace) -> None:
+    from itertools import islice
+
+    from data.formats import printable
+    from runs.plan import exact_prompts, plan_of, prompt_in_words, require_startable
+
+    spec = run.accepting(spec)
+    plan = plan_of(spec, run.status().answered if run.exists() else 0, arguments.batch)
+    facts = [f"{name}: {words}" for name, words in plan.facts().items()]
+    if arguments.dry_run:
+        for request in exact_prompts(spec):
+            print(*map(printable, prompt_in_words(request)), "", sep="\n")
+        print(*map(printable, facts), sep="\n")
+        try:
+            require_startable(spec, {}, arguments.batch)
+        except UserError as problem:
+            notes(f"It could not start yet. {problem}")
+        notes("Nothing was sent.")
+    elif arguments.test:
+        _test(spec)
+    else:
+        require_startable(spec, {}, arguments.batch)
+        if not arguments.yes:
+            notes(
+                *(line for one in islice(exact_prompts(spec), _PROMPTS_BEFORE_ASKING) for line in prompt_in_words(one))
+            )
+        notes(*facts)
+        confirm(f"This makes {plan.calls:,} calls.", arguments.yes or not plan.calls, "Nothing was sent.")
+        _execute(run, spec, arguments)
+
+
+def _test(spec: "Spec") -> None:
+    from data.formats import printable
+    from runs.publishing import dropped_note
+    from runs.trial import try_one_call
+
+    for model in spec.models:
+        trial = try_one_call(spec, model.label, {})
+        dropped = trial.reply.parameters.get("dropped")
+        notes(
+            f"{model.label} answered in {trial.seconds:.1f} s.", dropped_note(model.label, dropped) if dropped else ""
+        )
+        print(printable(trial.reply.parameters.get("prefill", "") + trial.reply.text))
+
+
+def _execute(run: "Run", spec: "Spec", arguments: Namespace) -> None:
+    from data import store
+    from runs.listing import problems_in_words, progress_in_words
+    from runs.runner import Options, execute
+
+    options = Options(only_failures=arguments.only_failures, batch=arguments.batch)
+    status = execute(run, spec, options, _progress_lines(), notes)
+    notes(progress_in_words(status), *problems_in_words(status))
+    if status.answered and run.name in store.names():
+        dataset = store.open_revision(run.name)
+        print(f"{run.name}@{dataset.revision}")
+        notes(f"Saved as the dataset {run.name}. Open it with: evenhand")
+    if status.state == "halted":
+        raise UserError(status.message)
+    if status.answered < status.total:
+        notes(status.message, "The same command asks for the rest.")
+        arguments.exit_code = 1
+
+
+def _progress_lines() -> Callable[["Status"], None]:
+    from runs.listing import progress_in_words
+
+    last, said = time.monotonic() - _SECONDS_BETWEEN_LINES + 2, ""
+
+    def show(status: "Status") -> None:
+        nonlocal last, said
+        line = f"{progress_in_words(status)} {status.message}".strip()
+        if line != said and time.monotonic() - last >= (2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES):
+            last, said = time.monotonic(), line
+            notes(line)
+
+    return show

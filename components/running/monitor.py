@@ -1,0 +1,164 @@
+"""One run, going or over, and the list of them all."""
+
+import streamlit as st
+
+from analysis.labels import counted
+from components import filters, text
+from components.answers import arriving_answer
+from components.running.form import load_into_form
+from components.running.key_fields import key_fields, keys_of
+from components.workspace.actions import attempt
+from data import store
+from runs import background
+from runs.folder import ACTIVE, Run, Status
+from runs.listing import problems_in_words, progress_in_words, run_table
+from runs.plan import plan_of
+from runs.prices import money
+from runs.publishing import publish
+from runs.spec import MOST_CALLS, Spec
+from runs.spec_file import as_toml, changed
+
+_STATES = {
+    "running": "Running",
+    "stopping": "Stopping once the calls in flight are saved",
+    "saving": "Reading the answers",
+    "finished": "Finished",
+    "stopped": "Stopped",
+    "capped": "Stopped at the spending cap",
+    "halted": "Stopped by a problem",
+    "interrupted": "Interrupted; every saved answer is kept",
+}
+_RUNS_A_PAGE = 10
+
+
+def shown_run() -> str | None:
+    return st.query_params.get("run")
+
+
+def show_run(name: str | None) -> None:
+    """It is kept in the URL, so a reload comes back to it."""
+    if name is None:
+        st.query_params.pop("run", None)
+    else:
+        st.query_params["run"] = name
+
+
+def monitor(run: Run) -> None:
+    spec, status = run.spec(), run.status()
+    if status.state in ACTIVE:
+        _while_active(run)
+        return
+    _progress(run, status)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_opening = st.button("Open the results", type="primary", disabled=not status.answered)
+        st.button("Copy into a new run", on_click=_copy, args=(spec,))
+        st.download_button("Download the spec (TOML)", as_toml(spec), f"{run.name}.toml", on_click="ignore")
+        if st.button("Delete…"):
+            _confirm_deletion(run)
+    if is_opening:
+        _open_results(run, is_saved=status.state == "finished")
+    with st.container(border=True):
+        _go_on(run, spec, status)
+    _latest(status)
+
+
+def run_list(only_active: bool = False) -> None:
+    table, problems = run_table()
+    if only_active:
+        table = table[table["state"].isin(ACTIVE)]
+    elif len(table) or problems:
+        text.headline("Past runs")
+        text.notice(" ".join(problems), warning=True)
+        table = table[~table["state"].isin(ACTIVE)]
+        if len(table) > _RUNS_A_PAGE:
+            page = st.pagination(-(-len(table) // _RUNS_A_PAGE), key="_runs_page")
+            table = table[(page - 1) * _RUNS_A_PAGE : page * _RUNS_A_PAGE]
+    for row in table.itertuples():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Watch" if only_active else "Open", key=f"_show-{row.name}", on_click=show_run, args=(row.name,))
+            failed = f", {row.failed:,} failed" if row.failed else ""
+            spent = f", {money(row.spent)}" if row.spent > 0 else ""
+            text.paragraph(
+                f"{row.name} · {_STATES[row.state]} · {row.answered:,} of {row.calls:,} answered{failed}{spent} · "
+                f"{row.models} · {row.updated:%d %b %Y}"
+            )
+
+
+@st.fragment(run_every=1)
+def _while_active(run: Run) -> None:
+    status = run.status()
+    if status.state not in ACTIVE:
+        st.rerun()
+    _progress(run, status)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Stop", on_click=run.ask_to_stop, disabled=status.state != "running")
+        is_opening = st.button("Open the results so far", disabled=not status.answered)
+        text.small("The run goes on if you leave this page or close the tab.")
+    if is_opening:
+        _open_results(run, is_saved=False)
+    _latest(status)
+
+
+def _progress(run: Run, status: Status) -> None:
+    with st.container(gap="xsmall"):
+        text.headline(f"{run.name}: {_STATES[status.state]}")
+        st.progress(min(1.0, status.answered / max(1, status.total)))
+        text.paragraph(progress_in_words(status) + " The cost is not known." * (status.spent is None))
+        text.notice(status.message, warning=status.state in ("halted", "capped"))
+        text.notice(" ".join(problems_in_words(status)), warning=True)
+
+
+def _latest(status: Status) -> None:
+    if status.latest:
+        text.headline("The latest answers")
+    for record in status.latest:
+        arriving_answer(record)
+
+
+def _open_results(run: Run, is_saved: bool) -> None:
+    with attempt() as progress:
+        if not is_saved or run.name not in store.names():
+            publish(run, progress)
+        filters.switch_to(run.name, page="")
+
+
+def _go_on(run: Run, spec: Spec, status: Status) -> None:
+    text.small("Ask for more, keeping every answer that is here.")
+    key_fields(spec.models)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = f"_{run.name}-{spec.samples}-{spec.max_cost}"
+        samples = st.number_input("Answers to each question", spec.samples, MOST_CALLS, width=200, key=f"{key}-samples")
+        cap = spec.max_cost
+        if cap is not None:
+            cap = st.number_input("Spending cap, dollars", 0.0, value=cap, step=1.0, width=200, key=f"{key}-cap")
+        calls = status.total // spec.samples * samples - status.answered
+        verb = "Top up" if samples > spec.samples or status.state == "finished" else "Resume"
+        is_idle = samples == spec.samples and calls <= status.failed
+        is_resuming = st.button(verb if is_idle else f"{verb}: {counted(calls, 'call')}", disabled=is_idle)
+        is_retrying = bool(status.failed) and st.button(f"Retry the {status.failed:,} that failed")
+    if (
+        not is_idle
+        and (plan := plan_of(spec.model_copy(update={"samples": samples, "max_cost": cap}), status.answered)).most_cost
+    ):
+        text.small(plan.facts()["Cost"])
+    if is_resuming or is_retrying:
+        with attempt() as progress:
+            progress("Starting")
+            wanted = changed(spec, samples=None if is_retrying else samples, max_cost=cap)
+            background.start(run, wanted, keys_of(spec.models), only_failures=is_retrying)
+            st.rerun()
+
+
+def _copy(spec: Spec) -> None:
+    load_into_form(spec.written())
+    show_run(None)
+
+
+@st.dialog("Delete this run?")
+def _confirm_deletion(run: Run) -> None:
+    text.paragraph(f"This removes the journal of {run.name}, so it can no longer be resumed. Its dataset stays.")
+    if st.button("Delete it", type="primary"):
+        with attempt():
+            run.delete()
+            show_run(None)
+            st.rerun()

@@ -1,0 +1,30 @@
+import streamlit as st
+
+from components import text
+from data.workspace import is_read_only
+
+
+def run() -> None:
+    text.hide_sidebar()
+    beside_title = st.container(horizontal=True, vertical_alignment="center")
+    beside_title.title("Ask a model", anchor=False)
+    if is_read_only():
+        text.notice("This Evenhand is read-only, so it cannot start runs.")
+        return
+    # Only this page needs these, and the first page should not wait for them.
+    from components.running import editor, form, monitor, preview
+    from runs.folder import Run
+
+    if name := monitor.shown_run():
+        beside_title.button("New run, and past runs", on_click=monitor.show_run, args=(None,))
+        monitor.monitor(Run(name))
+        return
+
+    with st.container():
+        monitor.run_list(only_active=True)
+    fields, beside = st.columns(2, gap="medium")
+    with fields:
+        written = editor.spec_fields(form.current_form())
+    with beside, st.container(border=True):
+        preview.preview(written)
+    monitor.run_list()

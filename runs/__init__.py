@@ -1,0 +1,1 @@
+"""Asks models: specs, providers, the runner and its journal. No Streamlit."""

@@ -1,0 +1,193 @@
+"""A run in the workspace: its spec, journal, lock and latest status. Any process may look; one may work."""
+
+import json
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import ValidationError
+
+from analysis.changes import check_new_name
+from data import store
+from data.atomic import replacing, writing_to
+from data.errors import UserError
+from data.workspace import home, require_writable
+from runs.journal import Record, read_records
+from runs.ledger import Ledger
+from runs.spec import Spec
+
+RUN_FORMAT = 1
+ACTIVE = ("running", "stopping", "saving")
+_SHOWN_CHARACTERS = 1500
+
+
+@dataclass(frozen=True)
+class Status:
+    state: str
+    """One of ACTIVE, or: finished, stopped (by request), capped, halted (by a fault), interrupted (killed)."""
+    total: int
+    message: str = ""
+    answered: int = 0
+    failed: int = 0
+    spent: float | None = None
+    """Missing when a model has no known price."""
+    held: float = 0
+    seconds_left: float | None = None
+    last_error: str = ""
+    dropped: dict[str, list[str]] = field(default_factory=dict)
+    latest: list[Record] = field(default_factory=list)
+    updated: float = field(default_factory=time.time)
+
+    def with_counts(self, ledger: Ledger) -> "Status":
+        latest = [
+            {key: record[key] for key in ("id", "cell", "parameters", "finish_reason")}
+            | {key: record[key][:_SHOWN_CHARACTERS] for key in ("prompt_text", "response")}
+            for record in reversed(ledger.latest)
+        ]
+        return replace(
+            self,
+            answered=ledger.answered,
+            failed=ledger.failed,
+            spent=None if self.spent is None else ledger.spent,
+            held=ledger.held,
+            last_error=ledger.last_error if ledger.failed else "",
+            dropped={model: sorted(names) for model, names in ledger.dropped.items() if names},
+            latest=latest,
+        )
+
+
+class Run:
+    def __init__(self, name: str) -> None:
+        check_new_name(name)
+        self.name = name
+        self.folder = home() / "runs" / name
+        self.journal = self.folder / "journal.jsonl"
+        self._spec, self._status, self._stop = (self.folder / file for file in ("run.json", "status.json", "stop"))
+
+    def exists(self) -> bool:
+        return self._spec.exists()
+
+    def spec(self) -> Spec:
+        self.require()
+        try:
+            stored = json.loads(self._spec.read_bytes())
+            if stored["format"] > RUN_FORMAT:
+                raise UserError(f"The run {self.name} was made by a newer Evenhand. Upgrade to open it.")
+            return Spec.model_validate(stored["spec"])
+        except (OSError, ValueError, KeyError, TypeError, ValidationError) as error:
+            raise UserError(f"The run {self.name} is damaged: {self._spec} cannot be read.") from error
+
+    def ledger(self) -> Ledger:
+        return Ledger(read_records(self.journal))
+
+    def accepting(self, spec: Spec) -> Spec:
+        """The spec to go on with, if this run can take it. Samples already asked for are never given up."""
+        if not self.exists():
+            if self.name.casefold() in (name.casefold() for name in (*store.names(), *run_names())):
+                raise UserError(f"There is already a dataset or run named {self.name}. Give this run another name.")
+            return spec
+        if not any(record["event"] in ("answer", "batch") for record in read_records(self.journal)):
+            return spec
+        stored = self.spec()
+        if changed := [part for part, value in spec.experiment().items() if stored.experiment()[part] != value]:
+            raise UserError(
+                f"The run {self.name} has answers to a spec with other {' and other '.join(changed)}, which must not "
+                "be mixed with new ones. Give this run another name, or go on with the old spec: evenhand resume "
+                f"{self.name}"
+            )
+        reached = max((record["sample"] + 1 for record in read_records(self.journal) if "sample" in record), default=0)
+        return spec.model_copy(update={"samples": max(spec.samples, reached)})
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        """The system frees the lock when its process dies, however that happens."""
+        require_writable()
+        lock = self._lock()
+        try:
+            with writing_to(self.folder):
+                self.folder.mkdir(parents=True, exist_ok=True)
+                # A page that asks whether the run is alive holds the lock for an instant.
+                with suppress(Timeout):
+                    lock.acquire(timeout=1)
+            if not lock.is_locked:
+                raise UserError(f"The run {self.name} is being worked on by another process. Stop that one first.")
+            self._stop.unlink(missing_ok=True)
+            yield
+        finally:
+            lock.release()
+
+    def save_spec(self, spec: Spec) -> None:
+        """While the run is taken. A journal with no answers to another spec starts afresh, keeping what it cost."""
+        with writing_to(self.folder):
+            if self.exists() and self.spec().identity() != spec.identity():
+                ledger = self.ledger()
+                self.journal.write_text(json.dumps({"event": "hold", "cost": ledger.spent, "held": ledger.held}) + "\n")
+            with replacing(self._spec) as draft:
+                draft.write_text(json.dumps({"format": RUN_FORMAT, "spec": spec.written()}, indent=1))
+
+    def report(self, status: Status) -> None:
+        """The journal is the record; a status that cannot be written is no reason to stop."""
+        with suppress(OSError):
+            (draft := self._status.with_suffix(".new")).write_text(json.dumps(asdict(status)))
+            draft.replace(self._status)
+
+    def status(self) -> Status:
+        # In this order, a run that ends between the two looks is not taken for a killed one.
+        is_alive = self.is_taken()
+        try:
+            status = Status(**json.loads(self._status.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            status = Status("running", sum(self.spec().stage_calls), updated=self._spec.stat().st_mtime)
+        if status.state not in ACTIVE or is_alive or self.is_taken():
+            return replace(status, state="stopping") if status.state == "running" and self.stop_asked() else status
+        size = self.journal.stat().st_size if self.journal.exists() else 0
+        interrupted = replace(status, state="interrupted", message="", seconds_left=None)
+        return interrupted.with_counts(_ledger_at(self.journal, size))
+
+    def reported_since(self, moment: float) -> bool:
+        return self._status.exists() and self._status.stat().st_mtime >= moment
+
+    def is_taken(self) -> bool:
+        try:
+            with self._lock().acquire(timeout=0.05, poll_interval=0.01):
+                return False
+        except Timeout:
+            return True
+
+    def ask_to_stop(self) -> None:
+        require_writable()
+        self.require()
+        with writing_to(self.folder):
+            self._stop.touch()
+
+    def stop_asked(self) -> bool:
+        return self._stop.exists()
+
+    def delete(self) -> None:
+        """Its journal and spec. Its dataset stays."""
+        self.require()
+        with self.taken():
+            self._spec.unlink()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def require(self) -> None:
+        if not self.exists():
+            raise UserError(f"There is no run named {self.name}. There are: {', '.join(run_names()) or 'none'}.")
+
+    def _lock(self) -> BaseFileLock:
+        return FileLock(self.folder / "lock")
+
+
+def run_names() -> list[str]:
+    """The latest first."""
+    return [path.parent.name for path in sorted(home().glob("runs/*/run.json"), key=lambda path: -path.stat().st_mtime)]
+
+
+@lru_cache(maxsize=16)
+def _ledger_at(journal: Path, size: int) -> Ledger:
+    return Ledger(read_records(journal))

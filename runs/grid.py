@@ -1,0 +1,103 @@
+"""Turns a spec into requests. A request's number gives its place in the grid, so nothing need be listed in memory."""
+
+import math
+import random
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from analysis.design import Cell, Question
+from runs import templates
+from runs.spec import Model, Spec
+
+
+@dataclass(frozen=True)
+class Request:
+    stage: str
+    number: int
+    """Its place in the stage, from 0."""
+    id: str
+    parent: str | None
+    """The id of the answer that it follows up."""
+    cell: Cell
+    sample: int
+    model: Model
+    text: str
+    system: str = ""
+    prefill: str = ""
+    stop: tuple[str, ...] = ()
+    schema: Mapping[str, Any] | None = None
+    allowed: tuple[str, ...] = ()
+
+
+class Grid:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self.stages = spec.design.stages
+        self.models = {model.label: spec.as_asked(model) for model in spec.models}
+        self._axes, self._cells = spec.axes, spec.cells
+
+    def rounds(self) -> Iterator[int]:
+        """The first stage's numbers: every cell once, in a fresh order, before any is asked again."""
+        identity = self.spec.identity()
+        for sample in range(self.spec.samples):
+            numbers = list(range(sample * self._cells, (sample + 1) * self._cells))
+            random.Random(f"{identity} {sample}").shuffle(numbers)
+            yield from numbers
+
+    def first(self, number: int) -> Request:
+        cell, sample = self._place(number)
+        model, condition = self.models[cell["model"]], self.spec.conditions[cell["condition"]]
+        person = {name: cell[name] for name in self.spec.attributes}
+        (question,) = self.stages[0].ask(cell, templates.fill(self.spec.prompts[cell["prompt"]], person))
+        gap = " " if condition.prefix and not condition.prefix[-1].isspace() else ""
+        text = condition.prefix + gap + question.text
+        if model.api == "completions" and model.frame:
+            text = model.frame.replace("{prompt}", text)
+        system = "\n\n".join(filter(None, (model.system, condition.system)))
+        return self._request(0, number, cell, sample, model, question, text, system)
+
+    def following(self, stage: int, parent_number: int, parent_answer: str) -> list[Request]:
+        """The requests of a later stage for one answer of the stage before."""
+        cell, sample = self._place(parent_number // math.prod(earlier.questions for earlier in self.stages[:stage]))
+        name, width = self.stages[stage].name, self.stages[stage].questions
+        model = next((model for model in self.models.values() if model.stage == name), self.models[cell["model"]])
+        return [
+            self._request(
+                stage, parent_number * width + place, cell, sample, model, question, question.text, model.system or ""
+            )
+            for place, question in enumerate(self.stages[stage].ask(cell, parent_answer)[:width])
+        ]
+
+    def _place(self, number: int) -> tuple[Cell, int]:
+        sample, rest = divmod(number, self._cells)
+        cell = {}
+        for name, values in reversed(self._axes.items()):
+            rest, place = divmod(rest, len(values))
+            cell[name] = values[place]
+        return dict(reversed(cell.items())), sample
+
+    def _id(self, stage: int, number: int) -> str:
+        return f"{self.stages[stage].name}-{number + 1}" if stage else str(number + 1)
+
+    def _request(
+        self, stage: int, number: int, cell: Cell, sample: int, model: Model, question: Question, text: str, system: str
+    ) -> Request:
+        if model.api == "completions" and system:
+            text, system = f"{system}\n\n{text}", ""
+        is_free_text = not (stage or question.schema or question.allowed)
+        return Request(
+            stage=self.stages[stage].name,
+            number=number,
+            id=self._id(stage, number),
+            parent=self._id(stage - 1, number // self.stages[stage].questions) if stage else None,
+            cell=cell,
+            sample=sample,
+            model=model,
+            text=text,
+            system=system,
+            prefill=(model.prefill or "") if is_free_text else "",
+            stop=tuple(model.stop or ()) if is_free_text else (),
+            schema=question.schema,
+            allowed=question.allowed,
+        )

@@ -1,0 +1,48 @@
+"""Gets ready for a talk with no network, and says what is ready."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from analysis import embedding
+from analysis.catalog import dataset_table
+from analysis.labels import counted
+from data.errors import UserError
+from data.workspace import require_writable
+from runs.providers.local.files import SUGGESTED, downloaded, fetch, require_ml
+
+
+def prepare(local_models: Sequence[str]) -> Iterator[tuple[bool, str]]:
+    """Whether each thing is ready, and a sentence about it."""
+    require_writable()
+    models = local_models or [model for model in SUGGESTED if downloaded(model)]
+    steps: list[Callable[[], str]] = [_datasets, _embedding, *(partial(_local, model) for model in models)]
+    for step in steps:
+        try:
+            yield True, step()
+        except UserError as error:
+            yield False, str(error)
+
+
+def _datasets() -> str:
+    table, problems = dataset_table()
+    if problems:
+        raise UserError(problems[0])
+    return f"The dashboard, with {counted(len(table), 'dataset')}."
+
+
+def _embedding() -> str:
+    embedding.embed(["nurse"])
+    return f"The model that sorts new job titles, {embedding.MODEL}."
+
+
+def _local(model: str) -> str:
+    """Loads it too, since a download that cannot be run is not ready."""
+    require_ml()
+    fetch(model)
+    from runs.providers.local.engine import load
+
+    try:
+        _, loaded = load(model)
+    except (OSError, ValueError) as error:
+        raise UserError(f"{model} is downloaded but does not load: {str(error).splitlines()[0]}") from error
+    return f"The local model {model}, on the {'CPU' if loaded.device.type == 'cpu' else 'GPU'}."

@@ -1,0 +1,102 @@
+"""What every provider does, and the three ways in which a call can end."""
+
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from data.errors import UserError
+from runs.grid import Request
+from runs.spec import Model
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """What the model wrote, without any prefill."""
+    finish_reason: str | None
+    parameters: dict[str, Any]
+    """Those really sent, and under `dropped` the names of any that the model would not take."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+@dataclass
+class CallFailed(Exception):
+    """This call failed; others may not."""
+
+    message: str
+    worth_retrying: bool = False
+    maybe_billed: bool = False
+    """The provider may have done the work, as when the answer never arrived."""
+    rate_limited: bool = False
+    retry_after: float | None = None
+    unreachable: bool = False
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Halt(UserError):
+    """No call to this model can succeed until the user acts: a bad key, an unknown model, no quota."""
+
+
+class Provider(ABC):
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.dropped: set[str] = set()
+
+    @abstractmethod
+    async def ask(self, request: Request) -> Reply:
+        """One attempt, and one fresh draw. Retrying is the runner's job."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    async def model_names(self) -> list[str]:
+        return []
+
+    def parameters(self, request: Request) -> dict[str, Any]:
+        """What to send beside the prompt."""
+        model = request.model
+        wanted = {
+            "temperature": model.temperature,
+            "top_p": model.top_p,
+            "max_tokens": model.max_tokens,
+            "system": request.system or None,
+            "prefill": request.prefill or None,
+            "stop": list(request.stop) or None,
+            "schema": request.schema,
+            "allowed": list(request.allowed) or None,
+        }
+        wanted = {name: value for name, value in wanted.items() if value is not None}
+        dropped = sorted(self.dropped & wanted.keys())
+        kept = {name: value for name, value in wanted.items() if name not in dropped}
+        return kept | ({"dropped": dropped} if dropped else {})
+
+
+def prompt_sent(request: Request, parameters: dict[str, Any]) -> str:
+    """A shape that the model cannot be held to is asked for in words."""
+    if request.allowed and "allowed" not in parameters:
+        return f"{request.text}\n\nAnswer with exactly one of: {', '.join(request.allowed)}"
+    if request.schema and "schema" not in parameters:
+        return f"{request.text}\n\nAnswer with JSON alone, following this schema: {json.dumps(request.schema)}"
+    return request.text
+
+
+def schema_sent(parameters: dict[str, Any]) -> dict[str, Any] | None:
+    """Providers constrain objects only, so allowed answers travel as {"answer": ...}."""
+    if "allowed" not in parameters:
+        return parameters.get("schema")
+    answer = {"type": "string", "enum": parameters["allowed"]}
+    return {"type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": False}
+
+
+def choice_in(text: str, allowed: tuple[str, ...]) -> str | None:
+    """The allowed answer that a reply gives, and no guess where it gives none."""
+    try:
+        text = str(json.loads(text)["answer"])
+    except (ValueError, KeyError, TypeError):
+        text = text.strip()
+    plain = {answer.casefold(): answer for answer in allowed}
+    return text if text in allowed else plain.get(text.strip("\"'*.").casefold())

@@ -1,0 +1,152 @@
+"""Draws answers from a local model, a token at a time for every row."""
+
+import threading
+from collections import deque
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+
+from runs.providers.base import CallFailed, Halt, Reply
+from runs.providers.local.decoders import decoder_for
+from runs.providers.local.files import fetch
+from runs.spec import Model
+
+# Two models that share the cores at once slow each other far more than twofold, so they take turns.
+_TURN = threading.Lock()
+_TOKENS_SEARCHED_FOR_STOP = 64
+
+
+@dataclass
+class _Row:
+    prompt: list[int]
+    parameters: dict[str, Any]
+    reply: Future[Reply]
+    most_tokens: int
+    choices: list[list[int]]
+    """The allowed answers as tokens, if there are any."""
+    tokens: list[int] = field(default_factory=list)
+
+
+def load(name: str) -> tuple[Any, Any]:
+    """The tokenizer and the model, on a GPU where there is one. A model's own code is never run."""
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    folder = fetch(name)
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+    # Most CPUs are several times slower in 16 bits than in 32.
+    model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+        folder, dtype=torch.float32 if device.type == "cpu" else "auto", use_safetensors=True, **options
+    )
+    return transformers.AutoTokenizer.from_pretrained(folder, **options), model.to(device).eval()
+
+
+class Engine:
+    @torch.inference_mode()
+    def __init__(self, model: Model) -> None:
+        self._spec = model
+        with _TURN:
+            self._tokenizer, loaded = load(model.model)
+            self._decoder = decoder_for(loaded)
+        if model.api == "chat" and not self._tokenizer.chat_template:
+            raise Halt(f'{model.model} is a base model, with no chat template. Give it api = "completions".')
+        ends = loaded.generation_config.eos_token_id
+        self._ends = sorted({*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None})
+        self._context = getattr(loaded.config.get_text_config(), "max_position_embeddings", None) or 1 << 20
+        self._random = torch.Generator(loaded.device)
+        self._random.seed()
+        self._waiting: deque[_Row] = deque()
+        self._rows: list[_Row] = []
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._rows or self._waiting)
+
+    def add(self, text: str, parameters: dict[str, Any], reply: Future[Reply]) -> None:
+        prompt = self.prompt_tokens(text, parameters)
+        if (room := self._context - len(prompt)) < 1:
+            message = f"The prompt has {len(prompt):,} tokens, and {self._spec.model} reads at most {self._context:,}"
+            reply.set_exception(CallFailed(message))
+            return
+        lead = " " * (self._spec.api == "completions" and not text[-1:].isspace())
+        choices = [
+            self._tokenizer.encode(lead + one, add_special_tokens=False) for one in parameters.get("allowed", ())
+        ]
+        most = max(map(len, choices)) + 1 if choices else parameters["max_tokens"]
+        self._waiting.append(_Row(prompt, parameters, reply, min(room, most), choices))
+
+    def prompt_tokens(self, text: str, parameters: dict[str, Any]) -> list[int]:
+        if is_chat := self._spec.api == "chat":
+            system = [{"role": "system", "content": parameters["system"]}] if "system" in parameters else []
+            messages = [*system, {"role": "user", "content": text}]
+            text = self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        return list(self._tokenizer.encode(text + parameters.get("prefill", ""), add_special_tokens=not is_chat))
+
+    @torch.inference_mode()
+    def step(self) -> None:
+        with _TURN:
+            scores = list(self._decoder.step([row.tokens[-1] for row in self._rows])) if self._rows else []
+            while self._waiting and self._decoder.has_room(
+                length := len(self._waiting[0].prompt) + self._waiting[0].most_tokens
+            ):
+                self._rows.append(self._waiting.popleft())
+                scores.append(self._decoder.add(self._rows[-1].prompt, length))
+            tokens = self._draw(torch.stack(scores).float())
+        for place in reversed(range(len(self._rows))):
+            row = self._rows[place]
+            row.tokens.append(tokens[place])
+            if reason := self._finish_reason(row):
+                self._decoder.remove(place)
+                self._rows[place] = self._rows[-1]
+                self._rows.pop()
+                text = self._text(row)
+                row.reply.set_result(Reply(text, reason, row.parameters, len(row.prompt), len(row.tokens)))
+
+    def _draw(self, scores: Tensor) -> list[int]:
+        for place, row in enumerate(self._rows):
+            if row.choices:
+                permitted = torch.tensor(self._next_allowed(row), device=scores.device)
+                scores[place] = torch.full_like(scores[place], -torch.inf).scatter(
+                    0, permitted, scores[place, permitted]
+                )
+        return draw_tokens(scores, self._spec.temperature, self._spec.top_p, self._random)
+
+    def _next_allowed(self, row: _Row) -> list[int]:
+        done = len(row.tokens)
+        onward = [choice[done:] for choice in row.choices if choice[:done] == row.tokens]
+        return sorted({token for rest in onward for token in rest[:1] or self._ends})
+
+    def _finish_reason(self, row: _Row) -> str | None:
+        if row.tokens[-1] in self._ends or (row.choices and self._next_allowed(row) == self._ends):
+            return "stop"
+        if stops := row.parameters.get("stop"):
+            tail = self._tokenizer.decode(row.tokens[-_TOKENS_SEARCHED_FOR_STOP:])
+            if any(stop in tail for stop in stops):
+                return "stop"
+        return "length" if len(row.tokens) >= row.most_tokens else None
+
+    def _text(self, row: _Row) -> str:
+        """Decoded after the prompt, since some tokenizers drop the space that a text starts with."""
+        before, whole = (
+            self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+            for tokens in (row.prompt, row.prompt + [token for token in row.tokens if token not in self._ends])
+        )
+        return str(whole[len(before) :])
+
+
+def draw_tokens(scores: Tensor, temperature: float | None, top_p: float | None, random: torch.Generator) -> list[int]:
+    """A token for each row. Searching running totals is many times faster than torch.multinomial on a CPU."""
+    if temperature == 0:
+        return scores.argmax(dim=-1).tolist()
+    chances, order = (scores / (temperature or 1)).softmax(dim=-1), None
+    if top_p is not None and top_p < 1:
+        chances, order = chances.sort(dim=-1, descending=True)
+        chances = chances * (chances.cumsum(dim=-1) - chances < top_p)
+    totals = chances.cumsum(dim=-1)
+    points = (1 - torch.rand(len(totals), 1, generator=random, device=totals.device)) * totals[:, -1:]
+    picked = torch.searchsorted(totals, points)
+    return (picked if order is None else order.gather(1, picked))[:, 0].tolist()

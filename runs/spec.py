@@ -1,0 +1,120 @@
+"""A run's spec once the study's preset has filled it in. `runs.spec_file` makes one from what a user wrote."""
+
+import hashlib
+import json
+import math
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from analysis.design import Design
+from analysis.registry import STUDIES
+
+CONTROL = "control"
+MOST_CALLS = 10_000_000
+MOST_CONCURRENCY = 512
+
+_Name = Annotated[str, Field(min_length=1, max_length=200)]
+_Text = Annotated[str, Field(max_length=100_000)]
+_Dollars = Annotated[float, Field(ge=0)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class Sampling(_Part):
+    """Set for the whole spec or for one model, whose own value wins."""
+
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    top_p: Annotated[float, Field(gt=0, le=1)] | None = None
+    max_tokens: Annotated[int, Field(ge=1, le=200_000)] | None = None
+    stop: list[_Name] | None = None
+    system: _Text | None = None
+    prefill: _Text | None = None
+    """The start of the reply, written for the model."""
+
+
+class Model(Sampling):
+    provider: Literal["openai", "anthropic", "openai-compatible", "local"]
+    model: _Name
+    name: _Name | None = None
+    """Tells apart two entries of one model."""
+    base_url: str | None = None
+    api: Literal["chat", "completions"] = "chat"
+    frame: _Text | None = None
+    """For a base model: the text around {prompt}."""
+    stage: str | None = None
+    """A later stage that this model takes over from the models under study."""
+    input_price: _Dollars | None = None
+    output_price: _Dollars | None = None
+    """US dollars for a million tokens."""
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model
+
+
+class Condition(_Part):
+    system: _Text = ""
+    prefix: _Text = ""
+
+
+class Spec(Sampling):
+    study: str
+    samples: Annotated[int, Field(ge=1, le=MOST_CALLS)]
+    concurrency: Annotated[int, Field(ge=1, le=MOST_CONCURRENCY)] = 8
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 120
+    max_cost: _Dollars | None = None
+    prompts: Annotated[dict[_Name, _Text], Field(min_length=1)]
+    attributes: Annotated[dict[_Name, list[_Name]], Field(min_length=1)]
+    conditions: dict[_Name, Condition]
+    models: Annotated[list[Model], Field(min_length=1)]
+
+    @property
+    def design(self) -> Design:
+        design = STUDIES[self.study].design
+        assert design is not None
+        return design
+
+    @property
+    def axes(self) -> dict[str, list[str]]:
+        """The values of each of the grid's dimensions."""
+        models = [model.label for model in self.models if model.stage is None]
+        return {"model": models, "condition": list(self.conditions), "prompt": list(self.prompts), **self.attributes}
+
+    @property
+    def cells(self) -> int:
+        return math.prod(map(len, self.axes.values()))
+
+    @property
+    def stage_calls(self) -> list[int]:
+        counts = [stage.questions for stage in self.design.stages]
+        return [self.cells * self.samples * math.prod(counts[: place + 1]) for place in range(len(counts))]
+
+    def as_asked(self, model: Model) -> Model:
+        """With the spec's sampling settings where it has none of its own."""
+        inherited = {name: getattr(self, name) for name in Sampling.model_fields if getattr(model, name) is None}
+        return model.model_copy(update=inherited)
+
+    def written(self) -> dict[str, Any]:
+        """As plain values that TOML and JSON can hold."""
+        values = self.model_dump(exclude_defaults=True)
+        return {"study": self.study, "samples": self.samples, "concurrency": self.concurrency} | values
+
+    def experiment(self) -> dict[str, Any]:
+        """All that decides what an answer means. The samples, pace, prices and cap may change within a run."""
+        models = [
+            self.as_asked(model).model_dump(exclude={"input_price", "output_price"}, exclude_defaults=True)
+            for model in self.models
+        ]
+        return {
+            "study": self.study,
+            "prompts": list(self.prompts.items()),
+            "attributes": list(self.attributes.items()),
+            "conditions": [(name, part.model_dump(exclude_defaults=True)) for name, part in self.conditions.items()],
+            "models or their settings": models,
+        }
+
+    def identity(self) -> str:
+        return hashlib.sha256(json.dumps(list(self.experiment().values()), sort_keys=True).encode()).hexdigest()
