@@ -8,10 +8,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 # EVENHAND_COMMAND points these at another install, such as a wheel in a clean environment.
@@ -43,6 +44,9 @@ def serving(home: Path, command: Sequence[str] = (EVENHAND, "serve", "--port")) 
                 time.sleep(0.02)
             yield Server(f"http://localhost:{port}", process.pid, launched)
         finally:
+            with suppress(psutil.NoSuchProcess):
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    child.kill()
             process.kill()
             process.wait()
 

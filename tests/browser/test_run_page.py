@@ -24,7 +24,7 @@ def fill(page, label, words):
 
 
 def click(page, label):
-    page.get_by_role("button", name=label).first.click()
+    page.get_by_role("button", name=label, exact=True).click()
 
 
 def test_a_run_is_started_stopped_resumed_and_opened(page, own_home, model_server):
