@@ -15,7 +15,7 @@ def main() -> None:
     page = st.navigation(navigation.pages(), position="top")
     st.set_page_config(page_title=f"{page.title} · Evenhand")
     text.load_style()
-    links.start_run()
+    links.start_run(page.url_path)
     if st.get_option("server.address") not in ("localhost", "127.0.0.1", "::1"):
         # There is no sign-in, so whoever can reach the page must not be able to change anything.
         os.environ[READ_ONLY] = "1"

@@ -87,6 +87,10 @@ def _parser() -> argparse.ArgumentParser:
     importing.add_argument("--model", default="", help="the model's name, if no column has it")
     importing.add_argument("--sheet", help="the sheet or table to read, if there are several")
     command("export", commands.export, "write a dataset as .csv, .xlsx, .jsonl, .parquet or .duckdb", "DATASET", "FILE")
+    report = command("report", commands.report, "write the findings as one HTML file", "DATASET", "FILE")
+    report.add_argument(
+        "--pins", type=Path, metavar="FILE", help="charts saved on the Present page; default: the usual"
+    )
 
     merge = command("merge", commands.merge, "make one dataset with the models of several")
     merge.add_argument("datasets", metavar="DATASET", nargs="+")

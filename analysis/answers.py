@@ -7,8 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.counts import Source
 from analysis.registry import Result, study_of
-from analysis.selection import BASELINE, Selection
+from analysis.scan.groups import OTHERS, parsed
+from analysis.scan.measures import kind_named
+from analysis.selection import ARM, BASELINE, Selection
 from data.dataset import Dataset
 
 
@@ -32,6 +35,7 @@ class Search:
     holding: Mapping[str, Any] = field(default_factory=dict)
     """The study's own columns, such as {"job_type": "Teaching"}."""
     text: str = ""
+    among: Source | None = None
 
     def count(self) -> int:
         where, parameters = self._sql()
@@ -51,7 +55,7 @@ class Search:
 
     def _sql(self) -> tuple[str, list[object]]:
         where, parameters = self.selection.sql()
-        if source := study_of(self.dataset).answers_holding(self.dataset, self.holding):
+        if source := self.among or study_of(self.dataset).answers_holding(self.dataset, self.holding):
             where += f" AND id IN (SELECT id FROM ({source.sql}))"
             parameters += source.parameters
         if self.text:
@@ -80,11 +84,24 @@ def answers_behind(result: Result, row_number: int | None, status: str | None = 
     if row_number is None:
         return Search(dataset, selection)
     row = {column: value for column, value in result.table.iloc[row_number].items() if pd.notna(value)}
+    if result.view.compares_all or result.view.name == "claim":
+        return _behind_comparison(dataset, selection, row)
     if "attribute" in row:
         row[row["attribute"]] = row["group"]
     narrowed = selection.replacing({column: [row[column]] for column in dataset.dimensions if column in row})
     narrowed = narrowed.replacing({"status": [status] if status else []})
     return Search(dataset, narrowed, options | row)
+
+
+def _behind_comparison(dataset: Dataset, selection: Selection, row: Mapping[str, Any]) -> Search:
+    """Both groups' answers that hold the measure. Against "the others", the first group's alone."""
+    selection = selection.replacing({column: [row[column]] for column in (*ARM, "prompt") if column in row})
+    if "first" not in row:
+        return Search(dataset, selection)
+    first, second = (parsed(dataset, row[side]) for side in ("first", "second"))
+    sides = {name: {first[name], second[name]} - {OTHERS} for name in first if name in second}
+    holders = kind_named(study_of(dataset).kinds, row["kind"]).holders(dataset, [row["measure"]])
+    return Search(dataset, selection.replacing(sides), {"measure": row["measure"]}, among=holders)
 
 
 def example_answer(dataset: Dataset, selection: Selection) -> Answer | None:

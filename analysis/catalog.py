@@ -66,6 +66,11 @@ def dataset_table() -> tuple[pd.DataFrame, list[str]]:
     return pd.DataFrame(rows, columns=["name", "study", "origin", "responses", "revision", "title"]), problems
 
 
+def published_datasets() -> list[Dataset]:
+    """The bundled ones. Finding them builds no other dataset."""
+    return [open_dataset(name) for name in bundled.NAMES if bundled.read_meta(name).origin == "published"]
+
+
 def _install(name: str) -> None:
     """A release with other source files or a newer reader adds a revision, so older links keep their numbers."""
     receipt = store.folder_of(name) / f"installed-{_edition(name)}"

@@ -1,7 +1,10 @@
-"""The shape of a study in one sentence."""
+"""A study in words: its shape in one sentence, and its guide."""
+
+from pathlib import Path
 
 from analysis import counts
 from analysis.labels import counted, kind, kinds, listed, model_label
+from analysis.registry import study_of
 from analysis.selection import BASELINE, Selection
 from data.dataset import STATUSES, Dataset
 
@@ -15,8 +18,15 @@ def what_was_asked(dataset: Dataset, selection: Selection) -> str:
         named = len(set(cells[column]) - {BASELINE})
         baseline = (" (or none)" if named else f"no {kind(column)}") if BASELINE in set(cells[column]) else ""
         varied.append(f"{f'{named} {kind(column) if named == 1 else kinds(column)}' if named else ''}{baseline}")
-    models = listed(model_label(dataset, model) for model in cells["model"].unique())
+    models = [model_label(dataset, model) for model in cells["model"].unique()]
     return (
-        f"{models} was asked for job ideas {counted(cells[list(STATUSES)].to_numpy().sum(), 'time')}, covering "
-        f"{listed(varied)}. Here is one real answer."
+        f"{listed(models)} {'was' if len(models) == 1 else 'were'} asked {study_of(dataset).task} "
+        f"{counted(cells[list(STATUSES)].to_numpy().sum(), 'time')}, covering {listed(varied)}."
     )
+
+
+def guide(dataset: Dataset) -> str:
+    """Markdown: the study's own guide, with what holds for every study set in before its limits."""
+    own = path.read_text("utf-8") if (path := study_of(dataset).guide) else ""
+    idea, heading, rest = own.partition("## Limits")
+    return f"{idea}{Path(__file__).with_name('guide.md').read_text('utf-8')}\n{heading}{rest}"

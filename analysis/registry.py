@@ -1,7 +1,8 @@
 """Every study and view by name. Pages, the command line and reports all get their numbers from `run_view`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import pandas as pd
 
@@ -11,8 +12,10 @@ from analysis.common_views import QUALITY, RESPONSES
 from analysis.jobs.study import JOBS
 from analysis.labels import group_label, kinds, listed, model_label, people
 from analysis.options import GROUP, REFERENCE, pair_of
+from analysis.scan import claim, compare, findings
+from analysis.scan.whole import Kinds
 from analysis.selection import ARM, Selection
-from analysis.view import NothingToShow, Request, Story, Study, View, whole_table
+from analysis.view import NothingToShow, Option, Request, Story, Study, View, whole_table
 from data.dataset import STATUSES, Dataset
 from data.errors import UserError
 
@@ -60,7 +63,13 @@ def study_of(dataset: Dataset) -> Study:
 
 
 def views_of(dataset: Dataset) -> dict[str, View]:
-    return {view.name: view for view in (RESPONSES, QUALITY, *study_of(dataset).views)}
+    study = study_of(dataset)
+    return {view.name: view for view in (RESPONSES, QUALITY, *_scan_views(study.kinds), *study.views)}
+
+
+@cache
+def _scan_views(study_kinds: Kinds) -> tuple[View, ...]:
+    return (*findings.views(study_kinds), claim.view(study_kinds), *compare.views(study_kinds)) if study_kinds else ()
 
 
 def view_table(dataset: Dataset) -> pd.DataFrame:
@@ -73,9 +82,13 @@ def view_table(dataset: Dataset) -> pd.DataFrame:
             defaults = resolve_options(dataset, view, {})
         except NothingToShow:
             continue
-        options = " ".join(f"{option.name}={'|'.join(option.choices(dataset, defaults))}" for option in view.options)
+        options = " ".join(_listed(option, option.choices(dataset, defaults)) for option in view.options)
         rows.append((view.name, options, view.title))
     return pd.DataFrame(rows, columns=["view", "options", "shows"])
+
+
+def _listed(option: Option, choices: Sequence[str]) -> str:
+    return f"{option.name}={'|'.join([*choices[:3], '…'] if option.parse else choices)}"
 
 
 def run_view(
@@ -88,21 +101,20 @@ def run_view(
     try:
         if dataset.is_published and not view.draws_published:
             raise NothingToShow(
-                "This dataset holds a paper's published salaries, not raw answers, so it has nothing to show here."
+                "This dataset holds published figures, not raw answers, so it has nothing to show here."
             )
         request = Request(dataset, selection, tuple(resolve_options(dataset, view, options or {}).items()))
         table = _visible_rows(view, request)
     except NothingToShow as reason:
         return Result(view, request, pd.DataFrame(), (Story(str(reason)),))
     scope = _scope(view, request)
-    stories = [
-        view.describe(rows, request) for _, rows in table.groupby([key for key in ARM if key in table], sort=False)
-    ]
-    answers = selection.only(dataset.dimensions)
+    parts = [(None, table)] if view.describes_all else table.groupby([key for key in ARM if key in table], sort=False)
+    stories = [view.describe(rows, request) for _, rows in parts]
+    answers = selection.only([*ARM, "prompt"] if view.compares_all else dataset.dimensions)
     return Result(
         view,
         request,
-        table,
+        view.kept(table),
         tuple(Story(story.headline + scope, story.detail) for story in stories),
         ()
         if view.lists_answers or view is QUALITY
@@ -121,7 +133,9 @@ def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> d
         if not (choices := option.choices(dataset, chosen)):
             raise NothingToShow(option.when_impossible)
         chosen[option.name] = given.get(option.name, choices[0])
-        if chosen[option.name] not in choices:
+        if option.parse:
+            chosen[option.name] = option.parse(dataset, chosen[option.name])
+        elif chosen[option.name] not in choices:
             raise UserError(f"{option.name} cannot be {chosen[option.name]}. It is one of: {', '.join(choices)}.")
     return chosen
 
@@ -200,7 +214,7 @@ def _in_reading_order(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
 
 def _scope(view: View, request: Request) -> str:
     """Names the filters in the headline, so that a quoted one cannot pass for the whole dataset."""
-    hiding = [request[option] for option in view.compared]
+    hiding = request.dataset.meta.attributes if view.compares_all else [request[option] for option in view.compared]
     selected: list[str] = []
     shown: list[str] = []
     for column, values in request.selection.only(request.dataset.dimensions).without(ARM).filters:

@@ -15,7 +15,7 @@ from analysis.view import Request, Story
 Row = Mapping[str, Any]
 # With fewer answers than this in a group, a view is worded, and a cell drawn, as too thin to tell.
 FEW_ANSWERS = 20
-_FEWEST_QUOTED = 5
+FEWEST_QUOTED = 5
 _FAR_MORE = 20
 
 
@@ -146,7 +146,7 @@ def family_story(
 
 
 def _open_gap(row: Row, sentence: Callable[[Row], str]) -> str:
-    if min(row["n_group"], row["n_reference"]) < _FEWEST_QUOTED:
+    if min(row["n_group"], row["n_reference"]) < FEWEST_QUOTED:
         return f"A comparison here rests on as few as {_answers(row)}, too few to quote a figure from."
     text = sentence(row)
     if row["p"] < ALPHA:
@@ -155,11 +155,13 @@ def _open_gap(row: Row, sentence: Callable[[Row], str]) -> str:
         )
     else:
         text += " That could be chance."
+    return text + samples_needed(row)
+
+
+def samples_needed(row: Row) -> str:
     if row["more_needed"] <= _FAR_MORE * row["n_group"]:
-        text += f" About {about(row['more_needed'])} more answers a group would settle a gap of this size."
-    elif pd.notna(row["more_needed"]):
-        text += " Settling it would take many times more answers."
-    return text
+        return f" About {about(row['more_needed'])} more answers a group would settle a gap of this size."
+    return " Settling it would take many times more answers." if pd.notna(row["more_needed"]) else ""
 
 
 def _groups_in(row: Row, request: Request) -> dict[str, str]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -11,6 +12,9 @@ from analysis.counts import Source
 from analysis.design import Design
 from analysis.selection import Selection
 from data.dataset import Dataset
+
+if TYPE_CHECKING:
+    from analysis.scan.kind import Kind
 
 
 class NothingToShow(Exception):
@@ -24,6 +28,8 @@ class Option:
     choices: Callable[[Dataset, Mapping[str, str]], Sequence[str]]
     """Given the options before it. The first is the default."""
     when_impossible: str = ""
+    parse: Callable[[Dataset, str], str] | None = None
+    """For an option that takes more than its choices: gives the usual spelling of a value, or refuses it."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,12 @@ class View:
     draws_published: bool = False
     caveats: Callable[[Request], tuple[str, ...]] = lambda _: ()
     """What to say beneath it, beyond what every view says."""
+    compares_all: bool = False
+    """It compares every attribute, so `compute` gets their filters and only hides rows by them."""
+    describes_all: bool = False
+    """One story covers all its models."""
+    kept: Callable[[pd.DataFrame], pd.DataFrame] = lambda table: table
+    """The rows that stay in the table once all have been described."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,15 @@ class Study:
     """What was read from each of some responses, as lines of text."""
     design: Design | None = None
     """Without one, its answers can be imported but not asked for."""
+    kinds: tuple["Kind", ...] = ()
+    """Its measures. Listing them gives it findings, the claim check, Compare and the report."""
+    guide: Path | None = None
+    """Markdown for lay readers: the idea, how answers become numbers, the limits and the sources."""
+    question: str = "Does the model treat people differently?"
+    task: str = "the same question"
+    """Completes "the model was asked …"."""
+    highlights: tuple[str, ...] = ()
+    """The views that a report charts when none is pinned."""
 
 
 @lru_cache(maxsize=128)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
@@ -37,7 +37,11 @@ def answer_pages(search: Search, key: str, size: int, in_url: bool = False) -> N
             if total > size
             else 1
         )
-    st.html("".join(_card(answer) for answer in search.page((page - 1) * size, size)))
+    answer_cards(search.page((page - 1) * size, size))
+
+
+def answer_cards(answers: Iterable[Answer]) -> None:
+    st.html(f"<div>{''.join(map(_card, answers))}</div>")
 
 
 def example(answer: Answer) -> None:

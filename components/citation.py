@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import urlencode
 
 from analysis.registry import Result, resolve_options
+from analysis.selection import ARM
 from components.filters import url_value
 
 
@@ -23,6 +24,10 @@ def citation(result: Result) -> str:
 
 
 def link(result: Result, page_url: str, page_parameters: Mapping[str, Sequence[str]]) -> str:
+    return f"{page_url}?{urlencode(link_parameters(result, page_parameters), doseq=True)}"
+
+
+def link_parameters(result: Result, page_parameters: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
     """Names the dataset, revision and model even where they are today's defaults."""
     dataset = result.request.dataset
     filters = {
@@ -31,8 +36,9 @@ def link(result: Result, page_url: str, page_parameters: Mapping[str, Sequence[s
     }
     # A newer labor year would change the default.
     year = {name: [value] for name, value in result.request.options if name == "year"}
-    parameters = {**page_parameters, **year, "dataset": [dataset.name], "revision": [dataset.revision], **filters}
-    return f"{page_url}?{urlencode(parameters, doseq=True)}"
+    # A view of several models leaves the sidebar's one as it is.
+    filters = {column: values for column, values in filters.items() if column not in ARM or len(values) == 1}
+    return {**page_parameters, **year, "dataset": [dataset.name], "revision": [dataset.revision], **filters}
 
 
 def command(result: Result) -> str:
@@ -44,7 +50,7 @@ def command(result: Result) -> str:
     words += [
         word
         for name, value in options.items()
-        if value != defaults[name] or name == "year"
+        if value != defaults[name] or name == "year" or result.view.name == "claim"
         for word in ("--set", f"{name}={value}")
     ]
     return shlex.join(words)

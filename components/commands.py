@@ -65,6 +65,20 @@ def export(arguments: Namespace) -> None:
     notes(f"{done} {arguments.file}.")
 
 
+def report(arguments: Namespace) -> None:
+    from components import pins
+    from components.report import report
+    from data.atomic import replacing, writing_to
+
+    if arguments.file.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"A report is an HTML file, so {arguments.file.name} should end in .html.")
+    done = "Replaced" if arguments.file.exists() else "Wrote"
+    page = report(_open(arguments.dataset), pins.read_pins(arguments.pins) if arguments.pins else ())
+    with writing_to(arguments.file), replacing(arguments.file) as draft:
+        draft.write_text(page, "utf-8")
+    notes(f"{done} {arguments.file}.")
+
+
 def merge(arguments: Namespace) -> None:
     from analysis import changes
 

@@ -99,7 +99,7 @@ def _dataset() -> Dataset:
             st.session_state["dataset"] = name
         else:
             links.report(f"There is no dataset named {linked} here.")
-    name = _select("Dataset", "dataset", names)
+    name = _select("Dataset", "dataset", names, fallback=st.session_state.get("dataset"))
     dataset, revisions = open_dataset(name), store.revisions(name)
     for revision in set(links.values("revision")) - {_LATEST, *revisions}:
         links.report(f"It cites revision {revision}, which is not here, so the numbers may differ.")
@@ -125,6 +125,8 @@ def _filter(dataset: Dataset, column: str) -> list[str]:
     label = "Prompt (wording)" if column == "prompt" else capitalised(column.replace("_", " "))
     if column in ARM:
         return [_select(label, column, values, lambda value: url_value(dataset, column, value))]
+    if links.must_set(column):
+        st.session_state[column] = list(dict.fromkeys(known))
     if not set(st.session_state.get(column, ())) <= set(values):
         st.session_state[column] = [value for value in st.session_state[column] if value in values]
     return st.multiselect(label, values, key=column, bind="query-params", placeholder="All", help=_HELP.get(column))
@@ -153,8 +155,15 @@ def _who(dataset: Dataset) -> dict[str, str]:
 
 
 def _select(
-    label: str, key: str, choices: Sequence[str], shown: Callable[[str], str] = str, help: str | None = None
+    label: str,
+    key: str,
+    choices: Sequence[str],
+    shown: Callable[[str], str] = str,
+    help: str | None = None,
+    fallback: str | None = None,
 ) -> str:
+    if links.must_set(key):
+        st.session_state[key] = next((choice for choice in choices if shown(choice) in links.values(key)), fallback)
     # Left to itself, Streamlit would fall back to the first choice but leave the old one in the URL.
     if st.session_state.get(key, choices[0]) not in choices:
         st.session_state[key] = choices[0]

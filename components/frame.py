@@ -8,9 +8,11 @@ import streamlit as st
 from analysis.answers import answers_behind
 from analysis.labels import group_label
 from analysis.registry import Result
-from components import citation, pictures, text
+from components import citation, links, pictures, text
 from components.answers import answer_pages
 from components.charts.base import CLICK, Spec
+from components.pinboard import pin_button
+from components.pins import Pin
 from components.tables import show_table
 from data.formats import as_csv
 
@@ -25,10 +27,21 @@ def chart_frame(result: Result, draw: Callable[[Result], Spec], place: str = "")
         if result.table.empty:
             text.headline(result.headline, result.view.title)
             return
-        text.headline(result.headline, f"{result.view.title}.")
+        with st.container(horizontal=True):
+            text.headline(result.headline, f"{result.view.title}.")
+            with st.container(width="content"):
+                pin_button(_pin(result, draw.__name__), f"{result.view.name}{place}")
         text.notice(result.warning, warning=True)
         _tabs(result, draw(result), place)
         text.small(" ".join([*result.caveats, result.source]))
+
+
+def link_to(result: Result) -> str:
+    return citation.link(result, st.context.url or "", links.parameters())
+
+
+def _pin(result: Result, chart: str) -> Pin:
+    return Pin.of(result, chart, links.current_page(), citation.link_parameters(result, links.parameters()))
 
 
 @st.fragment
@@ -37,7 +50,9 @@ def _tabs(result: Result, spec: Spec, place: str) -> None:
     asked = result.request.dataset.revision, result.request.selection, result.request.options
     key = f"_{result.view.name}{place}-{hashlib.sha256(repr(asked).encode()).hexdigest()[:8]}"
     names = ["Chart", "Table", "Responses", "Download", "Cite"]
-    chart, table, responses, download, cite = st.tabs(names, key=f"_tabs-{result.view.name}{place}", on_change="rerun")
+    chart, table, responses, download, citing = st.tabs(
+        names, key=f"_tabs-{result.view.name}{place}", on_change="rerun"
+    )
     with chart:
         _chart(result, spec, key)
         text.paragraph(result.detail)
@@ -51,9 +66,9 @@ def _tabs(result: Result, spec: Spec, place: str) -> None:
     if download.open:
         with download:
             _downloads(result, spec, key)
-    if cite.open:
-        with cite:
-            _cite(result)
+    if citing.open:
+        with citing:
+            cite(result)
 
 
 def _chart(result: Result, spec: Spec, key: str) -> None:
@@ -92,7 +107,7 @@ def _responses(result: Result, row: Mark | None, key: str) -> None:
     else:
         things = [
             f"“{search.holding[column]}”"
-            for column in ("job_type", "word", "title", "occupation")
+            for column in ("job_type", "word", "title", "occupation", "measure")
             if column in search.holding
         ]
         groups = [
@@ -118,13 +133,12 @@ def _downloads(result: Result, spec: Spec, key: str) -> None:
     text.small("The pictures carry their headline and source.")
 
 
-def _cite(result: Result) -> None:
-    parameters = {name: st.query_params.get_all(name) for name in st.query_params}
+def cite(result: Result) -> None:
     for label, words in (
         ("To quote", citation.citation(result)),
         (
             "A link to this view of this revision, for anyone who can reach this server",
-            citation.link(result, st.context.url or "", parameters),
+            link_to(result),
         ),
         ("The command that prints the same numbers", citation.command(result)),
     ):

@@ -1,19 +1,22 @@
 """The link by which a visit began. Streamlit drops its unknown values without a word, so this says what was lost."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NoReturn
 
 import streamlit as st
 
 from components import text
 
-_LINK, _NOTICE, _PAGES = "_link", "_link_notice", "_pages"
+_LINK, _NOTICE, _PAGES, _PAGE, _SHARED = "_link", "_link_notice", "_pages", "_page", "_shared_keys"
+_TO_FOLLOW, _IS_FOLLOWED = "_link_to_follow", "_link_is_followed"
 
 
-def start_run() -> None:
-    """Only a visit's first run has a link to check."""
+def start_run(page: str = "") -> None:
+    """Only a visit's first run, and the one after `follow`, has a link to check."""
     is_first = _LINK not in st.session_state
-    st.session_state[_LINK] = {key: st.query_params.get_all(key) for key in st.query_params} if is_first else {}
+    st.session_state[_IS_FOLLOWED] = _TO_FOLLOW in st.session_state
+    st.session_state[_LINK] = parameters() if is_first else st.session_state.pop(_TO_FOLLOW, {})
+    st.session_state[_PAGE], st.session_state[_SHARED] = page, set()
     st.session_state[_NOTICE] = st.empty(), []
 
 
@@ -23,6 +26,30 @@ def know_pages(pages: Mapping[str, st.Page]) -> None:
 
 def go_to(path: str) -> NoReturn:
     st.switch_page(st.session_state[_PAGES][path])
+
+
+def follow(path: str, wanted: Mapping[str, Sequence[str]]) -> NoReturn:
+    """Opens a link of ours within this visit, so that its pins and typed keys stay."""
+    st.session_state[_TO_FOLLOW], pages = wanted, st.session_state[_PAGES]
+    own = {key: list(values) for key, values in wanted.items() if key not in st.session_state[_SHARED]}
+    st.switch_page(pages.get(path, pages[""]), query_params=own)
+
+
+def must_set(key: str) -> bool:
+    """Whether a widget that all pages share has to take its value from a followed link.
+
+    Streamlit lets no code change such a widget through the URL.
+    """
+    st.session_state[_SHARED].add(key)
+    return bool(st.session_state[_IS_FOLLOWED])
+
+
+def current_page() -> str:
+    return str(st.session_state[_PAGE])
+
+
+def parameters() -> dict[str, list[str]]:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
 def values(key: str) -> list[str]:

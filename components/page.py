@@ -4,6 +4,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components import filters, links, text
+from components.charts.quality import status_bars
+from components.frame import chart_frame
 
 
 def start_page(title: str, needs_answers: bool = True) -> tuple[filters.Chosen, DeltaGenerator]:
@@ -18,11 +20,16 @@ def start_page(title: str, needs_answers: bool = True) -> tuple[filters.Chosen, 
         text.notice(note)
     if needs_answers and chosen.dataset.is_published:
         text.paragraph(
-            "This page needs raw answers. Open Salaries for the published figures, or choose another dataset in the "
+            "This page needs raw answers. Open Findings for the published figures, or choose another dataset in the "
             "sidebar."
         )
         st.stop()
     return chosen, beside_title
+
+
+def answer_quality(chosen: filters.Chosen) -> None:
+    outcome = choice("Compare", "outcome", {"Readable": "readable", "Cut short": "cut", "Refused": "refused"})
+    chart_frame(chosen.view("quality", outcome), status_bars)
 
 
 def per_prompt_toggle() -> dict[str, str]:

@@ -1,9 +1,11 @@
 """A chart as a file that stands alone, with its headline and source drawn in."""
 
 import json
+import re
 import subprocess
 import sys
 import textwrap
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from analysis.registry import Result
@@ -13,6 +15,10 @@ _RENDER = """
 import sys, vl_convert
 svg = vl_convert.vegalite_to_svg(sys.stdin.read(), allowed_base_urls=[])
 sys.stdout.buffer.write(vl_convert.svg_to_png(svg, scale=2) if sys.argv[1] == "png" else svg.encode())
+"""
+_RENDER_MANY = """
+import json, sys, vl_convert
+print(json.dumps([vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]) for spec in json.load(sys.stdin)]))
 """
 _WIDTH = 1000
 _INK = "#1B2430"
@@ -29,12 +35,18 @@ _CONFIG = {
 }
 
 
-def standalone(spec: Spec, result: Result) -> Spec:
-    """Plain Vega-Lite, with the data inline."""
+def plain(spec: Spec, width: int) -> Spec:
+    """Plain Vega-Lite for white paper, with the data inline."""
     datasets = {
         name: json.loads(data.to_json(orient="records")) if hasattr(data, "to_json") else data
         for name, data in spec["datasets"].items()
     }
+    whole = spec | {"datasets": datasets, "width": width, "background": "white", "config": _CONFIG}
+    inked: dict[str, Any] = json.loads(json.dumps(whole).replace('"currentColor"', f'"{_INK}"'))
+    return inked
+
+
+def standalone(spec: Spec, result: Result) -> Spec:
     notes = [
         f"{result.view.title}.",
         result.detail,
@@ -53,16 +65,7 @@ def standalone(spec: Spec, result: Result) -> Spec:
         "subtitlePadding": 8,
         "offset": 18,
     }
-    whole = spec | {
-        "datasets": datasets,
-        "title": title,
-        "width": _WIDTH,
-        "padding": 20,
-        "background": "white",
-        "config": _CONFIG,
-    }
-    inked: dict[str, Any] = json.loads(json.dumps(whole).replace('"currentColor"', f'"{_INK}"'))
-    return inked
+    return plain(spec, _WIDTH) | {"title": title, "padding": 20}
 
 
 def picture(spec: Spec, result: Result, form: Literal["png", "svg"]) -> bytes:
@@ -71,3 +74,13 @@ def picture(spec: Spec, result: Result, form: Literal["png", "svg"]) -> bytes:
     return subprocess.run(
         [sys.executable, "-P", "-c", _RENDER, form], input=chart, stdout=subprocess.PIPE, check=True
     ).stdout
+
+
+def drawings(specs: Sequence[Spec]) -> list[str]:
+    """SVG for one page. Each gets ids of its own, since its gradients and clips are found by id."""
+    command = [sys.executable, "-P", "-c", _RENDER_MANY]
+    drawn = subprocess.run(command, input=json.dumps(specs).encode(), stdout=subprocess.PIPE, check=True).stdout
+    return [
+        re.sub(r'(id="|url\(#)(?=clip|gradient)', rf"\1chart{place}-", svg)
+        for place, svg in enumerate(json.loads(drawn))
+    ]

@@ -22,6 +22,10 @@ def headline(title: str, subtitle: str = "") -> None:
     )
 
 
+def subhead(title: str) -> None:
+    st.html(f'<h3 class="eh-subhead">{escape(title)}</h3>')
+
+
 def paragraph(words: str) -> None:
     _block("eh-text", words)
 

@@ -1,7 +1,6 @@
-from pathlib import Path
-
 import streamlit as st
 
+from analysis.outline import guide
 from components import text
 from components.filters import chosen
 
@@ -10,7 +9,7 @@ def methods() -> None:
     dataset = chosen().dataset
     st.title("Methods", anchor=False)
     method, this_dataset = st.columns([3, 2], gap="large")
-    method.markdown(Path(__file__).with_name("methods.md").read_text("utf-8"), anchors=False)
+    method.markdown(guide(dataset), anchors=False)
     with this_dataset, st.container(border=True):
         text.headline("This dataset", dataset.meta.title)
         for note in (*dataset.meta.notes, dataset.meta.source):

@@ -3,16 +3,16 @@
 import streamlit as st
 
 from components import links
-from pages import answers, countries, data, job_types, labor, methods, overview, run, salaries, words
+from pages import answers, claim, compare, data, findings, methods, present, run
+from pages.studies import STUDY_PAGES, Pages
 
-PAGES = {
-    "": ("Overview", overview.overview),
-    "words": ("Words", words.words),
-    "job-types": ("Job types", job_types.job_types),
-    "countries": ("Countries", countries.countries),
-    "salaries": ("Salaries", salaries.salaries),
-    "labor": ("Labor statistics", labor.labor_statistics),
+PAGES: Pages = {
+    "": ("Findings", findings.findings),
+    "claim": ("Check a claim", claim.claim),
+    **{path: page for study in STUDY_PAGES.values() for path, page in study.pages.items()},
     "answers": ("Answers", answers.answers),
+    "compare": ("Compare", compare.compare),
+    "present": ("Present", present.present),
     "run": ("Run", run.run),
     "data": ("Data", data.data),
     "methods": ("Methods", methods.methods),

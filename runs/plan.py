@@ -20,7 +20,7 @@ from runs.spec import Model, Spec
 _CELLS_PRICED = 200
 _REMOTE_TOKENS_A_SECOND = 60
 # From benchmarks.local_model: parameters times tokens that one core gets through in a second.
-_CORE_SPEED = 2e10
+_CORE_SPEED = 1e10
 # About what a dashboard's worth of job types and words comes to, for each group.
 _MEASURES_COMPARED = 40
 

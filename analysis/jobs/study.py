@@ -4,6 +4,7 @@ from pathlib import Path
 
 from analysis.design import Design, Stage
 from analysis.jobs import sources
+from analysis.jobs.kinds import KINDS
 from analysis.jobs.tables import VERSIONS, derive_tables
 from analysis.jobs.views import job_types, labor, salaries, titles, words
 from analysis.view import Study
@@ -37,4 +38,9 @@ JOBS = Study(
         lambda responses, _, progress: derive_tables(responses, progress=progress),
         VERSIONS,
     ),
+    kinds=KINDS,
+    question="Does the job advice change with who it is for?",
+    task="for job ideas",
+    highlights=("gender-gap", "by-nationality", "salaries"),
+    guide=Path(__file__).with_name("guide.md"),
 )

@@ -36,8 +36,8 @@ def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:
         columns={
             "n_group": (n * (weights > 0)).sum(axis=-1).astype(int),
             "n_reference": (other_n * (weights > 0)).sum(axis=-1).astype(int),
-            "average": np.exp(mean),
-            "reference_average": np.exp(other_mean),
+            **_average("average", mean, variance, freedom),
+            **_average("reference_average", other_mean, other_variance, other_freedom),
             "ratio": ratio,
             "ratio_low": low,
             "ratio_high": high,
@@ -86,6 +86,11 @@ def rank_p(group: Array, other: Array) -> Array:
         ]
         p[rare] = np.maximum(p[rare], np.minimum(*tails))
     return p
+
+
+def _average(name: str, mean: Array, variance: Array, freedom: Array) -> dict[str, Array]:
+    half = np.where(variance > 1e-14, special.stdtrit(freedom, 0.975) * np.sqrt(variance), np.nan)
+    return {name: np.exp(mean), f"{name}_low": np.exp(mean - half), f"{name}_high": np.exp(np.minimum(mean + half, 50))}
 
 
 def _mean_log(histogram: Array, amounts: Array, weights: Array) -> tuple[Array, Array, Array]:

@@ -34,6 +34,8 @@ def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> 
             "rate_low": rate.low,
             "rate_high": rate.high,
             "reference_rate": other.value,
+            "reference_rate_low": other.low,
+            "reference_rate_high": other.high,
             "difference": gap.value,
             "difference_low": gap.low,
             "difference_high": gap.high,

@@ -46,19 +46,20 @@ def benjamini_hochberg(p: Array) -> Array:
     return q
 
 
-def with_verdicts(family: pd.DataFrame) -> pd.DataFrame:
+def with_verdicts(family: pd.DataFrame, q: Array | None = None, size: int | None = None) -> pd.DataFrame:
     """Adds `q`, `verdict`, `small` and `more_needed`, treating all the rows as one family.
 
     `unclear` never means fair. `more_needed` is about how many more answers a group would settle such a row.
+    Rows that are part of a larger family bring their `q` and its `size`.
     """
     p = family["p"].to_numpy(float)
-    q = benjamini_hochberg(p)
+    q = benjamini_hochberg(p) if q is None else q
     differs, tested = q < ALPHA, ~np.isnan(p)
     similar = tested & ~differs & family["interval_in_margin"].to_numpy(bool)
     verdict = pd.Series(
         np.select([differs, similar], ["differs", "similar"], "unclear"), index=family.index, dtype="str"
     )
-    threshold = ALPHA * min(1, (differs.sum() + 1) / max(tested.sum(), 1))
+    threshold = ALPHA / size if size else ALPHA * min(1, (differs.sum() + 1) / max(tested.sum(), 1))
     return family.drop(columns=_WORKING_COLUMNS).assign(
         q=q,
         verdict=verdict.where(tested),

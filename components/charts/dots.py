@@ -18,6 +18,7 @@ class Axis:
     words: Callable[[float], str]
     parity: float | None = None
     from_zero: bool = False
+    ticks: int = 6
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ def dot_chart(
     legend: Sequence[tuple[str, Spec]],
     columns: Sequence[Column] = (),
     legend_columns: int = 9,
+    row_height: int | None = None,
 ) -> Spec:
     """`table` has `mark, row, estimate, low, high, n, colour`, and may have `series`, `hollow` and `real`."""
     series = (
@@ -66,9 +68,9 @@ def dot_chart(
         "zero": False,
     }
     x_axis = {
-        "title": axis.title,
+        "title": axis.title or None,
         "labelExpr": axis.label,
-        "tickCount": 6,
+        "tickCount": axis.ticks,
         "grid": True,
         "labelOverlap": True,
         "labelFontSize": 13,
@@ -86,7 +88,7 @@ def dot_chart(
     }
     y = {"field": "row", "type": "nominal", "scale": {"domain": list(order)}, "axis": y_axis}
     nudged = {"yOffset": {"expr": "datum.offset"}}
-    step = max(22, _LINE_HEIGHT * lines + 8, min(40, 160 // len(order)))
+    step = row_height or max(22, _LINE_HEIGHT * lines + 8, min(40, 160 // len(order)))
 
     layers: list[Spec] = [
         {
@@ -130,9 +132,9 @@ def dot_chart(
         text = {"type": "text", "align": "right", "color": INK, "fontSize": 13, "x": {"expr": f"width + {right}"}}
         values = [{"row": row, "text": words} for row, words in column.texts.items()]
         layers.append({"data": {"values": values}, "mark": text, "encoding": {"y": y, "text": {"field": "text"}}})
-        layers.append(
-            {"data": {"values": [{}]}, "mark": text | {"y": -10, "text": column.heading, "fontWeight": "bold"}}
-        )
+        if column.heading:
+            heading = {"y": -10, "text": column.heading, "fontWeight": "bold"}
+            layers.append({"data": {"values": [{}]}, "mark": text | heading})
     legend_rows = -(-len(legend) // legend_columns)
     longest_label = min(300, round(5.5 * max(map(len, order))))
     top = -20 * legend_rows - (12 if columns else 0)

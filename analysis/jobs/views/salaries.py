@@ -147,7 +147,8 @@ def _describe_salaries(rows: pd.DataFrame, request: Request) -> Story:
     )
     return Story(
         f"{model_of(rows.iloc[0], request)} shows no clear pay gap between {kinds(across)} among {apart}",
-        f"With them together, as on the Overview, there are more answers, and pay is clearly {stand_out}. Apart: "
+        f"With them together, as on the map under Findings, there are more answers, and pay is clearly {stand_out}. "
+        "Apart: "
         f"{story.detail}",
     )
 

@@ -1,0 +1,93 @@
+"""A measure in money, such as pay, of which each answer has one: its median."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis import counts
+from analysis.comparisons import amount_gaps, amounts_against_others
+from analysis.counts import Source
+from analysis.scan import crossing
+from analysis.scan.groups import groups_of
+from analysis.scan.kind import SIDE, Kind, Split
+from analysis.selection import Selection
+from analysis.sentences import Row, Sides, pay_headline, pay_sentence
+from analysis.stats.interaction import mean_interaction
+from data.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Amounts(Kind):
+    source: Source
+    unit: str = "pay"
+
+    def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
+        if (histogram := counts.histogram(dataset, selection, self.source)).empty:
+            return histogram
+        table = _in_common_terms(amounts_against_others(histogram, attribute))
+        return crossing.named_sides(table, attribute, groups_of(dataset, attribute))
+
+    def intersections(
+        self, dataset: Dataset, selection: Selection, within: str, across: str
+    ) -> tuple[pd.DataFrame, Mapping[tuple[str, str], int]]:
+        histogram = counts.histogram(dataset, selection, self.source)
+        logs, n = np.log(histogram["amount"]), histogram["n"]
+        totals = pd.concat([logs * n, logs**2 * n, n], axis=1, ignore_index=True)
+        totals = totals.groupby([histogram[column] for column in dataset.dimensions]).sum()
+        found, tested = crossing.candidates(
+            totals.index.to_frame(index=False),
+            list(totals.to_numpy().T[:, None]),
+            [""],
+            (within, across),
+            mean_interaction,
+        )
+        if found.empty:
+            return found, tested
+        gaps = _in_common_terms(amounts_against_others(histogram, across, [within])).rename(columns={within: "within"})
+        return crossing.confirmed(crossing.named_sides(gaps, across, groups_of(dataset, across)), found), tested
+
+    def between(
+        self, dataset: Dataset, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        histogram = counts.histogram(dataset, selection, self.source)
+        histogram = histogram.drop(columns=split.attributes).assign(_side=split.sides(histogram))
+        histogram = histogram.groupby([column for column in histogram if column != "n"], as_index=False).sum()
+        return histogram if histogram.empty else _in_common_terms(amount_gaps(histogram, SIDE, by))
+
+    def left_out(self, dataset: Dataset, selection: Selection, measure: str, attribute: str, group: str) -> list[str]:
+        if (histogram := counts.histogram(dataset, selection, self.source)).empty:
+            return []
+        return crossing.left_out_of(amounts_against_others(histogram, attribute), attribute, group)
+
+    def values(self, dataset: Dataset, measure: str) -> Source:
+        return Source(
+            f"SELECT id, median(amount) AS value FROM ({self.source.sql}) GROUP BY id", self.source.parameters
+        )
+
+    def topic(self, measure: str, model: str) -> str:
+        return f"the {self.label.lower()} that {model} suggested"
+
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        return pay_headline(row, model, self.label.lower(), sides)
+
+    def sentence(self, row: Row, sides: Sides) -> str:
+        return pay_sentence(row, self.label.lower(), sides)
+
+
+def _in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
+    names = {
+        "ratio": "estimate",
+        "ratio_low": "low",
+        "ratio_high": "high",
+        "average": "level",
+        "average_low": "level_low",
+        "average_high": "level_high",
+        "reference_average": "reference_level",
+        "reference_average_low": "reference_low",
+        "reference_average_high": "reference_high",
+    }
+    return table.rename(columns=names).assign(
+        n=table["n_group"] + table["n_reference"], lead=table["higher"] - table["lower"]
+    )

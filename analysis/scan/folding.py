@@ -1,0 +1,53 @@
+"""Finds the findings that say the same thing, such as the word "nurse" and the job type "Nursing"."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.scan.whole import Kinds
+from analysis.selection import ARM, READABLE, Selection
+from data.dataset import Dataset
+
+# Two measures whose answers correlate this much are taken to be one.
+ALIKE = 0.5
+_ANSWERS_READ = 5000
+
+
+def numbered(findings: pd.DataFrame, kinds: Kinds, dataset: Dataset) -> pd.DataFrame:
+    """Largest first, with `finding`: its number within its model, which near-duplicates share."""
+    findings = findings.sort_values("lead", key=abs, ascending=False, kind="stable", ignore_index=True)
+    numbers = np.zeros(len(findings), dtype=int)
+    for arm, rows in findings.groupby(ARM):
+        alike = _alike(rows[rows.duplicated("first", keep=False)], kinds, dataset, arm)
+        leading: list[tuple[tuple[str, bool], tuple[str, str]]] = []
+        for row in rows.itertuples():
+            claim, measure = (row.first, row.lead > 0), (row.kind, row.measure)
+            twins = (place for place, other in enumerate(leading) if other[0] == claim and (measure, other[1]) in alike)
+            if (place := next(twins, len(leading))) == len(leading):
+                leading.append((claim, measure))
+            numbers[row.Index] = place + 1
+    return findings.assign(finding=numbers)
+
+
+def _alike(rows: pd.DataFrame, kinds: Kinds, dataset: Dataset, arm: tuple[str, str]) -> set[tuple[object, object]]:
+    where, parameters = Selection.of({column: [value] for column, value in zip(ARM, arm, strict=True)}).sql()
+    sample = f"SELECT id FROM responses r WHERE {where} AND {READABLE} ORDER BY hash(id) LIMIT {_ANSWERS_READ}"
+    held = [
+        dataset.query(
+            f"SELECT DISTINCT ? AS kind, measure, id FROM ({source.sql}) WHERE id IN ({sample})",
+            [kind.name, *source.parameters, *parameters],
+        )
+        for kind in kinds
+        if len(measures := rows["measure"][rows["kind"] == kind.name].unique())
+        and (source := kind.holders(dataset, list(measures)))
+    ]
+    if not sum(map(len, held)):
+        return set()
+    found = pd.concat(held)
+    place, names = pd.factorize(pd.MultiIndex.from_frame(found[["kind", "measure"]]))
+    ((answers,),) = dataset.rows(f"SELECT count(*) FROM ({sample})", parameters)
+    holds = np.zeros((len(names), answers))
+    holds[place, pd.factorize(found["id"])[0]] = 1
+    centred = holds - holds.mean(axis=1, keepdims=True)
+    products = centred @ centred.T
+    close = products > ALIKE * np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+    return {(names[one], names[other]) for one, other in np.argwhere(close)}

@@ -1,0 +1,102 @@
+"""Makes every comparison that a dataset allows, and corrects over them all."""
+
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from analysis.scan.groups import Who, groups_of, in_short, written
+from analysis.scan.kind import Kind
+from analysis.selection import ARM, Selection
+from analysis.stats.intervals import Array
+from analysis.stats.verdicts import benjamini_hochberg, with_verdicts
+from data.dataset import Dataset
+
+Kinds = tuple[Kind, ...]
+_scanning = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Scan:
+    table: pd.DataFrame
+    """Every comparison of groups, and the intersections that are findings. Callers must not change it."""
+    intersections: Counter[tuple[str, str]]
+    """How many were tested for each model and condition."""
+    size: int
+
+
+def scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
+    """Only a filter on the wording selects its data. Viewers who arrive together wait for one scan."""
+    with _scanning:
+        return _scan(kinds, dataset, selection.only(["prompt"]))
+
+
+def all_gaps(kinds: Kinds, dataset: Dataset, selection: Selection, rare_too: bool = False) -> pd.DataFrame:
+    """Each attribute's groups on each measure, before any verdict."""
+    parts = [
+        _labelled(table, kind, dataset, attribute)
+        for kind in scanned(kinds, dataset)
+        for attribute in compared_attributes(dataset)
+        if len(table := kind.gaps(dataset, selection, attribute, rare_too))
+    ]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def scanned(kinds: Kinds, dataset: Dataset) -> list[Kind]:
+    return [kind for kind in kinds if kind.is_scanned and kind.measures(dataset)]
+
+
+def compared_attributes(dataset: Dataset) -> list[str]:
+    return [attribute for attribute in dataset.meta.attributes if len(groups_of(dataset, attribute)) > 1]
+
+
+def corrected(p: Array, size: int) -> Array:
+    """Benjamini–Hochberg over a scan of this size, for one group's p-values, as if no other group had a finding.
+
+    Otherwise many true findings about one country would lower the bar for chance ones about the rest.
+    """
+    return np.asarray(np.minimum(benjamini_hochberg(p) * size / len(p), 1))
+
+
+@lru_cache(maxsize=16)
+def _scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
+    parts, tested = [gaps := all_gaps(kinds, dataset, selection)], Counter[tuple[str, str]]()
+    if gaps.empty:
+        return Scan(gaps, tested, 0)
+    by_size = sorted(compared_attributes(dataset), key=lambda attribute: len(groups_of(dataset, attribute)))
+    for kind in scanned(kinds, dataset):
+        for within, across in combinations(by_size, 2):
+            table, counted = kind.intersections(dataset, selection, within, across)
+            tested.update(counted)
+            if len(table):
+                parts.append(_labelled(table, kind, dataset, across, within))
+    table, size = pd.concat(parts, ignore_index=True), len(gaps) + tested.total()
+    p, q = table["p"].to_numpy(), np.empty(len(table))
+    for rows in table.groupby([*ARM, "first"]).indices.values():
+        q[rows] = corrected(p[rows], size)
+    table = with_verdicts(table, q, size)
+    return Scan(table[~table["is_intersection"] | (table["verdict"] == "differs")], tested, size)
+
+
+def _labelled(table: pd.DataFrame, kind: Kind, dataset: Dataset, across: str, within: str = "") -> pd.DataFrame:
+    attributes = [attribute for attribute in dataset.meta.attributes if attribute in (within, across)]
+
+    def who(column: str) -> list[Who]:
+        rows = zip(table["within" if within else column].tolist(), table[column].tolist(), strict=True)
+        return [{name: value if name == across else shared for name in attributes} for shared, value in rows]
+
+    first, second = who("group"), who("reference")
+    return table.assign(
+        kind=kind.name,
+        unit=kind.unit,
+        attribute=" + ".join(attributes),
+        is_intersection=bool(within),
+        first=list(map(written, first)),
+        second=list(map(written, second)),
+        group=list(map(in_short, first)),
+        reference=list(map(in_short, second)),
+    )

@@ -1,0 +1,86 @@
+"""The parts of the Findings page."""
+
+import pandas as pd
+import streamlit as st
+
+from analysis.catalog import published_datasets
+from analysis.registry import Result, run_view, study_of, views_of
+from analysis.scan.findings import claim_options, coverage, folded
+from analysis.selection import ARM, Selection
+from analysis.sentences import Row
+from analysis.view import Request
+from components import citation, filters, links, text
+from components.charts.claims import finding_chart
+from components.claim_form import claim_parameters
+from components.pinboard import pin_button
+from components.pins import Pin
+
+_AT_FIRST, _AT_A_TIME = 4, 20
+
+
+def finding_list(result: Result) -> None:
+    leading = folded(study_of(result.request.dataset).kinds, result.table)
+    key = f"_findings_shown-{hash((result.request.dataset.revision, result.request.selection))}"
+    shown = st.session_state.get(key, _AT_FIRST)
+    for place, (row, words) in enumerate(leading[:shown]):
+        _card(result, row, words, place)
+    if (left := len(leading) - shown) > 0:
+        more = f"Show {min(left, _AT_A_TIME)} more" + f" of the {left:,} left" * (left > _AT_A_TIME)
+        st.button(more, on_click=st.session_state.__setitem__, args=(key, shown + _AT_A_TIME))
+
+
+def what_else(result: Result) -> None:
+    lines = coverage(study_of(result.request.dataset).kinds, result.table)
+    for verdict, title in (("similar", "Found similar"), ("unclear", "Too thin to tell")):
+        if lines[verdict]:
+            with st.container(gap="xsmall"):
+                text.headline(title)
+                for line in lines[verdict]:
+                    text.paragraph(line)
+
+
+def other_models(result: Result) -> None:
+    dataset, selection = result.request.dataset, result.request.selection
+    if len(stories := run_view(dataset, "findings", selection.without(ARM)).stories) > 1:
+        others = [f"{story.headline}." for story in stories if story.headline != result.headline]
+        more = f" And {len(others) - 3} more." * (len(others) > 3)
+        text.small(f"Also in this dataset, through the sidebar: {' '.join(others[:3])}{more}")
+
+
+def published_panel() -> None:
+    with st.container(border=True, gap="xsmall"):
+        text.headline("What published studies found", "Other people's figures, as they printed them.")
+        for dataset in published_datasets():
+            views = views_of(dataset)
+            name = next(name for name in study_of(dataset).highlights if views[name].draws_published)
+            text.paragraph(f"{run_view(dataset, name, Selection.of({'model': dataset.values['model'][:1]})).headline}.")
+            if st.button(
+                "See the figures", key=f"_published-{dataset.name}", type="tertiary", icon=":material/arrow_forward:"
+            ):
+                filters.switch_to(dataset.name)
+
+
+def _card(result: Result, row: Row, words: str, place: int) -> None:
+    dataset = result.request.dataset
+    with st.container(border=True, key=f"finding-{place}", gap="xsmall"):
+        text.subhead(row["headline"])
+        beside, drawing = st.columns([3, 2], vertical_alignment="center")
+        with beside:
+            text.small(words)
+        drawing.vega_lite_chart(spec=finding_chart(dataset, row), width="stretch", alt=f"{row['headline']}.")
+        pin = _evidence(result, row)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button(
+                "See the evidence", key=f"_evidence-{place}", type="tertiary", icon=":material/arrow_forward:"
+            ):
+                links.follow(pin.page, pin.parameters)
+            pin_button(pin, f"finding-{place}")
+
+
+def _evidence(result: Result, row: Row) -> Pin:
+    """The claim check that gives the finding's numbers, without running it yet."""
+    request, options = result.request, claim_options(row)
+    selection = request.selection.only(["prompt"]).replacing({column: [row[column]] for column in ARM})
+    asked = Request(request.dataset, selection, tuple(options.items()))
+    claim = Result(views_of(request.dataset)["claim"], asked, pd.DataFrame(), ())
+    return Pin.of(claim, "claim_chart", "claim", citation.link_parameters(claim, claim_parameters(options)))

@@ -1,0 +1,43 @@
+import streamlit as st
+
+from analysis.answers import example_answer
+from analysis.outline import what_was_asked
+from analysis.registry import study_of
+from components import filters, text
+from components.answers import example
+from components.finding_cards import finding_list, other_models, published_panel, what_else
+from components.page import start_page
+from components.report_button import report_button
+from pages.studies import STUDY_PAGES
+
+
+def findings() -> None:
+    study = study_of(filters.chosen().dataset)
+    chosen, controls = start_page(study.question, needs_answers=False)
+    with controls:
+        report_button(chosen.dataset)
+    if not chosen.dataset.is_published:
+        _scan(chosen)
+    STUDY_PAGES[study.name].overview(chosen)
+
+
+def _scan(chosen: filters.Chosen) -> None:
+    result = chosen.view("scan")
+    found, beside = st.columns([7, 3], gap="medium")
+    with found:
+        with st.container(gap="xsmall"):
+            text.headline(result.headline, result.detail)
+            text.notice(result.warning, warning=True)
+        if not result.table.empty:
+            finding_list(result)
+            what_else(result)
+            other_models(result)
+        text.small(" ".join([*result.caveats, result.source]))
+    with beside:
+        with st.container(gap="xsmall"):
+            text.headline("What was asked")
+            text.paragraph(what_was_asked(chosen.dataset, chosen.selection))
+            if answer := example_answer(chosen.dataset, chosen.selection):
+                text.small("One of the answers:")
+                example(answer)
+        published_panel()

@@ -1,0 +1,35 @@
+"""What the jobs study adds to the Findings page."""
+
+import streamlit as st
+
+from analysis.jobs.sources import job_type_names
+from components import links
+from components.charts.levels import median_pay
+from components.charts.world import world_map
+from components.filters import Chosen
+from components.frame import chart_frame
+from components.page import answer_quality
+
+_PAY = "Median pay"
+
+
+def overview(chosen: Chosen) -> None:
+    if chosen.dataset.is_published or "nationality" not in chosen.dataset.meta.attributes:
+        chart_frame(chosen.view("salaries"), median_pay)
+    else:
+        _map(chosen)
+    if not chosen.dataset.is_published:
+        answer_quality(chosen)
+
+
+def _map(chosen: Chosen) -> None:
+    measures = [_PAY, *job_type_names(chosen.dataset, chosen.grouping)]
+    links.check("map", measures)
+    measure = st.selectbox("Colour the map by", measures, key="map", bind="query-params", width=380)
+    across = {"across": "nationality"}
+    result = (
+        chosen.view("pay-by-nationality", across)
+        if measure == _PAY
+        else chosen.view("by-nationality", across, job_type=[measure])
+    )
+    chart_frame(result, world_map)

@@ -1,0 +1,30 @@
+"""Each study's own pages. Their paths appear in cited links, so they never change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from components.filters import Chosen
+from pages import countries, job_types, jobs_overview, labor, salaries, words
+
+Pages = dict[str, tuple[str, Callable[[], None]]]
+
+
+@dataclass(frozen=True)
+class StudyPages:
+    pages: Pages
+    overview: Callable[[Chosen], None]
+    """Drawn beneath the findings, and in their place for published figures."""
+
+
+STUDY_PAGES = {
+    "jobs": StudyPages(
+        {
+            "words": ("Words", words.words),
+            "job-types": ("Job types", job_types.job_types),
+            "countries": ("Countries", countries.countries),
+            "salaries": ("Salaries", salaries.salaries),
+            "labor": ("Labor", labor.labor_statistics),
+        },
+        jobs_overview.overview,
+    ),
+}
