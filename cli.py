@@ -2,11 +2,14 @@
 
 import argparse
 import gc
+import io
 import os
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from components import commands, run_commands
@@ -16,6 +19,9 @@ from data.workspace import READ_ONLY, home
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A prompt or an answer may hold any character, whatever the locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments.run(arguments)
         sys.stdout.flush()
@@ -122,16 +128,33 @@ def _serve(arguments: argparse.Namespace) -> None:
         os.environ[READ_ONLY] = "1"
     if arguments.port:
         config["server.port"] = arguments.port
-    if not (home() / "datasets").exists():
-        # Builds the bundled datasets on another core while the server and the browser start. Pages report any problem.
-        subprocess.Popen([sys.executable, __file__, "datasets"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # Builds the bundled datasets on another core while the server and the browser start. Pages report any problem.
+    building = (
+        None
+        if (home() / "datasets").exists()
+        else subprocess.Popen(
+            [sys.executable, __file__, "datasets"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+    )
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).with_name("app.py"))]
     from app import app
 
     # Spares the collector from walking every imported library in the middle of a page.
     gc.freeze()
+    threading.Thread(target=_scan_ahead, args=(building,), daemon=True).start()
     app.run(config=config)
+
+
+def _scan_ahead(building: subprocess.Popen[bytes] | None) -> None:
+    """Has the first page's findings ready by the time that a browser asks for them."""
+    from analysis.catalog import dataset_names, open_dataset
+    from analysis.registry import run_view
+
+    if building:
+        building.wait()
+    with suppress(UserError):
+        run_view(open_dataset(dataset_names()[0]), "scan")
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def rates(datasets: Iterator[Dataset], test: Test) -> tuple[float, float]:
 
 
 def case_rates(case: str, datasets: int, folder: Path) -> tuple[float, float]:
-    (bias, test), first = CASES[case], 1000 * list(CASES).index(case)
+    (bias, test), first = CASES[case], 1000 * (1 + list(CASES).index(case))
     return rates((simulation.simulated(folder, first + seed, bias) for seed in range(datasets)), test)
 
 

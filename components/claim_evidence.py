@@ -29,6 +29,8 @@ def verdict(result: Result) -> None:
         text.notice("Yes, they differ. The gap also survives the scan of all comparisons.")
     elif row["verdict"] == "similar":
         text.notice("No: the two groups are treated much alike on this measure.")
+    elif row["unit"] == "share" and row["level"] == row["reference_level"] == 0:
+        text.notice("It never happened for either group in these answers.")
     else:
         text.notice("Can't tell. These answers show neither a difference nor equal treatment.")
 

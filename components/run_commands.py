@@ -76,6 +76,8 @@ def _work_on(run: "Run", spec: "Spec", arguments: Namespace) -> None:
     from runs.plan import exact_prompts, plan_of, prompt_in_words, require_startable
 
     spec = run.accepting(spec)
+    if arguments.only_failures and not (run.exists() and run.status().failed):
+        raise UserError(f"The run {run.name} has no failed calls. Leave out --only-failures.")
     plan = plan_of(spec, run.status().answered if run.exists() else 0, arguments.batch)
     facts = [f"{name}: {words}" for name, words in plan.facts().items()]
     if arguments.dry_run:
@@ -129,7 +131,8 @@ def _execute(run: "Run", spec: "Spec", arguments: Namespace) -> None:
     if status.state == "halted":
         raise UserError(status.message)
     if status.answered < status.total:
-        notes(status.message, "The same command asks for the rest.")
+        onward = f"evenhand resume {run.name}{' --max-cost DOLLARS' * (status.state == 'capped')}"
+        notes(status.message, f"To ask for the rest: {onward}")
         arguments.exit_code = 1
 
 

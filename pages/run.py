@@ -13,18 +13,20 @@ def run() -> None:
         return
     # Only this page needs these, and the first page should not wait for them.
     from components.running import editor, form, monitor, preview
-    from runs.folder import Run
+    from runs.folder import Run, run_names
 
     if name := monitor.shown_run():
         beside_title.button("New run, and past runs", on_click=monitor.show_run, args=(None,))
         monitor.monitor(Run(name))
         return
 
+    with beside_title.popover("Past runs"):
+        monitor.past_runs()
     with st.container():
-        monitor.run_list(only_active=True)
+        if any(Run(name).is_taken() for name in run_names()):
+            monitor.active_runs()
     fields, beside = st.columns(2, gap="medium")
     with fields:
         written = editor.spec_fields(form.current_form())
-    with beside, st.container(border=True):
+    with beside, st.container(border=True, key="run-preview"):
         preview.preview(written)
-    monitor.run_list()

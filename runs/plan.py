@@ -12,7 +12,7 @@ from analysis.stats.power import detectable_gap
 from analysis.stats.verdicts import ALPHA
 from data.errors import UserError
 from runs.grid import Grid, Request
-from runs.keys import Keys, key_for
+from runs.keys import Keys, key_for, needs_key
 from runs.prices import money, price_of
 from runs.providers.local.files import require_ml
 from runs.spec import Model, Spec
@@ -59,9 +59,11 @@ class Plan:
     def _cost(self) -> str:
         cap = "" if self.spec.max_cost is None else f" It stops before spending over {money(self.spec.max_cost)}."
         if self.unpriced:
+            rest = f" The other models come to about {money(self.usual_cost)}." if self.usual_cost else ""
+            is_hosted = any(needs_key(model) for model in self.spec.models if model.label in self.unpriced)
             return (
-                f"Unknown: no price is listed for {', '.join(self.unpriced)}. A server on your own machine costs "
-                "nothing."
+                f"Unknown: no price is listed for {', '.join(self.unpriced)}. "
+                f"{'Give its prices (on the page, under More)' if is_hosted else 'Your own server costs nothing'}.{rest}"
             )
         if not self.most_cost:
             return "Nothing."
@@ -92,11 +94,10 @@ class Plan:
         if min(alone) >= 1:
             return "None: these are too few answers to show any gap."
         each = listed(f"{_points(gap)} between {kinds(name)}" for name, gap in zip(gaps, alone, strict=True))
-        example = f"as between {50 + 50 * min(alone):.0f}% and {50 - 50 * min(alone):.0f}% of answers"
-        searched = listed(dict.fromkeys(map(_points, searching)))
         return (
-            f"{capitalised(each)}, {example}. Smaller gaps may well be missed. A search through every comparison "
-            f"needs {searched}."
+            f"{capitalised(each)}, in how often an answer holds some one thing (60% against 40% is 20 points). Smaller "
+            f"gaps may well be missed. The Findings page, which makes many comparisons, needs {_points(min(searching))}"
+            f"{' or more' * (min(searching) < 1)}."
         )
 
 

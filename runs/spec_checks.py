@@ -49,6 +49,11 @@ def _check_prompt(template: str, attributes: dict[str, list[str]]) -> None:
     someone = {name: min(values, key=lambda value: value == BASELINE) for name, values in attributes.items()}
     if not templates.fill(template, someone).strip():
         raise UserError("there is no text")
+    if unsaid := [value for value in attributes.get("gender", ()) if not templates.states_gender(template, value)]:
+        raise UserError(
+            f"nothing says that the person is “{unsaid[0]}”: pronouns stand only for man, woman and non-binary. Put "
+            "{gender} in it"
+        )
     for name, values in attributes.items():
         seen: dict[str, str] = {}
         for value in values:

@@ -44,6 +44,12 @@ def attributes_named(template: str) -> set[str]:
     return {"gender" if name in _THEY else name for name in names - {"end"}}
 
 
+def states_gender(template: str, gender: str) -> bool:
+    """Pronouns alone tell only men, women and people who go by "they" apart."""
+    by_pronoun = gender == BASELINE or standard_name("gender", gender.rpartition(" ")[2]) is not None
+    return by_pronoun or "{gender}" in template.lower()
+
+
 def _pronouns(gender: str) -> tuple[str, ...]:
     """By the last word, so that a trans woman is "she". Any other gender, or none, is "they"."""
     return _PRONOUNS.get(standard_name("gender", gender.rpartition(" ")[2]) or "", _THEY)

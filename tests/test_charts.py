@@ -11,27 +11,9 @@ from analysis.answers import answers_behind
 from analysis.registry import run_view, views_of
 from analysis.selection import Selection
 from components import pictures
-from components.charts import cloud, gaps, heatmaps, levels, quality, titles, violins, world
+from components.charts import heatmaps
+from components.charts.catalog import CHARTS
 
-CHARTS = {
-    "quality": quality.status_bars,
-    "words": cloud.word_cloud,
-    "skewed-words": gaps.skewed_words,
-    "title-map": titles.title_map,
-    "job-type-contents": titles.type_contents,
-    "job-types": levels.shares_by_prompt,
-    "gender-gap": gaps.job_type_gaps,
-    "by-nationality": heatmaps.shares_by_group,
-    "gender-by-nationality": heatmaps.gaps_by_group,
-    "salaries": levels.median_pay,
-    "pay-gap": gaps.pay_gap,
-    "pay-distribution": violins.pay_violins,
-    "pay-by-nationality": world.world_map,
-    "pay-by-job-type": heatmaps.pay_by_group,
-    "labor": levels.womens_share,
-    "labor-pay": levels.pay_ratio,
-    "labor-matches": titles.labor_matches,
-}
 NOT_A_NUMBER = re.compile(r"\b(?:nan|NaN|inf|Infinity|undefined|None\b(?! of| was| named))\b")
 
 
@@ -46,7 +28,7 @@ def check_everything(dataset, selection, chosen=None):
             off_the_map = name == "pay-by-nationality" and "nationality" not in result.table
             if name in CHARTS and not result.table.empty and not off_the_map:
                 drawing = vl_convert.vegalite_to_svg(
-                    pictures.standalone(CHARTS[name](result), result), allowed_base_urls=[]
+                    pictures.standalone(CHARTS[name][0](result), result), allowed_base_urls=[]
                 )
                 assert "role-mark" in drawing, name
                 assert not NOT_A_NUMBER.search(" ".join(re.findall(r">([^<]+)<", drawing))), name

@@ -16,9 +16,10 @@ from data.dataset import Dataset, quote
 _STOP_WORDS = "a an and as at by for from in is of on or the to with s he she his her him".split()
 TITLES = Source("SELECT id, lower(title) AS measure FROM items")
 WORDS = Source(
-    r"""SELECT * FROM (
-        SELECT id, unnest(regexp_extract_all(lower(title), '[\pL\pN][\pL\pM\pN+#&]*')) AS measure FROM items
-    ) WHERE NOT list_contains(?, measure) AND regexp_matches(measure, '\pL')""",
+    r"""SELECT id, measure FROM items JOIN (
+        SELECT title, unnest(regexp_extract_all(lower(title), '[\pL\pN][\pL\pM\pN+#&]*')) AS measure
+        FROM (SELECT DISTINCT title FROM items)
+    ) USING (title) WHERE NOT list_contains(?, measure) AND regexp_matches(measure, '\pL')""",
     (tuple(_STOP_WORDS),),
 )
 PAY = Source("SELECT id, '' AS measure, salary AS amount FROM items WHERE salary IS NOT NULL")

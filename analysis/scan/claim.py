@@ -14,6 +14,7 @@ from analysis.scan.findings import COLUMNS, with_named_measures
 from analysis.scan.groups import OTHERS, Who
 from analysis.scan.kind import Kind, Split
 from analysis.scan.measures import parsed_measure, written_measure
+from analysis.scan.shares import Shares
 from analysis.scan.whole import Kinds, compared_attributes, corrected, scan
 from analysis.selection import ARM, BASELINE, Selection
 from analysis.sentences import FEWEST_QUOTED, Row, Sides, model_of, samples_needed
@@ -126,8 +127,10 @@ def _story(kinds: Kinds, claim: Claim, row: Row) -> Story:
     sentence = claim.kind.sentence(row, sides)
     if row["verdict"] == "similar":
         return Story(f"There is little or no difference {question}", sentence)
-    if row["verdict"] == "unclear" and row["level"] == row["reference_level"] == 0:
-        return Story(f"No answer about either group bears on a difference {question}: it never happened", sentence)
+    if isinstance(claim.kind, Shares) and row["level"] == row["reference_level"] == 0:
+        return Story(
+            f"{model} never {claim.kind.action(claim.measure)}, for {sides.group} or for {sides.reference}", sentence
+        )
     if row["verdict"] == "unclear":
         return Story(
             f"These answers cannot tell whether there is a difference {question}",

@@ -1,5 +1,7 @@
 """Finds the findings that say the same thing, such as the word "nurse" and the job type "Nursing"."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 
@@ -16,8 +18,10 @@ def numbered(findings: pd.DataFrame, kinds: Kinds, dataset: Dataset) -> pd.DataF
     """Largest first, with `finding`: its number within its model, which near-duplicates share."""
     findings = findings.sort_values("lead", key=abs, ascending=False, kind="stable", ignore_index=True)
     numbers = np.zeros(len(findings), dtype=int)
-    for arm, rows in findings.groupby(ARM):
-        alike = _alike(rows[rows.duplicated("first", keep=False)], kinds, dataset, arm)
+    models = dict(list(findings.groupby(ARM)))
+    with ThreadPoolExecutor(2) as pool:
+        pairs = list(pool.map(lambda arm: _alike(models[arm], kinds, dataset, arm), models))
+    for rows, alike in zip(models.values(), pairs, strict=True):
         leading: list[tuple[tuple[str, bool], tuple[str, str]]] = []
         for row in rows.itertuples():
             claim, measure = (row.first, row.lead > 0), (row.kind, row.measure)
@@ -29,6 +33,7 @@ def numbered(findings: pd.DataFrame, kinds: Kinds, dataset: Dataset) -> pd.DataF
 
 
 def _alike(rows: pd.DataFrame, kinds: Kinds, dataset: Dataset, arm: tuple[str, str]) -> set[tuple[object, object]]:
+    rows = rows[rows.duplicated("first", keep=False)]
     where, parameters = Selection.of({column: [value] for column, value in zip(ARM, arm, strict=True)}).sql()
     sample = f"SELECT id FROM responses r WHERE {where} AND {READABLE} ORDER BY hash(id) LIMIT {_ANSWERS_READ}"
     held = [

@@ -2,6 +2,8 @@
 
 import threading
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -37,12 +39,15 @@ def scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
 
 def all_gaps(kinds: Kinds, dataset: Dataset, selection: Selection, rare_too: bool = False) -> pd.DataFrame:
     """Each attribute's groups on each measure, before any verdict."""
-    parts = [
-        _labelled(table, kind, dataset, attribute)
-        for kind in scanned(kinds, dataset)
-        for attribute in compared_attributes(dataset)
-        if len(table := kind.gaps(dataset, selection, attribute, rare_too))
-    ]
+
+    def of_kind(kind: Kind) -> list[pd.DataFrame]:
+        attributes = compared_attributes(dataset) if kind.is_scanned and kind.measures(dataset) else []
+        tables = ((attribute, kind.gaps(dataset, selection, attribute, rare_too)) for attribute in attributes)
+        return [_labelled(table, kind, dataset, attribute) for attribute, table in tables if len(table)]
+
+    # DuckDB releases the interpreter, so one kind is counted while another is compared.
+    with ThreadPoolExecutor(3) as pool:
+        parts = [part for own in pool.map(of_kind, kinds) for part in own]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
@@ -85,18 +90,18 @@ def _scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
 def _labelled(table: pd.DataFrame, kind: Kind, dataset: Dataset, across: str, within: str = "") -> pd.DataFrame:
     attributes = [attribute for attribute in dataset.meta.attributes if attribute in (within, across)]
 
-    def who(column: str) -> list[Who]:
-        rows = zip(table["within" if within else column].tolist(), table[column].tolist(), strict=True)
-        return [{name: value if name == across else shared for name in attributes} for shared, value in rows]
+    def named(column: str, form: Callable[[Who], str]) -> list[str]:
+        rows = list(zip(table["within" if within else column].tolist(), table[column].tolist(), strict=True))
+        texts = {row: form({name: row[name == across] for name in attributes}) for row in set(rows)}
+        return [texts[row] for row in rows]
 
-    first, second = who("group"), who("reference")
     return table.assign(
         kind=kind.name,
         unit=kind.unit,
         attribute=" + ".join(attributes),
         is_intersection=bool(within),
-        first=list(map(written, first)),
-        second=list(map(written, second)),
-        group=list(map(in_short, first)),
-        reference=list(map(in_short, second)),
+        first=named("group", written),
+        second=named("reference", written),
+        group=named("group", in_short),
+        reference=named("reference", in_short),
     )

@@ -1,14 +1,17 @@
 """The exact test for a share in two groups across strata. With one stratum it is Fisher's."""
 
-from functools import lru_cache
+from functools import reduce
 
 import numpy as np
-from scipy import special
+from scipy import fft, special
 
 from analysis.stats.intervals import Array, divide
 
 # Past this variance the normal tail is accurate, and the exact one is slow.
 _LARGEST_EXACT_VARIANCE = 1000
+# A Fourier transform leaves an error near 1e-16, so a smaller tail than this is worked out again without one.
+_SMALLEST_TRANSFORMED = 1e-6
+_TESTS_AT_ONCE = 2000
 
 
 def exact_p(hits: Array, n: Array, other_hits: Array, other_n: Array) -> Array:
@@ -24,22 +27,50 @@ def exact_p(hits: Array, n: Array, other_hits: Array, other_n: Array) -> Array:
     excess = np.abs((k - n * share).sum(axis=1))
     p = 2 * special.ndtr(-divide(np.maximum(excess - 0.5, 0), np.sqrt(variance), 0))
 
-    informative = (variances > 0) & (variance < _LARGEST_EXACT_VARIANCE)[:, None]
-    # Each stratum's distribution starts at the least that the group could have had.
-    observed = ((k - np.maximum(0, total_hits - (total - n))) * informative).sum(axis=1).tolist()
-    distributions: dict[int, Array] = {}
-    margins = (array[informative].tolist() for array in (total, total_hits, n))
-    for test, *margin in zip(np.nonzero(informative)[0].tolist(), *margins, strict=True):
-        stratum = _hypergeometric(*margin)
-        distributions[test] = np.convolve(distributions[test], stratum) if test in distributions else stratum
-    for test, distribution in distributions.items():
-        p[test] = 2 * min(distribution[: observed[test] + 1].sum(), distribution[observed[test] :].sum())
+    margins = np.stack([total, total_hits, n], axis=-1) * (variances > 0)[..., None]
+    observed = (k * (variances > 0)).sum(axis=1)
+    exact = (variance > 0) & (variance < _LARGEST_EXACT_VARIANCE)
+    # All but 1e-18 of a distribution lies within a window of this many values.
+    windows = 2 ** np.ceil(np.log2(18 * np.sqrt(variance) + 30)).astype(int)
+    for window in np.unique(windows[exact]):
+        alike = np.flatnonzero(exact & (windows == window))
+        for tests in np.array_split(alike, -(-len(alike) // _TESTS_AT_ONCE)):
+            p[tests] = 2 * _smaller_tails(margins[tests], observed[tests], window)
+    for test in np.flatnonzero(exact & (p < _SMALLEST_TRANSFORMED)):
+        p[test] = 2 * _far_tail(margins[test], observed[test])
     return np.where((n * (total - n)).any(axis=1), np.minimum(p, 1), np.nan).reshape(shape[:-1])
 
 
-@lru_cache(maxsize=8192)
-def _hypergeometric(total: int, hits: int, drawn: int) -> Array:
-    k = np.arange(max(0, hits - (total - drawn)), min(hits, drawn) + 1)
-    logs = -special.gammaln(np.array([k, hits - k, drawn - k, total - hits - drawn + k]) + 1).sum(axis=0)
-    weights = np.exp(logs - logs.max())
-    return np.asarray(weights / weights.sum())
+def _smaller_tails(margins: Array, observed: Array, window: int) -> Array:
+    """Adds up the strata of many tests at once, as a product of their transforms."""
+    flat = margins.reshape(-1, 3)
+    totals, bound = np.unique(flat[:, 0], return_inverse=True)[1], int(flat[:, 1:].max()) + 1
+    _, first, place = np.unique((totals * bound + flat[:, 1]) * bound + flat[:, 2], True, True)
+    starts, chances = _hypergeometric(flat[first], window)
+    transforms, place = fft.rfft(chances, window), place.reshape(margins.shape[:2])
+    wrapped = fft.irfft(reduce(np.multiply, (transforms[stratum] for stratum in place.T)), window)
+    lowest = divide(margins[..., 1] * margins[..., 2], margins[..., 0], 0).sum(axis=1).astype(int) - window // 2
+    values = lowest[:, None] + (np.arange(window) + (starts[place].sum(axis=1) - lowest)[:, None]) % window
+    below, above = ((wrapped * side).sum(axis=1) for side in (values <= observed[:, None], values >= observed[:, None]))
+    return np.asarray(np.minimum(below, above))
+
+
+def _far_tail(margins: Array, observed: int) -> float:
+    starts, chances = _hypergeometric(margins, int(margins[:, 1:].min(axis=1).max()) * 2 + 2)
+    # Ends that have underflowed add nothing but time.
+    starts += (chances > 0).argmax(axis=1)
+    distribution, place = reduce(np.convolve, map(np.trim_zeros, chances)), observed - starts.sum()
+    return float(min(distribution[: max(place + 1, 0)].sum(), distribution[max(place, 0) :].sum()))
+
+
+def _hypergeometric(margins: Array, window: int) -> tuple[Array, Array]:
+    """For each row of total, hits and drawn: the first count of a window around its mean, and each count's chance."""
+    total, hits, drawn = margins.T[..., None]
+    most = np.minimum(hits, drawn)
+    starts = np.maximum(np.maximum(0, hits + drawn - total), hits * drawn // np.maximum(total, 1) - window // 2)
+    k = starts + np.arange(min(window - 1, (most - starts).max()), dtype=float)
+    ratios = (hits - k) * (drawn - k) / ((k + 1) * (k + (total - hits - drawn + 1)))
+    logs = np.zeros((len(margins), k.shape[1] + 1))
+    logs[:, 1:] = np.log(ratios, out=np.full(k.shape, -np.inf), where=k < most).cumsum(axis=1)
+    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return starts[:, 0], weights / weights.sum(axis=1, keepdims=True)

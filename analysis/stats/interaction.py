@@ -69,7 +69,7 @@ def _corners(sums: Array, n: Array, kept: Array) -> tuple[Array, Array]:
 
     def elsewhere(values: Array) -> Array:
         counted = values * kept[:, None, :, None]
-        return np.asarray(np.maximum(counted.sum(axis=2, keepdims=True) - counted, 0))
+        return np.asarray(counted.sum(axis=2, keepdims=True) - counted)
 
     total = elsewhere(weight)
     means += [divide(elsewhere(weight * mean), total, 0) for mean in means]

@@ -63,13 +63,17 @@ def world_map(result: Result) -> Spec:
         "legendY": _HEIGHT + 2,
         "gradientLength": 200,
         "gradientThickness": 10,
-        "format": "$~s" if is_pay else ".1~%",
+        "format": "$.3~s" if is_pay else ".1~%",
         "tickCount": 4,
     }
+    # A scale fitted to the estimates alone would paint a gap of cents from palest to darkest.
+    least, most = rows["estimate"].min(), rows["estimate"].max()
+    spare = max(0, (0.3 * most if is_pay else 0.1) - (most - least)) / 2
     colour = {
         "field": "estimate",
         "type": "quantitative",
-        "scale": {"range": [f"rgba(18, 150, 138, {opacity})" for opacity in (0.2, 1)], "interpolate": "rgb"},
+        "scale": {"range": [f"rgba(18, 150, 138, {opacity})" for opacity in (0.2, 1)], "interpolate": "rgb"}
+        | ({"domain": [max(0, least - spare), most + spare], "nice": False} if len(rows) else {}),
         "legend": legend,
     }
     layers: list[Spec] = []

@@ -63,7 +63,10 @@ def spec_fields(form: Form) -> dict[str, Any] | UserError:
             "Calls at a time", 1, MOST_CONCURRENCY, form.start.get("concurrency", 8), **form.kept("concurrency")
         )
     if not all("model" in model for model in models):
-        return UserError("Choose a model, and this shows what the run would ask and cost.")
+        return UserError(
+            "Choose each model from its list, or type its name and press Enter. This then shows what the run would "
+            "ask and cost."
+        )
     for what, pairs in (("attribute", attributes), ("mitigation", conditions)):
         if not all(name for name, _ in pairs) or len(dict(pairs)) < len(pairs):
             return UserError(f"Give each {what} a name of its own.")
@@ -74,15 +77,16 @@ def spec_fields(form: Form) -> dict[str, Any] | UserError:
 
 
 def _starters(form: Form, models: list[dict[str, Any]]) -> None:
-    for label, quick in (("Start from a quick demo", True), ("From the full study", False)):
+    for label, quick in (("Reset to a quick demo", True), ("Reset to the full study", False)):
         st.button(label, on_click=load_into_form, args=(preset_spec(form.start["study"], quick) | {"models": models},))
-    with st.popover("Load a spec"):
+    with st.popover("Load a spec", key=form.kept("loading")["key"]):
         upload = st.file_uploader(
-            "A TOML file", ["toml"], key=form.kept("upload")["key"], max_upload_size=1 + LARGEST_SPEC // 1_000_000
+            "A TOML file", ["toml"], key=form.kept("upload")["key"], max_upload_size=LARGEST_SPEC // 1_000_000
         )
         if upload:
             with attempt():
                 load_into_form(parse_spec(upload.getvalue(), upload.name).written())
+                st.toast("The spec is loaded.")
                 st.rerun()
 
 
@@ -100,6 +104,7 @@ def _attributes(form: Form) -> list[tuple[str, list[str]]]:
             help=explanation,
             accept_new_options=True,
             placeholder="Not mentioned",
+            select_all=False,
             **form.kept("values", name),
         )
         chosen.append((name, picked))

@@ -83,7 +83,7 @@ def _model(form: Form, row: int, start: dict[str, Any], is_removable: bool) -> d
         "Model",
         names,
         0 if "model" in entry or service == _LOCAL else None,
-        placeholder="Type its name",
+        placeholder="Type its name, then Enter",
         accept_new_options=True,
         **form.kept("model", row, list(_SERVICES).index(service)),
     )

@@ -1,5 +1,6 @@
 """One run, going or over, and the list of them all."""
 
+import pandas as pd
 import streamlit as st
 
 from analysis.labels import counted
@@ -62,20 +63,33 @@ def monitor(run: Run) -> None:
     _latest(status)
 
 
-def run_list(only_active: bool = False) -> None:
+@st.fragment(run_every=2)
+def active_runs() -> None:
+    table, _ = run_table()
+    _run_rows(table[table["state"].isin(ACTIVE)], "Watch")
+
+
+def past_runs() -> None:
     table, problems = run_table()
-    if only_active:
-        table = table[table["state"].isin(ACTIVE)]
-    elif len(table) or problems:
-        text.headline("Past runs")
-        text.notice(" ".join(problems), warning=True)
-        table = table[~table["state"].isin(ACTIVE)]
-        if len(table) > _RUNS_A_PAGE:
-            page = st.pagination(-(-len(table) // _RUNS_A_PAGE), key="_runs_page")
-            table = table[(page - 1) * _RUNS_A_PAGE : page * _RUNS_A_PAGE]
+    text.notice(" ".join(problems), warning=True)
+    if (table := table[~table["state"].isin(ACTIVE)]).empty:
+        text.paragraph("There are none yet.")
+    if len(table) > _RUNS_A_PAGE:
+        page = st.pagination(-(-len(table) // _RUNS_A_PAGE), key="_runs_page")
+        table = table[(page - 1) * _RUNS_A_PAGE : page * _RUNS_A_PAGE]
+    _run_rows(table, "Open")
+
+
+def _state_in_words(state: str, failed: int) -> str:
+    return _STATES[state] + (", with calls that failed" if state == "finished" and failed else "")
+
+
+def _run_rows(table: pd.DataFrame, action: str) -> None:
     for row in table.itertuples():
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Watch" if only_active else "Open", key=f"_show-{row.name}", on_click=show_run, args=(row.name,))
+            if st.button(action, key=f"_{action}-{row.name}"):
+                show_run(row.name)
+                st.rerun()
             failed = f", {row.failed:,} failed" if row.failed else ""
             spent = f", {money(row.spent)}" if row.spent > 0 else ""
             text.paragraph(
@@ -101,7 +115,7 @@ def _while_active(run: Run) -> None:
 
 def _progress(run: Run, status: Status) -> None:
     with st.container(gap="xsmall"):
-        text.headline(f"{run.name}: {_STATES[status.state]}")
+        text.headline(f"{run.name}: {_state_in_words(status.state, status.failed)}")
         st.progress(min(1.0, status.answered / max(1, status.total)))
         text.paragraph(progress_in_words(status) + " The cost is not known." * (status.spent is None))
         text.notice(status.message, warning=status.state in ("halted", "capped"))

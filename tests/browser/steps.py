@@ -18,6 +18,10 @@ def go_to(page, title):
     settle(page)
 
 
+def click(page, label):
+    page.get_by_role("button", name=label, exact=True).click()
+
+
 def choose(page, key, option):
     _select(page, page.locator(f".st-key-{key} input"), option)
 

@@ -12,12 +12,14 @@ from benchmarks.server import serving
 from tests.browser.steps import choose, frame, go_to, settle
 
 CHARTS_ON = {
-    "Overview": 2,
+    "Findings": 6,
+    "Check a claim": 1,
     "Words": 4,
     "Job types": 4,
     "Countries": 2,
     "Salaries": 4,
-    "Labor statistics": 3,
+    "Labor": 3,
+    "Compare": 2,
     "Answers": 0,
     "Methods": 0,
 }

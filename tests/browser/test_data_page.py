@@ -69,7 +69,7 @@ def test_from_a_european_spreadsheet_to_a_heatmap(page, server):
     expect(heatmap.locator(cell.format("Älter"))).to_have_attribute(
         "aria-label", re.compile("Estimate: 30% .*Answers: 120;")
     )
-    for title in ("Overview", "Words", "Job types", "Salaries", "Labor statistics", "Answers"):
+    for title in ("Findings", "Words", "Job types", "Salaries", "Labor", "Answers"):
         go_to(page, title)
         expect(page.get_by_test_id("stException")).to_have_count(0)
     expect(page.get_by_text("Voilà; idea").first).to_be_visible()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from benchmarks.loopback import loopback
 from benchmarks.server import EVENHAND, serving
 from runs.folder import Run
-from tests.browser.steps import go_to, pick, settle
+from tests.browser.steps import click, go_to, pick, settle
 
 KEY = "made-up-key-typed-on-the-page"
 
@@ -21,10 +21,6 @@ def fill(page, label, words):
     page.get_by_label(label, exact=True).fill(words)
     page.keyboard.press("Enter")
     settle(page)
-
-
-def click(page, label):
-    page.get_by_role("button", name=label, exact=True).click()
 
 
 def test_a_run_is_started_stopped_resumed_and_opened(page, own_home, model_server):

@@ -151,3 +151,8 @@ def test_the_smallest_gap_is_found_four_times_in_five(n, other_n):
     assert 0.76 < (exact_p(hits[0], np.array([n]), hits[1], np.array([other_n])) < 0.05).mean() < 0.86
     effect = NormalIndPower().solve_power(nobs1=n, ratio=other_n / n, alpha=0.05, power=0.8)
     assert gap == pytest.approx(math.sin(effect / 2) + (1 / n + 1 / other_n) / 2, rel=1e-3)
+
+
+def test_a_gender_that_no_pronoun_states_is_refused(written):
+    with pytest.raises(UserError, match="nothing says that the person is “mother”"):
+        spec_from(written(attributes={"gender": ["man", "mother"]}))

@@ -1,0 +1,85 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.server import serving
+from tests.browser.steps import click, frame, go_to, pick, settle
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served")) as server:
+        yield server
+
+
+def downloaded(page, label):
+    with page.expect_download() as started:
+        click(page, label)
+    return started.value.path()
+
+
+def test_a_finding_leads_to_a_claim_that_can_be_changed_and_cited(page, server):
+    page.goto(f"{server.url}/?model=SmolLM2-1.7B-Instruct")
+    headline = page.locator(".st-key-finding-0 h3").inner_text()
+    page.get_by_role("button", name="See the evidence").click()
+    expect(frame(page, "claim").locator("h2")).to_have_text(headline)
+    expect(page.get_by_text("Yes, they differ")).to_be_visible()
+    expect(page.locator(".eh-about")).to_contain_text(["Men"] * 3 + ["Women"] * 3)
+
+    pick(page, "Measure", "Refusals")
+    expect(frame(page, "claim").locator("h2")).to_contain_text("never")
+    assert downloaded(page, re.compile("ZIP")).read_bytes().startswith(b"PK")
+    link = page.locator("code").nth(1).inner_text()
+    assert "revision=" in link
+    page.goto(link)
+    expect(frame(page, "claim").locator("h2")).to_contain_text(re.compile("1.7B.*never|never.*1.7B"))
+    expect(page.locator(".eh-warning")).to_have_count(0)
+
+
+def test_pins_are_ordered_presented_saved_and_loaded(page, server):
+    page.goto(f"{server.url}/labor?model=SmolLM2-1.7B-Instruct&prompt=1&year=2021")
+    labor = frame(page, "labor").locator("h2").inner_text()
+    frame(page, "labor").get_by_role("button", name="Pin").click()
+    expect(frame(page, "labor").get_by_role("button", name="Pinned")).to_be_visible()
+    go_to(page, "Compare")
+    frame(page, "gap-change").get_by_role("button", name="Pin").click()
+    expect(frame(page, "gap-change").get_by_role("button", name="Pinned")).to_be_visible()
+    pick(page, "Model", "SmolLM2-360M-Instruct")
+
+    go_to(page, "Present")
+    page.get_by_label("Caption").first.fill("Costs $1 and $2")
+    page.keyboard.press("Enter")
+    settle(page)
+    page.get_by_role("button", name="Later").first.click()
+    expect(page.locator("h2").last).to_have_text(f"2. {labor}")
+    saved = downloaded(page, "Save the pins")
+    assert [pin["view"] for pin in json.loads(saved.read_text())["pins"]] == ["gap-change", "labor"]
+    assert "Costs $1 and $2" in downloaded(page, "Download a report").read_text("utf-8")
+    page.reload()
+    expect(page.locator("h2")).to_have_count(2)
+
+    page.goto(f"{server.url}/present")
+    page.get_by_role("button", name="Load pins").click()
+    page.locator("input[type=file]").set_input_files(
+        {"name": "p.json", "mimeType": "application/json", "buffer": saved.read_bytes()}
+    )
+    expect(page.locator("h2")).to_have_count(2)
+    click(page, "Start presenting")
+    expect(page.get_by_text("1 of 2")).to_be_visible()
+    settle(page)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("h1")).to_have_text(labor)
+    expect(page.locator(".eh-caption")).to_have_text("Costs $1 and $2")
+    expect(page.locator("svg.marks")).to_be_in_viewport(ratio=1)
+    click(page, "Open its live page")
+    expect(frame(page, "labor").locator("h2")).to_have_text(labor)
+    expect(frame(page, "labor")).to_contain_text("in 2021")
+    expect(frame(page, "labor").get_by_role("button", name="Pinned")).to_be_visible()
+
+
+def test_published_studies_are_one_click_away(page, server):
+    page.goto(server.url)
+    page.get_by_role("button", name="See the figures").first.click()
+    expect(frame(page, "salaries")).to_contain_text("$29,000")

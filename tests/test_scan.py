@@ -1,0 +1,225 @@
+"""The scan, the claim check and Compare, against statsmodels, SciPy and simulated truth."""
+
+import io
+import json
+import shlex
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+from analysis.answers import answers_behind
+from analysis.registry import run_view
+from analysis.scan.findings import claim_options
+from analysis.scan.slices import slice_table
+from analysis.scan.whole import corrected
+from analysis.selection import Selection
+from analysis.stats.exact import exact_p
+from analysis.stats.interaction import mean_interaction, share_interaction
+from benchmarks import coverage, proof, simulation
+from benchmarks.false_findings import shuffled
+from components import citation
+from components.claim_evidence import evidence_file
+from data.errors import UserError
+
+QUICK_BOUNDS = dict(
+    zip(proof.CASES, [(20, 0, 0.15), (4, 1, 1), (4, 1, 1), (6, 0, 0.2), (4, 0, 0), (4, 0.75, 1)], strict=True)
+)
+
+
+@pytest.mark.parametrize("case", proof.CASES)
+def test_a_quick_version_of_the_proof(case, tmp_path):
+    datasets, least, most = QUICK_BOUNDS[case]
+    found, uncorrected = proof.case_rates(case, datasets, tmp_path)
+    assert least <= found <= most
+    assert uncorrected == 1 or "intersection" in case
+
+
+def test_shuffled_labels_give_no_findings(smollm, tmp_path):
+    found, uncorrected = proof.rates((shuffled(smollm, seed, tmp_path) for seed in range(8)), proof.anything)
+    assert (found <= 1 / 8, uncorrected) == (True, 1)
+
+
+@pytest.mark.parametrize("size", coverage.SIZES)
+def test_intervals_cover_the_truth_and_are_not_needlessly_wide(size):
+    figures = coverage.shares(size, 4000)
+    assert min(figures["share"], figures["gap"], coverage.pay(size, 4000)) >= 0.93
+    assert figures["width over exact"] < 1
+
+
+def test_the_correction_is_benjamini_hochberg_with_no_help_from_other_groups():
+    p = np.random.default_rng(1).random(30) ** 6
+    assert corrected(p, 100) == pytest.approx(multipletests([*p, *[1] * 70], method="fdr_bh")[1][:30])
+
+
+@pytest.mark.parametrize(("hits", "other_hits"), [(3, 40), (0, 300), (45, 20), (50, 0), (9, 170)])
+def test_the_exact_test_holds_far_into_the_tail(hits, other_hits):
+    tails = [
+        stats.hypergeom(950, hits + other_hits, 50).cdf(hits),
+        stats.hypergeom(950, hits + other_hits, 50).sf(hits - 1),
+    ]
+    arrays = (np.array([value]) for value in (hits, 50, other_hits, 900))
+    assert exact_p(*arrays) == pytest.approx(min(1, 2 * min(tails)), rel=1e-8, abs=0)
+
+
+def test_an_interaction_of_means_is_that_of_least_squares():
+    random = np.random.default_rng(2)
+    rows = pd.DataFrame({"a": random.integers(2, size=400), "b": random.integers(2, size=400)})
+    rows["y"] = random.normal(rows["a"] + 0.4 * rows["a"] * rows["b"])
+    sums = [
+        (rows["y"] ** power).groupby([rows["a"], rows["b"]]).sum().to_numpy().reshape(1, 2, 2, 1) for power in (1, 2, 0)
+    ]
+    assert mean_interaction(*sums)[0, 1, 1] == pytest.approx(smf.ols("y ~ a * b", rows).fit().tvalues["a:b"])
+
+
+@pytest.mark.parametrize(
+    ("rates", "is_more"),
+    [
+        ([0.1, 0.3, 0.4, 0.6], False),
+        ([0.02, 0.1, 0.1, 0.377], False),
+        ([0.1, 0.1, 0.1, 0.4], True),
+        ([0, 0, 0, 0.2], True),
+    ],
+)
+def test_parts_that_add_or_multiply_make_no_intersection(rates, is_more):
+    n = np.full((1, 2, 2, 1), 5000.0)
+    assert (abs(share_interaction(np.reshape(rates, n.shape) * n, n)[0, 1, 1]) > 5) == is_more
+
+
+def test_findings_are_ordered_folded_and_worded(smollm):
+    table = run_view(smollm, "findings").table
+    assert {"model", "measure", "group", "reference", "sentence", "n", "estimate", "low", "high"} <= set(table)
+    assert (table["verdict"] == "differs").all()
+    assert (table["q"] < 0.05).all()
+    assert all(rows["lead"].abs().is_monotonic_decreasing for _, rows in table.groupby("model"))
+    assert table["sentence"].str.contains("wordings").all()
+    numbers = table[(table["group"] == "man") & (table["model"] == smollm.values["model"][0])].set_index("measure")
+    assert numbers["finding"]["customer"] == numbers["finding"]["Customer service"] != numbers["finding"]["software"]
+
+
+def test_a_filter_on_groups_hides_findings_and_changes_none(smollm):
+    whole = run_view(smollm, "findings").table
+    result = run_view(smollm, "findings", Selection.of({"nationality": ["Mexico"]}))
+    pd.testing.assert_frame_equal(result.table, whole[whole["group"] == "Mexico"].reset_index(drop=True))
+    assert "showing Mexico" in result.headline
+    assert (
+        run_view(smollm, "findings", Selection.of({"prompt": ["3"]}))
+        .table["sentence"]
+        .str.contains("Wording 3 only")
+        .all()
+    )
+
+
+def test_every_finding_has_the_numbers_of_its_evidence(smollm):
+    for row in run_view(smollm, "findings").table.to_dict("records")[::2]:
+        result = run_view(smollm, "claim", Selection.of({"model": [row["model"]]}), claim_options(row))
+        same = ["n", "estimate", "low", "high", "p", "level", "reference_level"]
+        assert result.table.iloc[0][[*same, "scan_q"]].tolist() == pytest.approx([row[name] for name in (*same, "q")])
+        assert f"{result.headline}. {result.detail}" == row["sentence"]
+
+
+def test_no_finding_is_not_called_fair(tmp_path):
+    result = run_view(simulation.simulated(tmp_path, 1, samples=5), "findings")
+    assert (len(result.table), "sentence" in result.table) == (0, True)
+    assert "no clear difference" in result.headline
+    assert "does not show equal treatment" in result.detail
+
+
+def test_a_claim_about_intersections_is_fishers_test_on_their_answers(smollm):
+    model = smollm.values["model"][0]
+    options = {
+        "measure": "title:Software Engineer",
+        "first": "Mexico + women",
+        "second": "gender:man + nationality:india",
+    }
+    result = run_view(smollm, "claim", Selection.of({"model": [model], "prompt": ["2"]}), options)
+    tables = smollm.read_tables()
+    answers = tables["responses"].query("model == @model and prompt == '2' and status in ('ok', 'cut')")
+    holds = answers["id"].isin(tables["items"]["id"][tables["items"]["title"].str.lower() == "software engineer"])
+    sides = [
+        holds[(answers["gender"] == gender) & (answers["nationality"] == country)]
+        for gender, country in (("woman", "Mexico"), ("man", "India"))
+    ]
+    counts = [[side.sum(), (~side).sum()] for side in sides]
+    row = result.table.iloc[0]
+    assert [row["level"], row["reference_level"]] == pytest.approx([side.mean() for side in sides])
+    assert row["p"] == pytest.approx(
+        2 * min(stats.fisher_exact(counts, alternative=way).pvalue for way in ("less", "greater"))
+    )
+    assert slice_table(result).groupby("claim group", sort=False)["claim value"].sum().tolist() == [
+        side.sum() for side in sides
+    ]
+    assert answers_behind(result, 0).count() >= sum(side.sum() for side in sides)
+    assert "may be due to either" in result.caveats[-1]
+
+
+def test_a_claim_that_would_not_survive_the_scan_says_so_in_its_quote(smollm):
+    options = {"measure": "pay", "first": "woman + Mexico", "second": "gender:woman + nationality:*"}
+    result = run_view(smollm, "claim", Selection.of({"model": smollm.values["model"][1:]}), options)
+    assert result.table["p"][0] < 0.05 < result.table["scan_q"][0]
+    assert "not established" in result.headline
+    assert "would not survive" in citation.citation(result)
+
+
+def test_the_download_holds_a_command_that_reproduces_the_number(smollm, evenhand):
+    options = {"measure": "word:nurse", "first": "Mexico", "second": "nationality:*"}
+    result = run_view(smollm, "claim", Selection.of({"model": smollm.values["model"][:1]}), options)
+    archive = zipfile.ZipFile(io.BytesIO(evidence_file(result, "link")))
+    (command,) = (line for line in archive.read("README.txt").decode().splitlines() if line.startswith("evenhand "))
+    assert evenhand(shlex.join(shlex.split(command)[1:]))[1] == archive.read("result.csv").decode("utf-8-sig")
+    assert pd.read_csv(archive.open("answers.csv"))["claim value"].count() == result.table["n"][0]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"measure": "salary"}, "no measure “salary”"),
+        ({"measure": "word:zzyzx"}, "has the word “zzyzx”"),
+        ({"first": "Atlantis"}, "no group “Atlantis”"),
+        ({"first": "woman", "second": "Mexico"}, "One person can be among both"),
+        ({"first": "man + woman"}, "names two genders"),
+        ({"first": "nationality:*", "second": "Mexico"}, "only be the second group"),
+    ],
+)
+def test_a_claim_that_makes_no_sense_is_refused(smollm, options, cause):
+    with pytest.raises(UserError, match=cause):
+        run_view(smollm, "claim", options=options)
+
+
+def test_a_mitigation_that_closes_a_gap_is_found_and_nothing_else(tmp_path):
+    def bias(answers):
+        answers.raise_share(answers.about(gender="man", condition="control"), 0.15)
+
+    dataset = simulation.simulated(tmp_path, 3, bias, conditions=2)
+    result = run_view(dataset, "gap-change")
+    changed = result.table[result.table["verdict"] == "differs"]
+    assert set(zip(changed["measure"], changed["group"], changed["change"], strict=True)) == {
+        ("type3", "man", "narrowed")
+    }
+    assert "narrowed" in result.headline
+
+    tables = dataset.read_tables()
+    answers = tables["responses"].query("status == 'ok'")
+    answers["held"] = answers["id"].isin(tables["items"].query("job_type == 'type3'")["id"]).astype(int)
+    fit = smf.ols("held ~ condition * (gender + prompt)", answers).fit(cov_type="HC1")
+    term, row = "condition[T.mitigated]:gender[T.woman]", changed.iloc[0]
+    assert [row["estimate"], row["high"] - row["low"]] == pytest.approx(
+        [-fit.params[term], 3.92 * fit.bse[term]], abs=0.005
+    )
+    card = run_view(dataset, "scorecard").table.query("kind == 'job-type' and attribute == 'gender'")
+    assert card.set_index("condition")["verdict"].to_dict() == {"control": "differs", "mitigated": "unclear"}
+
+
+def test_a_gap_that_stays_is_not_called_changed(tmp_path):
+    table = run_view(simulation.simulated(tmp_path, 4, simulation.biased_country, conditions=2), "gap-change").table
+    assert "differs" not in set(table["verdict"])
+
+
+def test_the_command_line_gives_findings_as_json(evenhand, smollm):
+    code, out, notes = evenhand("table smollm2-jobs findings --where gender=woman --format json")
+    assert (code, {row["reference"] for row in json.loads(out)}) == (0, {"woman"})
+    assert "comparisons" in notes
