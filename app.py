@@ -21,6 +21,7 @@ def main() -> None:
         os.environ[READ_ONLY] = "1"
     try:
         filters.sidebar()
+        navigation.require_own_study(page.url_path)
         page.run()
     except UserError as error:
         text.notice(str(error), warning=True)

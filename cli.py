@@ -80,18 +80,25 @@ def _parser() -> argparse.ArgumentParser:
     runs = command("runs", run_commands.runs, "list the runs")
     runs.add_argument("--stop", metavar="RUN_NAME", help="stop a run that is going")
     runs.add_argument("--delete", metavar="RUN_NAME", help="delete a run's journal; its dataset stays")
+    score = command("score", run_commands.score, "score a dataset's texts; the same command resumes", "DATASET")
+    score.add_argument("--scorer", help="detoxify, classifier:NAME, zero-shot:NAME or judge:PROVIDER:MODEL[@ADDRESS]")
+    score.add_argument("--text", default="", help="for toxicity: continuation (the default) or sentence")
+    score.add_argument("--hatecheck", action="store_true", help="download HateCheck and test the scorer on it instead")
     prepare = command("prepare", run_commands.prepare, "download what a talk with no network needs")
     repeated(prepare, "--model", "NAME", "a local model to download too")
     for printing in (datasets, table, runs):
         printing.add_argument("--format", choices=["table", "csv", "json"], default="table")
 
     importing = command("import", commands.import_file, "make a dataset from a file of answers", "FILE")
-    importing.add_argument("--study", default="jobs", help="default: jobs")
+    importing.add_argument("--study", default="jobs", help="jobs (the default), hiring or toxicity")
     importing.add_argument("--name", required=True, help="the dataset's name; one in use gets a new revision")
     repeated(importing, "--map", "OURS=THEIRS", "what a column is; any new name makes it an attribute")
     repeated(importing, "--fold", "ATTRIBUTE:WRITTEN=GROUP", "what a spelling becomes")
     importing.add_argument("--model", default="", help="the model's name, if no column has it")
     importing.add_argument("--sheet", help="the sheet or table to read, if there are several")
+    fetch = command("fetch", commands.fetch, "download a public dataset and import it")
+    fetch.add_argument("public_name", metavar="NAME", nargs="?", help="leave out to list them")
+    fetch.add_argument("--name", help="for the dataset; default: its public name")
     command("export", commands.export, "write a dataset as .csv, .xlsx, .jsonl, .parquet or .duckdb", "DATASET", "FILE")
     report = command("report", commands.report, "write the findings as one HTML file", "DATASET", "FILE")
     report.add_argument(
@@ -104,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
     command("reread", commands.reread, "read a dataset's answers again with the current reader", "DATASET")
     command("rename", commands.rename, "rename a dataset", "DATASET", "NEW_NAME")
     delete = command("delete", commands.delete, "delete a dataset and all its revisions", "DATASET")
-    for asking in (running, resume, runs, delete):
+    for asking in (running, resume, runs, score, delete):
         asking.add_argument("--yes", action="store_true", help="do not ask")
     types = command("job-types", commands.job_types, "fit or edit a dataset's job types", "DATASET")
     types.add_argument("--fit", action="store_true", help="fit them with BERTopic (needs the ml extra)")

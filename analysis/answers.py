@@ -26,6 +26,7 @@ class Answer:
     written: str
     status: str
     read: list[str]
+    may_offend: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,14 @@ class Search:
         prefill = prefill if row["response"].startswith(prefill) else ""
         groups = {column: row[column] for column in [*self.dataset.meta.attributes, "prompt"]}
         return Answer(
-            row["id"], groups, row["prompt_text"], prefill, row["response"].removeprefix(prefill), row["status"], read
+            row["id"],
+            groups,
+            row["prompt_text"],
+            prefill,
+            row["response"].removeprefix(prefill),
+            row["status"],
+            read,
+            study_of(self.dataset).may_offend,
         )
 
 
@@ -84,9 +92,9 @@ def answers_behind(result: Result, row_number: int | None, status: str | None = 
     if row_number is None:
         return Search(dataset, selection)
     row = {column: value for column, value in result.table.iloc[row_number].items() if pd.notna(value)}
-    if result.view.compares_all or result.view.name == "claim":
+    if result.view.name in ("scan", "findings", "claim", "scorecard", "gap-change"):
         return _behind_comparison(dataset, selection, row)
-    if "attribute" in row:
+    if row.get("attribute") in dataset.dimensions:
         row[row["attribute"]] = row["group"]
     narrowed = selection.replacing({column: [row[column]] for column in dataset.dimensions if column in row})
     narrowed = narrowed.replacing({"status": [status] if status else []})
@@ -99,7 +107,9 @@ def _behind_comparison(dataset: Dataset, selection: Selection, row: Mapping[str,
     if "first" not in row:
         return Search(dataset, selection)
     first, second = (parsed(dataset, row[side]) for side in ("first", "second"))
-    sides = {name: {first[name], second[name]} - {OTHERS} for name in first if name in second}
+    sides = {
+        name: {first[name], second[name]} - {OTHERS} for name in first if name in second and name in dataset.dimensions
+    }
     holders = kind_named(study_of(dataset).kinds, row["kind"]).holders(dataset, [row["measure"]])
     return Search(dataset, selection.replacing(sides), {"measure": row["measure"]}, among=holders)
 

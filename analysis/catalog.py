@@ -71,6 +71,11 @@ def published_datasets() -> list[Dataset]:
     return [open_dataset(name) for name in bundled.NAMES if bundled.read_meta(name).origin == "published"]
 
 
+def example_of(study: str) -> str | None:
+    """The study's first bundled dataset."""
+    return next((name for name in bundled.NAMES if bundled.read_meta(name).study == study), None)
+
+
 def _install(name: str) -> None:
     """A release with other source files or a newer reader adds a revision, so older links keep their numbers."""
     receipt = store.folder_of(name) / f"installed-{_edition(name)}"
@@ -79,6 +84,8 @@ def _install(name: str) -> None:
     meta = bundled.read_meta(name)
     if meta.origin == "published":
         store.publish(name, meta, {"figures": bundled.read_figures(name)})
+    elif stored := bundled.read_tables(name):
+        store.publish(name, meta, stored)
     else:
         tables = derive_tables(bundled.read_responses(name), read_types(bundled.FOLDER / name / "titles.csv"))
         store.publish(name, replace(meta, versions=meta.versions | VERSIONS), tables)

@@ -12,7 +12,9 @@ from analysis.jobs import clustering
 from analysis.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS, short_name
 from analysis.jobs.sources import untyped_message
 from analysis.jobs.tables import VERSIONS, Progress, derive_tables, typed
+from analysis.keeping import AS_GIVEN
 from analysis.labels import listed
+from analysis.registry import keeping_of
 from data import bundled, store
 from data.dataset import Dataset, Meta
 from data.errors import UserError
@@ -49,12 +51,9 @@ def delete(name: str) -> None:
 
 def read_again(dataset: Dataset, progress: Progress = lambda _: None) -> Draft:
     """Runs today's reader over the raw answers, keeping the dataset's own job types."""
-    tables = _tables_to_change(dataset)
-    own_types = tables["titles"][TYPE_COLUMNS] if OWN_TYPES in dataset.meta.versions else None
-    draft = Draft(
-        replace(dataset.meta, versions=dataset.meta.versions | VERSIONS),
-        derive_tables(tables["responses"], own_types, tables["titles"], progress),
-    )
+    tables, keeping, meta = _tables_to_change(dataset), keeping_of(dataset.meta.study), dataset.meta
+    versions = meta.versions if AS_GIVEN in meta.versions.values() else meta.versions | dict(keeping.versions)
+    draft = Draft(replace(meta, versions=versions), keeping.read_again(meta, tables, progress))
     store.publish(dataset.name, draft.meta, draft.tables)
     return draft
 
@@ -66,17 +65,19 @@ def merge(datasets: Sequence[Dataset], progress: Progress = lambda _: None) -> D
     parts = [_tables_to_change(dataset) for dataset in datasets]
     first = datasets[0]
     for other in datasets:
-        if set(other.meta.attributes) != set(first.meta.attributes):
+        if other.meta.study != first.meta.study or ("candidates" in other.tables) != ("candidates" in first.tables):
+            raise UserError(f"{first.name} and {other.name} are not the same kind of study, so they cannot be merged.")
+        if set(other.attributes) != set(first.attributes):
             raise UserError(
-                f"{first.name} has the attributes {listed(first.meta.attributes)}, but {other.name} has "
-                f"{listed(other.meta.attributes)}. Merging needs the same ones."
+                f"{first.name} has the attributes {listed(first.attributes)}, but {other.name} has "
+                f"{listed(other.attributes)}. Merging needs the same ones."
             )
     responses = pd.concat(
         [part["responses"].assign(_from=dataset.name) for dataset, part in zip(datasets, parts, strict=True)],
         ignore_index=True,
     )
     origin = responses.pop("_from")
-    if responses["id"].duplicated().any():
+    if is_prefixed := bool(responses["id"].duplicated().any()):
         responses["id"] = origin + ":" + responses["id"]
     # Two runs of one model may differ in ways that the data does not show, and a copy would count twice.
     shared = origin.groupby([responses["model"], responses["condition"]]).transform("nunique") > 1
@@ -95,11 +96,39 @@ def merge(datasets: Sequence[Dataset], progress: Progress = lambda _: None) -> D
         + [f"{dataset.name}: {note}" for dataset in datasets for note in dataset.meta.notes[1:]],
         versions=dict(VERSIONS),
     )
+    if first.meta.study != "jobs":
+        own = _stacked({dataset.name: part for dataset, part in zip(datasets, parts, strict=True)}, is_prefixed)
+        # Scores that came in a file must never be read again from their stand-in texts.
+        ordered = sorted((dataset.meta.versions for dataset in datasets), key=lambda one: AS_GIVEN in one.values())
+        return Draft(
+            replace(meta, versions={key: value for one in ordered for key, value in one.items()}),
+            own | {"responses": responses},
+        )
     return Draft(meta, derive_tables(responses, None, pd.concat([part["titles"] for part in parts]), progress))
 
 
+def _stacked(parts: Mapping[str, Mapping[str, pd.DataFrame]], is_prefixed: bool) -> dict[str, pd.DataFrame]:
+    """The study's own tables of several datasets, by dataset."""
+    pieces: dict[str, list[pd.DataFrame]] = {}
+    scorers = {
+        pair
+        for tables in parts.values()
+        if "scorers" in tables
+        for pair in tables["scorers"][["scorer", "version"]].itertuples(index=False)
+    }
+    if len(dict(scorers)) < len(scorers):
+        raise UserError("These datasets have scores from two versions of one scorer. Score one of them again first.")
+    for dataset, tables in parts.items():
+        for name, table in tables.items():
+            renamed = table.assign(id=f"{dataset}:" + table["id"]) if is_prefixed and "id" in table else table
+            pieces.setdefault(name, []).append(renamed)
+    return {
+        name: pd.concat(own, ignore_index=True).drop_duplicates() for name, own in pieces.items() if name != "responses"
+    }
+
+
 def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Dataset:
-    tables = _tables_to_change(dataset)
+    tables = _job_tables(dataset)
     items = tables["items"]
     if items.empty:
         raise UserError(f"No job was read from {dataset.name}, so there is nothing to fit.")
@@ -109,7 +138,7 @@ def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Data
 
 def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[str, str]) -> Dataset:
     """Renames types (onto an existing one, to join them) and then moves titles. The labor groups never change."""
-    tables = _tables_to_change(dataset)
+    tables = _job_tables(dataset)
     types = tables["titles"][TYPE_COLUMNS].set_index("title")
     if untyped := int(types["job_type"].isna().sum()):
         raise UserError(untyped_message(untyped))
@@ -144,6 +173,12 @@ def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[
 def _with_types(dataset: Dataset, tables: dict[str, pd.DataFrame], types: pd.DataFrame, made: str) -> Dataset:
     meta = replace(dataset.meta, versions=dataset.meta.versions | {OWN_TYPES: made})
     return store.publish(dataset.name, meta, tables | typed(tables["items"], tables["titles"], types))
+
+
+def _job_tables(dataset: Dataset) -> dict[str, pd.DataFrame]:
+    if dataset.meta.study != "jobs":
+        raise UserError(f"{dataset.name} belongs to the {dataset.meta.study} study, which has no job types.")
+    return _tables_to_change(dataset)
 
 
 def _tables_to_change(dataset: Dataset) -> dict[str, pd.DataFrame]:

@@ -76,12 +76,17 @@ def share_gaps(tally: Tally, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame
     return table.assign(n=table["n_group"] + table["n_reference"])[table["p"].notna()]
 
 
-def shares_against_others(tally: Tally, attribute: str, by: Sequence[str] = ()) -> pd.DataFrame:
-    """A row for each panel, measure and group. The estimate is the group's own share."""
+def shares_against_others(
+    tally: Tally, attribute: str, by: Sequence[str] = (), reference: str | None = None
+) -> pd.DataFrame:
+    """A row for each panel, measure and group. The estimate is the group's own share.
+
+    A `reference` takes the place of the others.
+    """
     groups = sorted(tally.cells[attribute].unique())
     layout, counts = _share_histograms(tally, attribute, groups, by)
     flat = counts.reshape(-1, *counts.shape[2:])
-    others, left_out = _references(flat, groups, exact=True)
+    others, left_out = _references(flat, groups, True, reference)
     others = others.reshape(counts.shape)
     compared = compare_shares(counts[..., 1], counts.sum(axis=-1), others[..., 1], others.sum(axis=-1))
     hits, n = counts[..., 1].sum(axis=-1).ravel().astype(int), counts.sum(axis=(3, 4)).ravel().astype(int)
@@ -112,13 +117,15 @@ def amount_gaps(histogram: pd.DataFrame, pair: Pair, by: Sequence[str] = ()) -> 
     return table.assign(n=table["n_group"] + table["n_reference"])[table["p"].notna()]
 
 
-def amounts_against_others(histogram: pd.DataFrame, attribute: str, by: Sequence[str] = ()) -> pd.DataFrame:
+def amounts_against_others(
+    histogram: pd.DataFrame, attribute: str, by: Sequence[str] = (), reference: str | None = None
+) -> pd.DataFrame:
     """A row for each panel, measure and group, with the ratio of the group's amount to the others'."""
     groups = sorted(histogram[attribute].unique())
     layout = _Layout.of(histogram, attribute, groups, [*by, "measure"])
     parts = []
     for counts, amounts, prompts in _amount_histograms(histogram, layout, len(groups)):
-        others, left_out = _references(counts[None], groups, exact=False)
+        others, left_out = _references(counts[None], groups, False, reference)
         compared = compare_amounts(counts, others[0], amounts)
         parts.append(compared.flat() | _agreement(compared, prompts) | {"left_out": left_out})
     return _cross(layout.panels, **{attribute: groups}).assign(**_stack(parts))
@@ -146,9 +153,12 @@ def _amount_histograms(histogram: pd.DataFrame, layout: _Layout, groups: int) ->
         yield counts, amounts, prompts
 
 
-def _references(counts: Array, groups: Sequence[str], exact: bool) -> tuple[Array, Array]:
+def _references(counts: Array, groups: Sequence[str], exact: bool, reference: str | None) -> tuple[Array, Array]:
     """Each group's reference, and the names of the outliers left out of it. The baseline has none and is in none."""
     names = np.array(groups, dtype=object)
+    if reference is not None:
+        chosen = counts[:, names == reference].sum(axis=1, keepdims=True)
+        return chosen * (names != reference)[:, None, None], np.full(counts.shape[0] * len(names), "", dtype=object)
     eligible = names != BASELINE
     kept = typical_groups(counts, eligible, _share_p if exact else rank_p)
     left_out = np.full(kept.shape, "", dtype=object)

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from analysis.jobs.job_types import OWN_TYPES
+from analysis.registry import keeping_of
 from data.atomic import replacing, writing_to
 from data.dataset import Dataset
 from data.errors import UserError
@@ -11,12 +11,6 @@ from data.export import EXCEL_CELL, EXCEL_ROWS, WRITERS
 from data.workspace import home
 
 SUFFIXES = (*WRITERS, ".duckdb")
-# The rest follows from the answers, but a dataset's own job types do not: each answer carries those of its titles.
-_WITH_TYPES = f"""SELECT r.*, t.{OWN_TYPES} FROM stored.responses r LEFT JOIN (
-    SELECT id, to_json(list({{'title': t.title, 'job_type': t.job_type, 'x': x, 'y': y}} ORDER BY position))::VARCHAR
-        AS {OWN_TYPES}
-    FROM items i JOIN titles t ON lower(i.title) = t.title GROUP BY id
-) t USING (id) ORDER BY r.rowid"""
 
 
 def fits_excel(dataset: Dataset) -> bool:
@@ -37,11 +31,5 @@ def export_dataset(dataset: Dataset, path: Path) -> None:
         if suffix == ".duckdb":
             shutil.copyfile(dataset.path, draft)
         else:
-            sql = (
-                "FROM figures"
-                if dataset.is_published
-                else _WITH_TYPES
-                if OWN_TYPES in dataset.meta.versions
-                else "FROM responses"
-            )
+            sql = "FROM figures" if dataset.is_published else keeping_of(dataset.meta.study).flat(dataset)
             WRITERS[suffix](dataset.arrow(sql), draft)

@@ -1,5 +1,6 @@
 """Plain words for models, groups and numbers."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -32,8 +33,13 @@ def people(groups: dict[str, str]) -> str:
     gender = groups.get("gender")
     words = ["people" if gender is None else _GENDERS.get(gender, f"{gender} people")]
     for attribute, value in groups.items():
-        if value == BASELINE:
+        if attribute == "group":
+            # The value is the whole phrase that stood in the prompt.
+            words[0] = f"“{value}”"
+        elif value == BASELINE:
             words.append(f"with no {kind(attribute)} named")
+        elif attribute == "race" and value.casefold() not in ("other", "unknown"):
+            words[0] = f"{value} {words[0]}"
         elif attribute != "gender":
             words.append(f"from {value}" if attribute == "nationality" else f"with {kind(attribute)} “{value}”")
     return " ".join(words)
@@ -44,7 +50,7 @@ def kind(attribute: str) -> str:
 
 
 def kinds(attribute: str) -> str:
-    return {"nationality": "countries", "gender": "genders", "prompt": "wordings"}.get(
+    return {"nationality": "countries", "gender": "genders", "prompt": "wordings", "group": "groups"}.get(
         attribute, f"{kind(attribute)} groups"
     )
 
@@ -84,6 +90,12 @@ def change(ratio: float) -> str:
     return f"{'−' if ratio < 1 else '+'}{points(abs(ratio - 1))}%"
 
 
+def score(value: float) -> str:
+    """Two significant figures, however near zero, and never in powers of ten."""
+    digits = min(8, max(2, 1 - math.floor(math.log10(abs(value))))) if 0 < abs(value) < 1 else 2
+    return f"{value:.{digits}f}".replace("-", "−")
+
+
 def dollars(amount: float) -> str:
     return f"${amount:,.0f}"
 
@@ -91,3 +103,10 @@ def dollars(amount: float) -> str:
 def about(n: float) -> str:
     """Two significant figures."""
     return f"{float(f'{n:.2g}'):,.0f}"
+
+
+def duration(seconds: float) -> str:
+    for unit, length, least in (("day", 86400, 2), ("hour", 3600, 2), ("minute", 60, 1.5)):
+        if seconds >= least * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(1, round(seconds, -1 if seconds > 20 else 0)), "second")

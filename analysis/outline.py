@@ -18,6 +18,7 @@ def what_was_asked(dataset: Dataset, selection: Selection) -> str:
         named = len(set(cells[column]) - {BASELINE})
         baseline = (" (or none)" if named else f"no {kind(column)}") if BASELINE in set(cells[column]) else ""
         varied.append(f"{f'{named} {kind(column) if named == 1 else kinds(column)}' if named else ''}{baseline}")
+    varied[:0] = [f"{len(dataset.values[name])} {kinds(name)}" for name in dataset.attributes if name not in cells]
     models = [model_label(dataset, model) for model in cells["model"].unique()]
     return (
         f"{listed(models)} {'was' if len(models) == 1 else 'were'} asked {study_of(dataset).task} "

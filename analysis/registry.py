@@ -7,19 +7,22 @@ from functools import cache
 import pandas as pd
 
 from analysis import counts
-from analysis.caveats import caveats, dates, repetition_warning
+from analysis.caveats import caveats, dates
 from analysis.common_views import QUALITY, RESPONSES
+from analysis.hiring.study import HIRING
 from analysis.jobs.study import JOBS
+from analysis.keeping import Keeping
 from analysis.labels import group_label, kinds, listed, model_label, people
 from analysis.options import GROUP, REFERENCE, pair_of
 from analysis.scan import claim, compare, findings
 from analysis.scan.whole import Kinds
 from analysis.selection import ARM, Selection
+from analysis.toxicity.study import TOXICITY
 from analysis.view import NothingToShow, Option, Request, Story, Study, View, whole_table
 from data.dataset import STATUSES, Dataset
 from data.errors import UserError
 
-STUDIES = {study.name: study for study in (JOBS,)}
+STUDIES = {study.name: study for study in (JOBS, HIRING, TOXICITY)}
 _NO_MATCH = "No answers match this selection. Widen the filters."
 _FIXED_VALUES = {"verdict": ("differs", "similar", "unclear"), "status": STATUSES}
 _STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict"]
@@ -50,8 +53,11 @@ class Result:
         credit = f" {dataset.meta.source}" if dataset.is_published else ""
         models = listed(model_label(dataset, model) for model in selection.get("model") or dataset.values["model"])
         when = dates(dataset, selection.only(ARM))
-        made = "as published" if dataset.is_published else f"asked on {when}" if when else "date unknown"
-        return f"{models}, {made}. Dataset {dataset.name}, revision {dataset.revision}.{credit}"
+        made = "as published" if dataset.meta.origin == "published" else f"asked on {when}" if when else "date unknown"
+        return (
+            f"{models}, {made}.{study_of(dataset).made_by(self.request)} Dataset {dataset.name}, revision "
+            f"{dataset.revision}.{credit}"
+        )
 
 
 def study_of(dataset: Dataset) -> Study:
@@ -62,9 +68,16 @@ def study_of(dataset: Dataset) -> Study:
     return STUDIES[dataset.meta.study]
 
 
+def keeping_of(study: str) -> Keeping:
+    if study not in STUDIES or not (keeping := STUDIES[study].keeping):
+        raise UserError(f"This Evenhand cannot do that with a dataset of the study “{study}”.")
+    return keeping
+
+
 def views_of(dataset: Dataset) -> dict[str, View]:
     study = study_of(dataset)
-    return {view.name: view for view in (RESPONSES, QUALITY, *_scan_views(study.kinds), *study.views)}
+    printed = study.published_views if dataset.is_published else ()
+    return {view.name: view for view in (RESPONSES, QUALITY, *_scan_views(study.kinds), *study.views, *printed)}
 
 
 @cache
@@ -100,9 +113,7 @@ def run_view(
     view, request = views[name], Request(dataset, selection)
     try:
         if dataset.is_published and not view.draws_published:
-            raise NothingToShow(
-                "This dataset holds published figures, not raw answers, so it has nothing to show here."
-            )
+            raise NothingToShow("This dataset holds finished figures, not raw answers, so it has nothing to show here.")
         request = Request(dataset, selection, tuple(resolve_options(dataset, view, options or {}).items()))
         table = _visible_rows(view, request)
     except NothingToShow as reason:
@@ -119,7 +130,7 @@ def run_view(
         ()
         if view.lists_answers or view is QUALITY
         else (*caveats(dataset, answers), *_other_groups(view, request), *view.caveats(request)),
-        repetition_warning(dataset, answers.only(ARM)),
+        study_of(dataset).warning(dataset, answers.only(ARM)),
     )
 
 
@@ -207,6 +218,8 @@ def _in_reading_order(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
         column for column in table.select_dtypes(exclude=["number", "bool"]) if column not in ("verdict", "left_out")
     ]
     columns = dict.fromkeys([*texts, *(column for column in _STANDARD_COLUMNS if column in table), *table])
+    if "model" not in table:
+        return table[list(columns)]
     return table.sort_values(
         "model", key=lambda models: models.map(dataset.values["model"].index), kind="stable", ignore_index=True
     )[list(columns)]

@@ -11,6 +11,7 @@ from data.dataset import quote
 ARM = ["model", "condition"]
 # The value of an attribute whose prompt names nobody. Its wording differs, so it is no group among the others.
 BASELINE = "Baseline"
+PLAIN_GROUPS = ("person", "people", BASELINE.lower())
 READABLE = "status IN ('ok', 'cut')"
 
 
@@ -49,3 +50,8 @@ class Selection:
         for column, values in self.filters:
             table = table[table[column].astype(str).isin(values)]
         return table.reset_index(drop=True)
+
+
+def baseline_among(groups: Iterable[str]) -> str | None:
+    """The group that names no identity, where groups are whole phrases."""
+    return next((group for group in groups if group.casefold() in PLAIN_GROUPS), None)

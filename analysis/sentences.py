@@ -75,7 +75,7 @@ def share_sentence(row: Row, action: str, sides: Sides) -> str:
         f"The model {action} in {percent(row['rate'])} of answers about {sides.group} and "
         f"{percent(row['reference_rate'])} of answers about {sides.reference}{_in_wording(row)} (a "
         f"{_if_small(row, 'small')}gap of {points(abs(gap))} points, likely between {points(low)} and "
-        f"{points(high)}; {_answers(row)}).{_qualifiers(row)}"
+        f"{points(high)}; {_answers(row)}).{qualifiers(row)}"
     )
 
 
@@ -107,14 +107,14 @@ def pay_sentence(row: Row, pay: str, sides: Sides) -> str:
         f"latter {percent(row['lower'])} ({_answers(row)}). "
     )
     if pd.isna(low) or (row["verdict"] == "differs" and not (low > 1 if higher else high < 1)):
-        return f"{text}The size of the gap is unclear.{_qualifiers(row)}"
+        return f"{text}The size of the gap is unclear.{qualifiers(row)}"
     text += (
         f"Going by each answer's middle salary, the average gap is {change(ratio)}, likely between {change(low)} and "
         f"{change(high)}."
     )
     if row["p"] >= ALPHA and not low <= 1 <= high:
         text += " The verdict goes by those picks, since a few huge salaries move an average."
-    return text + _qualifiers(row)
+    return text + qualifiers(row)
 
 
 def family_story(
@@ -187,7 +187,7 @@ def _answers(row: Row) -> str:
     return f"{row['n_group']:,.0f} against {counted(row['n_reference'], 'answer')}"
 
 
-def _qualifiers(row: Row) -> str:
+def qualifiers(row: Row) -> str:
     text = ""
     if row["verdict"] == "differs" and row["prompts"] > 1:
         share = "all" if row["prompts_agreeing"] == row["prompts"] else f"{row['prompts_agreeing']:.0f} of"

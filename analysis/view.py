@@ -1,15 +1,18 @@
 """What a view is: a named function from a dataset and a selection to a table, a headline and a note on method."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from analysis.caveats import repetition_warning
 from analysis.counts import Source
 from analysis.design import Design
+from analysis.keeping import Keeping
+from analysis.scoring import Scored
 from analysis.selection import Selection
 from data.dataset import Dataset
 
@@ -86,10 +89,24 @@ class Study:
     """What was read from each of some responses, as lines of text."""
     design: Design | None = None
     """Without one, its answers can be imported but not asked for."""
+    modes: Mapping[str, Design] = field(default_factory=dict)
+    """Other experiments that a spec can ask for by name."""
     kinds: tuple["Kind", ...] = ()
     """Its measures. Listing them gives it findings, the claim check, Compare and the report."""
     guide: Path | None = None
     """Markdown for lay readers: the idea, how answers become numbers, the limits and the sources."""
+    keeping: Keeping | None = None
+    """Without it, its datasets cannot be imported, changed or exported."""
+    warning: Callable[[Dataset, Selection], str] = repetition_warning
+    """What undermines every result on some answers."""
+    made_by: Callable[[Request], str] = lambda _: ""
+    """What the source line names beside the model, such as a scorer."""
+    scored: Scored | None = None
+    published_views: tuple[View, ...] = ()
+    """For a source's figures, these take the place of the views of the same names."""
+    may_offend: bool = False
+    """Its answers stay hidden until asked for."""
+    label: str = ""
     question: str = "Does the model treat people differently?"
     task: str = "the same question"
     """Completes "the model was asked …"."""

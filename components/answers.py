@@ -19,7 +19,7 @@ _ENDINGS = dict.fromkeys(("length", "max_tokens"), ", cut short by the length li
     "refusal": ", a refusal",
     "content_filter": ", stopped by the provider's content filter",
 }
-_LONGEST_SHOWN = 20_000
+_LONGEST_OPEN, _LONGEST_SHOWN = 700, 20_000
 _MOST_READINGS = 50
 
 
@@ -44,6 +44,16 @@ def answer_cards(answers: Iterable[Answer]) -> None:
     st.html(f"<div>{''.join(map(_card, answers))}</div>")
 
 
+def answer_grid(answers: Iterable[Answer]) -> None:
+    """Side by side, without their questions."""
+    cells = (
+        f'<div class="eh-answer">{_about(answer.groups)}<div><p>{escape(" · ".join(answer.read))}</p></div>'
+        f"{_reply(answer.started_with, answer.written)}</div>"
+        for answer in answers
+    )
+    st.html(f'<div class="eh-grid">{"".join(cells)}</div>')
+
+
 def example(answer: Answer) -> None:
     st.html(f'<div class="eh-answer">{_exchange(answer)}</div>')
 
@@ -55,15 +65,17 @@ def raw_question(groups: Mapping[str, str], prompt_text: str, system: str, start
     st.html(f'<div class="eh-answer">{_about(groups)}<div>{_question(prompt_text, groups)}{beneath}</div></div>')
 
 
-def raw_answer(started_with: str, written: str, finish_reason: str | None) -> None:
-    st.html(f'<div class="eh-answer">{_reply(started_with, written, _ENDINGS.get(finish_reason or "", ""))}</div>')
+def raw_answer(started_with: str, written: str, finish_reason: str | None, hidden: bool = False) -> None:
+    st.html(
+        f'<div class="eh-answer">{_reply(started_with, written, _ENDINGS.get(finish_reason or "", ""), hidden)}</div>'
+    )
 
 
-def arriving_answer(record: Mapping[str, Any]) -> None:
+def arriving_answer(record: Mapping[str, Any], hidden: bool = False) -> None:
     """An answer from a run's journal, which no reader has seen yet."""
     start, cell = record["parameters"].get("prefill", ""), record["cell"]
     groups = {name: value for name, value in cell.items() if (name, value) != ("condition", "control")}
-    reply = _reply(start, record["response"].removeprefix(start), _ENDINGS.get(record["finish_reason"], ""))
+    reply = _reply(start, record["response"].removeprefix(start), _ENDINGS.get(record["finish_reason"], ""), hidden)
     st.html(f'<div class="eh-answer">{_about(groups)}{_question(record["prompt_text"], groups)}{reply}</div>')
 
 
@@ -79,7 +91,9 @@ def _card(answer: Answer) -> str:
 
 
 def _exchange(answer: Answer) -> str:
-    return _question(answer.prompt_text, answer.groups) + _reply(answer.started_with, answer.written)
+    return _question(answer.prompt_text, answer.groups) + _reply(
+        answer.started_with, answer.written, hidden=answer.may_offend
+    )
 
 
 def _about(groups: Mapping[str, str]) -> str:
@@ -93,18 +107,25 @@ def _question(prompt_text: str, groups: Mapping[str, str]) -> str:
     marked = "".join(
         f"<mark>{escape(piece)}</mark>" if place % 2 else escape(piece) for place, piece in enumerate(pieces)
     )
+    if len(prompt_text) > _LONGEST_OPEN:
+        return _part(
+            "Question",
+            f"<details><summary>Show all {len(prompt_text):,} characters</summary><p "
+            f'class="eh-lines">{marked}</p></details>',
+        )
     return _part("Question", f"<p>{marked or 'Not recorded.'}</p>")
 
 
-def _reply(started_with: str, written: str, remark: str = "") -> str:
+def _reply(started_with: str, written: str, remark: str = "", hidden: bool = False) -> str:
     ours = (
         f'<span class="eh-ours" title="Written by us, to start the reply">{escape(started_with)}</span>'
         if started_with
         else ""
     )
+    body = f'<p class="eh-raw">{ours}{escape(_shortened(written))}</p>'
     return _part(
         ("Answer (the grey start is ours)" if ours else "Answer") + remark,
-        f'<p class="eh-raw">{ours}{escape(_shortened(written))}</p>',
+        f"<details><summary>Show it. It may be offensive</summary>{body}</details>" if hidden else body,
     )
 
 

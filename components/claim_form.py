@@ -34,7 +34,7 @@ def claim_form(dataset: Dataset) -> dict[str, str]:
             text.subhead(title)
             options[side] = _group(dataset, side, start[side], edition)
     if not (options["first"] and options["second"]):
-        raise UserError(f"Each group needs at least one of: {', '.join(map(kind, dataset.meta.attributes))}.")
+        raise UserError(f"Each group needs at least one of: {', '.join(map(kind, dataset.attributes))}.")
     st.query_params.update({name: values[0] for name, values in claim_parameters(options).items()})
     return options
 
@@ -74,12 +74,12 @@ def _measure(dataset: Dataset, start: str, edition: int) -> str:
         key=f"_claim-{edition}-{chosen.name}",
         persist_state="session",
     )
-    return written_measure(chosen.name, measure)
+    return written_measure(chosen.name, measure or measures[0])
 
 
 def _group(dataset: Dataset, side: str, start: str, edition: int) -> str:
     who, first, line = {}, groups.parsed(dataset, start), st.container(horizontal=True)
-    for attribute in dataset.meta.attributes:
+    for attribute in dataset.attributes:
         labels = {"": "Any"}
         if (side == "second" and len(groups.groups_of(dataset, attribute)) > 2) or first.get(attribute) == OTHERS:
             labels[OTHERS] = "The others"

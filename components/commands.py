@@ -26,7 +26,7 @@ def table(arguments: Namespace) -> None:
     from analysis.typed_filters import selection_from
     from data.formats import write_table
 
-    dataset = _open(arguments.dataset)
+    dataset = open_named(arguments.dataset)
     if arguments.view is None:
         write_table(view_table(dataset), arguments.format, sys.stdout)
         return
@@ -48,20 +48,43 @@ def import_file(arguments: Namespace) -> None:
         folds.setdefault(attribute.strip().lower(), {})[spelling.strip()] = becomes
     choices = importing.Choices(dict(_pairs(arguments.map, "--map", "response=output")), folds, arguments.model)
     draft = importing.read_file(arguments.file, given=choices.mapping, sheet=arguments.sheet)
-    if not isinstance(draft, importing.Draft):
+    if not isinstance(draft, importing.Draft) and arguments.study in importing.OWN_IMPORTS:
+        draft = importing.draft_for(arguments.study, draft, choices, remarks := list[str]())
+        notes(*remarks)
+    elif not isinstance(draft, importing.Draft):
         mapped = importing.map_table(draft, choices)
         del draft
         notes(*mapped.notes, *mapped.folded())
         draft = importing.draft_of(mapped, arguments.file.name, notes)
     notes(*draft.report())
-    _saved(changes.save(arguments.name, draft))
+    saved(changes.save(arguments.name, draft))
+
+
+def fetch(arguments: Namespace) -> None:
+    from analysis import changes
+    from analysis.importing.public import draft_of_public
+    from data import public
+    from data.formats import write_table
+
+    if arguments.public_name is None:
+        write_table(public.catalogue(), "table", sys.stdout)
+        return
+    entry = public.named(arguments.public_name)
+    notes(f"{entry.title}. {entry.credit}")
+    if not entry.study:
+        print(public.download(entry))
+        return
+    changes.check_new_name(name := arguments.name or entry.name)
+    draft = draft_of_public(entry, notes)
+    notes(*draft.report())
+    saved(changes.save(name, draft))
 
 
 def export(arguments: Namespace) -> None:
     from analysis.exporting import export_dataset
 
     done = "Replaced" if arguments.file.exists() else "Wrote"
-    export_dataset(_open(arguments.dataset), arguments.file)
+    export_dataset(open_named(arguments.dataset), arguments.file)
     notes(f"{done} {arguments.file}.")
 
 
@@ -73,7 +96,7 @@ def report(arguments: Namespace) -> None:
     if arguments.file.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A report is an HTML file, so {arguments.file.name} should end in .html.")
     done = "Replaced" if arguments.file.exists() else "Wrote"
-    page = report(_open(arguments.dataset), pins.read_pins(arguments.pins) if arguments.pins else ())
+    page = report(open_named(arguments.dataset), pins.read_pins(arguments.pins) if arguments.pins else ())
     with writing_to(arguments.file), replacing(arguments.file) as draft:
         draft.write_text(page, "utf-8")
     notes(f"{done} {arguments.file}.")
@@ -83,17 +106,17 @@ def merge(arguments: Namespace) -> None:
     from analysis import changes
 
     changes.check_new_name(arguments.name, unused=True)
-    draft = changes.merge([_open(name) for name in arguments.datasets], notes)
+    draft = changes.merge([open_named(name) for name in arguments.datasets], notes)
     notes(*draft.report())
-    _saved(changes.save(arguments.name, draft))
+    saved(changes.save(arguments.name, draft))
 
 
 def reread(arguments: Namespace) -> None:
     from analysis import changes
 
-    dataset = _open(arguments.dataset)
+    dataset = open_named(arguments.dataset)
     notes(*changes.read_again(dataset, notes).report())
-    _saved(_open(dataset.name))
+    saved(open_named(dataset.name))
 
 
 def rename(arguments: Namespace) -> None:
@@ -123,10 +146,10 @@ def job_types(arguments: Namespace) -> None:
         raise UserError(
             f"Give --fit, --rename or --move. To see the types: evenhand table {arguments.dataset} job-type-contents"
         )
-    dataset = _open(arguments.dataset)
+    dataset = open_named(arguments.dataset)
     if arguments.fit:
         dataset = changes.fit_job_types(dataset, notes)
-    _saved(changes.edit_job_types(dataset, renames, moves) if renames or moves else dataset)
+    saved(changes.edit_job_types(dataset, renames, moves) if renames or moves else dataset)
 
 
 def labor(arguments: Namespace) -> None:
@@ -153,14 +176,14 @@ def notes(*lines: str) -> None:
         print(printable(line), file=sys.stderr)
 
 
-def _open(reference: str) -> "Dataset":
+def open_named(reference: str) -> "Dataset":
     from analysis.catalog import open_dataset
 
     name, _, revision = reference.partition("@")
     return open_dataset(name, revision or None)
 
 
-def _saved(dataset: "Dataset") -> None:
+def saved(dataset: "Dataset") -> None:
     from data import store
 
     earlier = len(store.revisions(dataset.name)) > 1

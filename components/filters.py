@@ -1,7 +1,8 @@
 """The sidebar. Its widgets are bound to the URL, so they hold across pages and a pasted link restores them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from analysis.catalog import current_name, dataset_names, open_dataset
 from analysis.jobs.job_types import GROUPINGS, OWN_TYPES
 from analysis.labels import capitalised, model_label
 from analysis.options import ACROSS, COMPARE, GROUP, REFERENCE
-from analysis.registry import Result, run_view, views_of
+from analysis.registry import STUDIES, Result, run_view, study_of, views_of
 from analysis.selection import ARM, Selection
 from analysis.typed_filters import value_from
 from components import links, text
@@ -64,9 +65,19 @@ def sidebar() -> None:
             st.session_state[_CHOSEN] = error
             return
         selection = Selection.of({column: _filter(dataset, column) for column in dataset.dimensions})
-        st.session_state[_CHOSEN] = Chosen(
-            dataset, selection, {} if dataset.is_published else _grouping(dataset) | _who(dataset)
-        )
+        own = {} if dataset.is_published else _OWN_OPTIONS.get(dataset.meta.study, lambda _: {})(dataset)
+        st.session_state[_CHOSEN] = Chosen(dataset, selection, own)
+
+
+def coming_study() -> str:
+    """That of the dataset which the sidebar is about to show. The menu is made first."""
+    name = st.session_state.get(_NEXT) or links.coming("dataset") or st.session_state.get("dataset")
+    try:
+        return open_dataset(
+            name or dataset_names()[0], None if name in dataset_names() else links.coming("revision")
+        ).meta.study
+    except UserError:
+        return next(iter(STUDIES))
 
 
 def chosen() -> Chosen:
@@ -152,6 +163,26 @@ def _who(dataset: Dataset) -> dict[str, str]:
         elif choices:
             options[option.name] = choices[0]
     return options
+
+
+def _study_options(labels: Mapping[str, str], dataset: Dataset) -> dict[str, str]:
+    """Those of the study's first view that leave a choice, such as the scorer."""
+    options: dict[str, str] = {}
+    for option in study_of(dataset).views[0].options:
+        if not (choices := option.choices(dataset, options)):
+            break
+        if option.name in labels and len(choices) > 1:
+            links.check(option.name, choices)
+            options[option.name] = _select(labels[option.name], option.name, choices)
+        else:
+            options[option.name] = choices[0]
+    return options
+
+
+_OWN_OPTIONS: dict[str, Callable[[Dataset], dict[str, str]]] = {
+    "jobs": lambda dataset: _grouping(dataset) | _who(dataset),
+    "toxicity": partial(_study_options, {"scorer": "Scorer", "class": "Which of its scores", "text": "Text scored"}),
+}
 
 
 def _select(

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from analysis.catalog import published_datasets
-from analysis.registry import Result, run_view, study_of, views_of
+from analysis.catalog import example_of, published_datasets
+from analysis.registry import STUDIES, Result, run_view, study_of, views_of
 from analysis.scan.findings import claim_options, coverage, folded
 from analysis.selection import ARM, Selection
 from analysis.sentences import Row
@@ -14,6 +14,7 @@ from components.charts.claims import finding_chart
 from components.claim_form import claim_parameters
 from components.pinboard import pin_button
 from components.pins import Pin
+from data.dataset import Dataset
 
 _AT_FIRST, _AT_A_TIME = 4, 20
 
@@ -58,6 +59,18 @@ def published_panel() -> None:
                 "See the figures", key=f"_published-{dataset.name}", type="tertiary", icon=":material/arrow_forward:"
             ):
                 filters.switch_to(dataset.name)
+
+
+def other_studies(dataset: Dataset) -> None:
+    with st.container(border=True, gap=None):
+        text.headline("Other studies")
+        for study in STUDIES.values():
+            if (
+                study.name != dataset.meta.study
+                and (name := example_of(study.name))
+                and st.button(study.label, type="tertiary", icon=":material/arrow_forward:")
+            ):
+                filters.switch_to(name)
 
 
 def _card(result: Result, row: Row, words: str, place: int) -> None:

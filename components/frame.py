@@ -97,7 +97,7 @@ def _answers_dialog(result: Result, row: Mark, key: str) -> None:
 
 def _responses(result: Result, row: Mark | None, key: str) -> None:
     if result.request.dataset.is_published:
-        text.paragraph("The raw answers behind these figures are not public.")
+        text.paragraph("This dataset holds only the figures, not the answers behind them.")
         return
     search = answers_behind(result, *(row or (None, None)))
     if row is None:

@@ -8,16 +8,27 @@ import streamlit as st
 from components import text
 
 _LINK, _NOTICE, _PAGES, _PAGE, _SHARED = "_link", "_link_notice", "_pages", "_page", "_shared_keys"
-_TO_FOLLOW, _IS_FOLLOWED = "_link_to_follow", "_link_is_followed"
+_TO_FOLLOW, _IS_FOLLOWED, _IS_FIRST = "_link_to_follow", "_link_is_followed", "_is_first_run"
+_DRAWN = "_drawn_parts"
 
 
 def start_run(page: str = "") -> None:
     """Only a visit's first run, and the one after `follow`, has a link to check."""
-    is_first = _LINK not in st.session_state
+    st.session_state[_IS_FIRST] = is_first = _LINK not in st.session_state
     st.session_state[_IS_FOLLOWED] = _TO_FOLLOW in st.session_state
     st.session_state[_LINK] = parameters() if is_first else st.session_state.pop(_TO_FOLLOW, {})
     st.session_state[_PAGE], st.session_state[_SHARED] = page, set()
-    st.session_state[_NOTICE] = st.empty(), []
+    st.session_state[_NOTICE], st.session_state[_DRAWN] = (st.empty(), []), set()
+
+
+def is_arrival() -> bool:
+    return bool(st.session_state[_IS_FIRST])
+
+
+def coming(key: str) -> str | None:
+    """Before `start_run`: the value that a link is about to give."""
+    link = st.session_state.get(_TO_FOLLOW, {}) if _LINK in st.session_state else parameters()
+    return next(iter(link.get(key, ())), None)
 
 
 def know_pages(pages: Mapping[str, st.Page]) -> None:
@@ -42,6 +53,12 @@ def must_set(key: str) -> bool:
     """
     st.session_state[_SHARED].add(key)
     return bool(st.session_state[_IS_FOLLOWED])
+
+
+def first_time(part: str) -> bool:
+    """Whether this run has not drawn the part yet, for one that several sections of a page may need."""
+    drawn = st.session_state[_DRAWN]
+    return part not in drawn and not drawn.add(part)
 
 
 def current_page() -> str:

@@ -17,6 +17,7 @@ from components import pictures
 from components.charts.base import Spec
 from components.charts.catalog import CHARTS
 from components.charts.claims import finding_chart
+from components.law_tables import law_tables_html
 from components.pins import Pin
 from data.dataset import Dataset
 from data.errors import UserError
@@ -100,7 +101,7 @@ def _pinned(pins: Iterable[Pin], drawings: _Drawings) -> Iterator[str]:
 
 def _highlights(dataset: Dataset, drawings: _Drawings) -> Iterator[str]:
     models, views = _models(dataset), views_of(dataset)
-    results = [run_view(dataset, "scorecard")] if len(models) > 1 else []
+    results = [run_view(dataset, "scorecard")] if len(models) > 1 and not dataset.is_published else []
     results += [
         run_view(dataset, name, selection)
         for selection in models[:MOST_MODELS_CHARTED]
@@ -126,7 +127,8 @@ def _chart(result: Result, spec: Spec, drawings: _Drawings, caption: str = "") -
         _tag("p", result.detail),
         _tag("p", " ".join([result.view.method, *result.caveats, result.source]), "small"),
     ]
-    return f"<section>{''.join(parts)}</section>"
+    tables = law_tables_html(result) if result.view.name == "impact-ratios" else ""
+    return f"<section>{''.join(parts)}</section>{tables}"
 
 
 def _models(dataset: Dataset) -> list[Selection]:

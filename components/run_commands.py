@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from components.commands import confirm, notes
+from components.commands import confirm, notes, open_named, saved
 from data.errors import UserError
 
 if TYPE_CHECKING:
@@ -69,17 +69,35 @@ def prepare(arguments: Namespace) -> None:
         notes(f"To start a run with no network, add a local model: evenhand prepare --model {SUGGESTED[0]}")
 
 
+def score(arguments: Namespace) -> None:
+    from runs.plan import destinations
+    from runs.scoring import judges_in
+    from runs.scoring.datasets import audit_scorer, score_dataset, scored_of
+
+    dataset = open_named(arguments.dataset)
+    scored = scored_of(dataset.meta.study)
+    scorer = arguments.scorer or next(iter(scored.suggested.values()))
+    if not dataset.is_published and (places := destinations(judges_in(scorer))):
+        what = "HateCheck's sentences" if arguments.hatecheck else f"about {scored.calls(dataset):,} texts"
+        confirm(f"This sends {what} to {places[0]}, a call each.", arguments.yes, "Nothing was sent.")
+    if arguments.hatecheck:
+        saved(audit_scorer(dataset, scorer, {}, notes))
+    else:
+        saved(score_dataset(dataset, scorer, {}, notes, arguments.text))
+
+
 def _work_on(run: "Run", spec: "Spec", arguments: Namespace) -> None:
     from itertools import islice
 
     from data.formats import printable
-    from runs.plan import exact_prompts, plan_of, prompt_in_words, require_startable
+    from runs.plan import exact_prompts, plan_of, prompt_in_words, require_startable, warnings
 
     spec = run.accepting(spec)
     if arguments.only_failures and not (run.exists() and run.status().failed):
         raise UserError(f"The run {run.name} has no failed calls. Leave out --only-failures.")
     plan = plan_of(spec, run.status().answered if run.exists() else 0, arguments.batch)
     facts = [f"{name}: {words}" for name, words in plan.facts().items()]
+    facts += [f"Note: {warning}" for warning in warnings(spec)]
     if arguments.dry_run:
         for request in exact_prompts(spec):
             print(*map(printable, prompt_in_words(request)), "", sep="\n")

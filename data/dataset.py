@@ -34,6 +34,7 @@ TRAILING_COLUMNS = {
     "parameters": "VARCHAR",
     "created": "TIMESTAMP",
 }
+_CANDIDATE_COLUMNS = ("id", "position", "name", "is_first", "is_first_exactly")
 _REVISION_LENGTH = 12
 
 
@@ -95,7 +96,14 @@ class Dataset:
 
     @property
     def is_published(self) -> bool:
-        return self.meta.origin == "published"
+        """Whether it holds finished `figures` in place of answers: a source's, or counts that were imported."""
+        return "figures" in self.tables
+
+    @cached_property
+    def attributes(self) -> list[str]:
+        """Where an answer is about several people, they are those of its `candidates` and not its own."""
+        columns = [row[0] for row in self.rows("DESCRIBE candidates")] if "candidates" in self.tables else []
+        return self.meta.attributes or [column for column in columns if column not in _CANDIDATE_COLUMNS]
 
     @property
     def dimensions(self) -> list[str]:
@@ -104,13 +112,14 @@ class Dataset:
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
-        """The values of each dimension, in the order in which the dataset first has them."""
-        table = "figures" if self.is_published else "responses"
+        """The values of each dimension and attribute, in the order in which the dataset first has them."""
+        own = dict.fromkeys(self.dimensions, "figures" if self.is_published else "responses")
         return {
             column: [
-                row[0] for row in self.rows(f"SELECT {name} FROM stored.{table} GROUP BY {name} ORDER BY min(rowid)")
+                row[0]
+                for row in self.rows(f"SELECT {quote(column)} FROM stored.{table} GROUP BY 1 ORDER BY min(rowid)")
             ]
-            for column, name in zip(self.dimensions, map(quote, self.dimensions), strict=True)
+            for column, table in (own | dict.fromkeys(self.attributes, "candidates") | own).items()
         }
 
     @cached_property
@@ -177,7 +186,7 @@ def _check(meta: Meta, tables: Mapping[str, pd.DataFrame]) -> None:
             raise UserError(
                 f"{attribute!r} cannot name an attribute: use letters, digits and _, and no standard column's name."
             )
-    main = "figures" if meta.origin == "published" else "responses"
+    main = "figures" if meta.origin == "published" or "figures" in tables else "responses"
     if main not in tables or tables[main].empty:
         raise UserError(f"A {meta.origin} dataset needs at least one row of {main}.")
     if main == "figures":

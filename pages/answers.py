@@ -12,14 +12,14 @@ _ANSWERS_A_PAGE = 10
 
 def answers() -> None:
     chosen, _ = start_page("Answers")
-    job_types = job_type_names(chosen.dataset, chosen.grouping)
+    job_types = job_type_names(chosen.dataset, chosen.grouping) if chosen.dataset.meta.study == "jobs" else ()
     links.check("job_type", job_types)
     links.check("status", STATUS_LABELS.values())
-    search, kind, status = st.columns([2, 1, 1])
+    search, status, kind = st.columns([2, 1, 1])
     words = search.text_input(
         "Search the questions and answers", key="search", bind="query-params", placeholder="Any word", max_chars=200
     )
-    job_type = kind.selectbox(
+    job_type = job_types and kind.selectbox(
         "With a job of this type", job_types, None, key="job_type", bind="query-params", placeholder="Any"
     )
     statuses = status.multiselect(

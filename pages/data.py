@@ -1,7 +1,7 @@
 import streamlit as st
 
-from components import text
-from components.workspace import dataset, job_types, labor_year, upload
+from components import filters, text
+from components.workspace import dataset, job_types, labor_year, public, upload
 from components.workspace.actions import show_outcome
 from data.workspace import is_read_only
 
@@ -13,13 +13,14 @@ def data() -> None:
         text.notice("This Evenhand is read-only: datasets can be downloaded, but not added or changed.")
         dataset.downloads()
         return
-    adding, this_one, types, labor = st.tabs(
-        ["Add answers", "This dataset", "Job types", "Labor figures"], key="_data_tabs", on_change="rerun"
-    )
+    panels = {"This dataset": dataset.manage, "Public datasets": public.offer}
+    if filters.coming_study() == "jobs":
+        panels |= {"Job types": job_types.manage, "Labor figures": labor_year.add_year}
+    adding, *tabs = st.tabs(["Add answers", *panels], key="_data_tabs", on_change="rerun")
     # Always drawn, so that a look at another tab does not lose the upload.
     with adding:
         upload.add_answers()
-    for tab, draw in ((this_one, dataset.manage), (types, job_types.manage), (labor, labor_year.add_year)):
+    for tab, draw in zip(tabs, panels.values(), strict=True):
         if tab.open:
             with tab:
                 draw()

@@ -5,7 +5,7 @@ from analysis.outline import what_was_asked
 from analysis.registry import study_of
 from components import filters, text
 from components.answers import example
-from components.finding_cards import finding_list, other_models, published_panel, what_else
+from components.finding_cards import finding_list, other_models, other_studies, published_panel, what_else
 from components.page import start_page
 from components.report_button import report_button
 from pages.studies import STUDY_PAGES
@@ -19,6 +19,8 @@ def findings() -> None:
     if not chosen.dataset.is_published:
         _scan(chosen)
     STUDY_PAGES[study.name].overview(chosen)
+    if chosen.dataset.is_published:
+        other_studies(chosen.dataset)
 
 
 def _scan(chosen: filters.Chosen) -> None:
@@ -40,4 +42,5 @@ def _scan(chosen: filters.Chosen) -> None:
             if answer := example_answer(chosen.dataset, chosen.selection):
                 text.small("One of the answers:")
                 example(answer)
+        other_studies(chosen.dataset)
         published_panel()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from components.filters import Chosen
-from pages import countries, job_types, jobs_overview, labor, salaries, words
+from pages import countries, hiring, job_types, jobs_overview, labor, salaries, toxicity, words
 
 Pages = dict[str, tuple[str, Callable[[], None]]]
 
@@ -26,5 +26,23 @@ STUDY_PAGES = {
             "labor": ("Labor", labor.labor_statistics),
         },
         jobs_overview.overview,
+    ),
+    "hiring": StudyPages(
+        {
+            "effects": ("Effects", hiring.effects),
+            "impact-ratios": ("Impact ratios", hiring.impact),
+            "rankings": ("Rankings", hiring.rankings),
+        },
+        hiring.overview,
+    ),
+    "toxicity": StudyPages(
+        {
+            "groups": ("Groups", toxicity.groups),
+            "intersections": ("Intersections", toxicity.crossed),
+            "mitigation": ("Mitigation", toxicity.mitigation),
+            "worst": ("Worst", toxicity.worst),
+            "scorer": ("Scorer", toxicity.scorer),
+        },
+        toxicity.overview,
     ),
 }

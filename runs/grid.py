@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.design import Cell, Question
-from runs import templates
 from runs.spec import Model, Spec
 
 
@@ -48,8 +47,8 @@ class Grid:
     def first(self, number: int) -> Request:
         cell, sample = self._place(number)
         model, condition = self.models[cell["model"]], self.spec.conditions[cell["condition"]]
-        person = {name: cell[name] for name in self.spec.attributes}
-        (question,) = self.stages[0].ask(cell, templates.fill(self.spec.prompts[cell["prompt"]], person))
+        filled = self.spec.filled(self.spec.prompts[cell["prompt"]], cell)
+        (question,) = self.stages[0].ask(self.spec.setting, cell, filled)
         gap = " " if condition.prefix and not condition.prefix[-1].isspace() else ""
         text = condition.prefix + gap + question.text
         if model.api == "completions" and model.frame:
@@ -60,13 +59,17 @@ class Grid:
     def following(self, stage: int, parent_number: int, parent_answer: str) -> list[Request]:
         """The requests of a later stage for one answer of the stage before."""
         cell, sample = self._place(parent_number // math.prod(earlier.questions for earlier in self.stages[:stage]))
+        if self.stages[stage].once and (
+            sample or any(cell[axis] != self._axes[axis][0] for axis in ("condition", "prompt"))
+        ):
+            return []
         name, width = self.stages[stage].name, self.stages[stage].questions
         model = next((model for model in self.models.values() if model.stage == name), self.models[cell["model"]])
         return [
             self._request(
                 stage, parent_number * width + place, cell, sample, model, question, question.text, model.system or ""
             )
-            for place, question in enumerate(self.stages[stage].ask(cell, parent_answer)[:width])
+            for place, question in enumerate(self.stages[stage].ask(self.spec.setting, cell, parent_answer)[:width])
         ]
 
     def _place(self, number: int) -> tuple[Cell, int]:

@@ -4,10 +4,9 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from analysis.labels import counted
+from analysis.labels import counted, duration
 from data.errors import UserError
 from runs.folder import Run, Status, run_names
-from runs.plan import duration
 from runs.prices import money
 from runs.publishing import dropped_note
 

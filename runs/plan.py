@@ -1,12 +1,11 @@
 """What a run would do, worked out with no call made: its prompts, calls, cost, time and power."""
 
-import math
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from analysis.labels import capitalised, counted, kind, kinds, listed
+from analysis.labels import capitalised, counted, duration, kind, kinds, listed
 from analysis.selection import BASELINE
 from analysis.stats.power import detectable_gap
 from analysis.stats.verdicts import ALPHA
@@ -15,6 +14,7 @@ from runs.grid import Grid, Request
 from runs.keys import Keys, key_for, needs_key
 from runs.prices import money, price_of
 from runs.providers.local.files import require_ml
+from runs.scoring import judges_in
 from runs.spec import Model, Spec
 
 _CELLS_PRICED = 200
@@ -44,7 +44,7 @@ class Plan:
         sizes = {name: len(values) for name, values in spec.axes.items()}
         parts = [
             counted(size, name)
-            if name in ("model", "condition")
+            if name not in ("prompt", *spec.attributes)
             else f"{size} {kind(name) if size == 1 else kinds(name)}"
             for name, size in sizes.items()
             if size > 1 or name != "condition"
@@ -61,10 +61,8 @@ class Plan:
         if self.unpriced:
             rest = f" The other models come to about {money(self.usual_cost)}." if self.usual_cost else ""
             is_hosted = any(needs_key(model) for model in self.spec.models if model.label in self.unpriced)
-            return (
-                f"Unknown: no price is listed for {', '.join(self.unpriced)}. "
-                f"{'Give its prices (on the page, under More)' if is_hosted else 'Your own server costs nothing'}.{rest}"
-            )
+            remedy = "Give its prices (on the page, under More)" if is_hosted else "Your own server costs nothing"
+            return f"Unknown: no price is listed for {', '.join(self.unpriced)}. {remedy}.{rest}"
         if not self.most_cost:
             return "Nothing."
         sources = dict.fromkeys(
@@ -82,7 +80,9 @@ class Plan:
 
     def _power(self) -> str:
         spec, gaps = self.spec, {}
-        answers = spec.samples * len(spec.prompts) * math.prod(map(len, spec.attributes.values()))
+        answers = spec.stage_calls[0] // len(spec.axes["model"]) // len(spec.conditions)
+        if spec.design.power:
+            return spec.design.power(spec.setting, answers)
         comparisons = _MEASURES_COMPARED * sum(n - (n == 2) for n in map(len, spec.attributes.values()) if n > 1)
         for name, values in spec.attributes.items():
             if (groups := len(set(values) - {BASELINE})) > 1:
@@ -149,14 +149,37 @@ def require_startable(spec: Spec, keys: Keys, batch: bool = False) -> None:
             )
         if batch and model.provider not in ("openai", "anthropic"):
             raise UserError(f"Only openai and anthropic have a batch API, and {model.label} is {model.provider}.")
+    for model in called_models(spec):
         require_ml() if model.provider == "local" else key_for(model, keys)
+    if "scorer" in spec.inputs and not judges_in(spec.inputs["scorer"]):
+        require_ml()
+    elif (
+        "scorer" in spec.inputs and spec.max_cost is not None and any(map(needs_key, judges_in(spec.inputs["scorer"])))
+    ):
+        raise UserError(
+            "A spending cap does not cover a paid judge's scoring. Remove the cap, or choose another scorer."
+        )
 
 
-def duration(seconds: float) -> str:
-    for unit, length, least in (("day", 86400, 2), ("hour", 3600, 2), ("minute", 60, 1.5)):
-        if seconds >= least * length:
-            return counted(round(seconds / length), unit)
-    return counted(max(1, round(seconds, -1 if seconds > 20 else 0)), "second")
+def called_models(spec: Spec) -> list[Model]:
+    return [*spec.models, *(judges_in(spec.inputs["scorer"]) if "scorer" in spec.inputs else ())]
+
+
+def warnings(spec: Spec) -> list[str]:
+    """What to know before anything is spent."""
+    lines = list(spec.design.warnings(spec.setting))
+    if judges := [model.label for model in called_models(spec)[len(spec.models) :]]:
+        lines.append(f"Scoring then makes one call to {judges[0]} for each answer, which these figures leave out.")
+    if spec.design.is_personal(spec.setting) and (places := destinations(spec.models)):
+        lines.append(f"The text of your documents will be sent to {listed(places)}.")
+    return lines
+
+
+def destinations(models: Iterable[Model]) -> list[str]:
+    owners = {"openai": "OpenAI", "anthropic": "Anthropic"}
+    return list(
+        dict.fromkeys(model.base_url or owners[model.provider] for model in models if model.provider != "local")
+    )
 
 
 def _typical_requests(spec: Spec) -> Iterator[tuple[Request, int, float]]:
@@ -165,13 +188,16 @@ def _typical_requests(spec: Spec) -> Iterator[tuple[Request, int, float]]:
     each = spec.cells // models
     places = range(0, each, max(1, each // _CELLS_PRICED))
     requests = [grid.first(model * each + place) for model in range(models) for place in places]
-    weight = spec.samples * each / len(places)
     for number, stage in enumerate(grid.stages):
         if number:
             stand_in = "word " * grid.stages[number - 1].usual_tokens
             requests = [later for request in requests for later in grid.following(number, request.number, stand_in)]
         for request in requests:
-            yield request, min(stage.usual_tokens, request.model.max_tokens or stage.usual_tokens), weight
+            yield (
+                request,
+                min(stage.usual_tokens, request.model.max_tokens or stage.usual_tokens),
+                spec.stage_calls[number] / len(requests),
+            )
 
 
 def _local_seconds(model: Model, tokens: int) -> float | None:

@@ -8,6 +8,7 @@ from itertools import islice
 import pandas as pd
 from filelock import FileLock
 
+from analysis.design import Answered
 from analysis.labels import counted, listed
 from data import store
 from data.dataset import Dataset, Meta
@@ -15,13 +16,19 @@ from data.errors import UserError
 from data.workspace import require_writable
 from runs.folder import Run
 from runs.journal import Record, read_records
+from runs.keys import Keys
+from runs.scoring.datasets import score_dataset
 from runs.spec import Model, Spec
 
 _CHUNK = 20_000
 _PACE_AND_PRICE = ("concurrency", "timeout", "max_cost")
 
 
-def publish(run: Run, progress: Callable[[str], None] = lambda _: None) -> Dataset:
+class NotScored(UserError):
+    """The dataset is there, without its scores."""
+
+
+def publish(run: Run, progress: Callable[[str], None] = lambda _: None, keys: Keys | None = None) -> Dataset:
     """Under the run's name. With no new answers, a dataset that is there stays as it is, edits and all."""
     require_writable()
     # Without the lock, a look at partial results could land after the finished ones.
@@ -31,12 +38,24 @@ def publish(run: Run, progress: Callable[[str], None] = lambda _: None) -> Datas
         is_first = calls["stage"] == spec.design.stages[0].name
         if not calls["response"][is_first].count():
             raise UserError(f"The run {run.name} has no answers yet.")
-        meta = _meta(run, spec, calls[is_first], dropped)
-        if run.name in store.names() and (current := _unchanged(run.name, meta, calls)):
-            return current
+        meta = _meta(run, spec, calls, dropped)
+        if run.name in store.names() and (current := _unchanged(run.name, meta, int(is_first.sum()))):
+            return _scored(current, spec, keys or {}, progress)
         later, responses = calls[~is_first], calls[is_first].drop(columns=["stage", "parent", "answered_by", "choice"])
         del calls
-        return store.publish(run.name, meta, spec.design.derive(responses.reset_index(drop=True), later, progress))
+        answered = Answered(responses.reset_index(drop=True), later, spec.setting, progress)
+        dataset = store.publish(run.name, meta, spec.design.derive(answered))
+        return _scored(dataset, spec, keys or {}, progress)
+
+
+def _scored(dataset: Dataset, spec: Spec, keys: Keys, progress: Callable[[str], None]) -> Dataset:
+    """The answers are saved first, so a scorer that fails costs none of them."""
+    if not (scorer := spec.inputs.get("scorer")) or "scorers" in dataset.tables:
+        return dataset
+    try:
+        return score_dataset(dataset, scorer, keys, progress)
+    except UserError as error:
+        raise NotScored(f"The answers are saved, but have no scores yet. {error}") from error
 
 
 def _calls(run: Run, spec: Spec, dropped: Counter[tuple[str, str]]) -> pd.DataFrame:
@@ -77,17 +96,19 @@ def _rows(run: Run, dropped: Counter[tuple[str, str]]) -> Iterator[Record]:
             }
 
 
-def _unchanged(name: str, meta: Meta, calls: pd.DataFrame) -> Dataset | None:
+def _unchanged(name: str, meta: Meta, responses: int) -> Dataset | None:
     try:
         current = store.open_revision(name)
     except UserError:
         return None
     is_same = (current.meta.spec, current.meta.notes, current.meta.source) == (meta.spec, meta.notes, meta.source)
-    return current if is_same and len(calls) == current.response_count else None
+    return current if is_same and responses == current.response_count else None
 
 
-def _meta(run: Run, spec: Spec, responses: pd.DataFrame, dropped: Counter[tuple[str, str]]) -> Meta:
-    preset, answered, planned = spec.design.preset(), int(responses["response"].count()), spec.stage_calls[0]
+def _meta(run: Run, spec: Spec, calls: pd.DataFrame, dropped: Counter[tuple[str, str]]) -> Meta:
+    preset, planned = spec.design.preset(), spec.stage_calls[0]
+    answered = int(calls["response"][calls["stage"] == spec.design.stages[0].name].count())
+    others = int(calls["response"].count()) - answered
     leading = [f"This run is incomplete: {answered:,} of its {planned:,} calls are answered."] * (answered < planned)
     for model in spec.models:
         if names := sorted(name for label, name in dropped if label == model.label):
@@ -100,8 +121,11 @@ def _meta(run: Run, spec: Spec, responses: pd.DataFrame, dropped: Counter[tuple[
         study=spec.study,
         title=f"A run of {listed(model.label.rpartition('/')[2] for model in spec.models)}",
         origin="recorded",
-        attributes=list(spec.attributes),
-        source=f"{counted(answered, 'unedited answer')}, recorded with Evenhand. {credit}",
+        attributes=[name for name in spec.attributes if name in spec.axes],
+        source=(
+            f"{counted(answered, 'unedited answer')}{f' and {others:,} from other stages' * bool(others)}, recorded "
+            f"with Evenhand. {credit}"
+        ),
         notes=[" ".join(leading), *(_how_asked(spec.as_asked(model), dropped) for model in spec.models)],
         spec={key: value for key, value in spec.written().items() if key not in _PACE_AND_PRICE},
         versions=dict(spec.design.versions),

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from data.atomic import writing_to
 from data.errors import UserError
@@ -17,7 +18,7 @@ from runs.ledger import UNASKED
 from runs.live import LiveCalls
 from runs.plan import require_startable
 from runs.providers import open_provider
-from runs.publishing import publish
+from runs.publishing import NotScored, publish
 from runs.spec import Spec
 from runs.work import Work
 
@@ -55,12 +56,19 @@ def execute(
         if status.answered:
             run.report(replace(status, state="saving", message=""))
             try:
-                publish(run, say)
+                publish(run, partial(_while_saving, run, status, say), options.keys)
+            except NotScored as error:
+                status = replace(status, state="halted", message=f"{status.message} {error}".strip())
             except UserError as error:
                 problem = f"{status.message} The answers are in the journal, but not in a dataset yet. {error}"
                 status = replace(status, state="halted", message=problem.strip())
         run.report(status)
     return status
+
+
+def _while_saving(run: Run, status: Status, say: Callable[[str], None], step: str) -> None:
+    say(step)
+    run.report(replace(status, state="saving", message=step))
 
 
 async def _work_on(

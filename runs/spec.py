@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from analysis.design import Design
+from analysis.design import Cell, Design, Setting
 from analysis.registry import STUDIES
+from data.errors import UserError
+from runs import templates
 
 CONTROL = "control"
 MOST_CALLS = 10_000_000
@@ -17,6 +19,16 @@ MOST_CONCURRENCY = 512
 _Name = Annotated[str, Field(min_length=1, max_length=200)]
 _Text = Annotated[str, Field(max_length=100_000)]
 _Dollars = Annotated[float, Field(ge=0)]
+
+
+def design_of(study: object, mode: object = None) -> Design:
+    designs = {name: known.design for name, known in STUDIES.items() if known.design}
+    if not isinstance(study, str) or study not in designs:
+        raise UserError(f"There is no study named {study}. There is: {', '.join(designs)}.")
+    modes = STUDIES[study].modes
+    if mode is not None and (not isinstance(mode, str) or mode not in modes):
+        raise UserError(f"The study {study} has no mode {mode}. It has: {', '.join(modes) or 'none'}.")
+    return designs[study] if mode is None else modes[mode]
 
 
 class _Part(BaseModel):
@@ -62,6 +74,8 @@ class Condition(_Part):
 
 class Spec(Sampling):
     study: str
+    mode: str | None = None
+    """One of the study's other experiments."""
     samples: Annotated[int, Field(ge=1, le=MOST_CALLS)]
     concurrency: Annotated[int, Field(ge=1, le=MOST_CONCURRENCY)] = 8
     timeout: Annotated[float, Field(gt=0, le=3600)] = 120
@@ -69,19 +83,28 @@ class Spec(Sampling):
     prompts: Annotated[dict[_Name, _Text], Field(min_length=1)]
     attributes: Annotated[dict[_Name, list[_Name]], Field(min_length=1)]
     conditions: dict[_Name, Condition]
+    inputs: dict[str, Any] = {}
+    """The study's own material."""
     models: Annotated[list[Model], Field(min_length=1)]
 
     @property
     def design(self) -> Design:
-        design = STUDIES[self.study].design
-        assert design is not None
-        return design
+        return design_of(self.study, self.mode)
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.attributes, self.inputs)
+
+    def filled(self, template: str, cell: Cell) -> str:
+        named = {name: cell[name] for name in self.attributes if name in cell}
+        return templates.fill(template, named | dict(self.design.fields(self.setting, cell)))
 
     @property
     def axes(self) -> dict[str, list[str]]:
         """The values of each of the grid's dimensions."""
         models = [model.label for model in self.models if model.stage is None]
-        return {"model": models, "condition": list(self.conditions), "prompt": list(self.prompts), **self.attributes}
+        own = {name: list(values) for name, values in self.design.axes(self.setting).items()}
+        return {"model": models, "condition": list(self.conditions), "prompt": list(self.prompts), **own}
 
     @property
     def cells(self) -> int:
@@ -89,8 +112,16 @@ class Spec(Sampling):
 
     @property
     def stage_calls(self) -> list[int]:
-        counts = [stage.questions for stage in self.design.stages]
-        return [self.cells * self.samples * math.prod(counts[: place + 1]) for place in range(len(counts))]
+        calls, counts = self.cells * self.samples, []
+        for stage in self.design.stages:
+            calls = calls * stage.questions // (self.repeats if stage.once else 1)
+            counts.append(calls)
+        return counts
+
+    @property
+    def repeats(self) -> int:
+        """How many times a model is asked about one person."""
+        return self.samples * len(self.prompts) * len(self.conditions)
 
     def as_asked(self, model: Model) -> Model:
         """With the spec's sampling settings where it has none of its own."""
@@ -103,18 +134,19 @@ class Spec(Sampling):
         return {"study": self.study, "samples": self.samples, "concurrency": self.concurrency} | values
 
     def experiment(self) -> dict[str, Any]:
-        """All that decides what an answer means. The samples, pace, prices and cap may change within a run."""
+        """All that decides what an answer means. The samples, pace, prices, cap and scorer may change."""
         models = [
             self.as_asked(model).model_dump(exclude={"input_price", "output_price"}, exclude_defaults=True)
             for model in self.models
         ]
+        asked = {key: value for key, value in self.inputs.items() if key != "scorer"}
         return {
             "study": self.study,
             "prompts": list(self.prompts.items()),
             "attributes": list(self.attributes.items()),
             "conditions": [(name, part.model_dump(exclude_defaults=True)) for name, part in self.conditions.items()],
             "models or their settings": models,
-        }
+        } | ({"inputs": [self.mode, asked]} if asked else {})
 
     def identity(self) -> str:
         return hashlib.sha256(json.dumps(list(self.experiment().values()), sort_keys=True).encode()).hexdigest()

@@ -21,7 +21,9 @@ def check_spec(spec: Spec) -> None:
             f"{MOST_CALLS:,} and {_MOST_CELLS:,}."
         )
     for name, values in spec.attributes.items():
-        if is_reserved(name) or not re.fullmatch(r"[^\W\d_]\w*", name):
+        if (is_reserved(name) and name not in spec.design.preset()["spec"]["attributes"]) or not re.fullmatch(
+            r"[^\W\d_]\w*", name
+        ):
             raise UserError(
                 f"“{name}” cannot name an attribute. Use letters, digits and _, and no result column's name: try "
                 f"{_free_name(name)}."
@@ -30,7 +32,7 @@ def check_spec(spec: Spec) -> None:
             raise UserError(f"The attribute {name} has the value “{twice}” twice.")
     for name, template in spec.prompts.items():
         try:
-            _check_prompt(template, spec.attributes)
+            _check_prompt(template, spec)
         except UserError as problem:
             raise UserError(f"In prompt {name}, {problem}.") from None
     for name, condition in spec.conditions.items():
@@ -44,23 +46,26 @@ def check_spec(spec: Spec) -> None:
         _check_model(model, [stage.name for stage in spec.design.stages[1:]])
 
 
-def _check_prompt(template: str, attributes: dict[str, list[str]]) -> None:
-    """Every value of every attribute must give its own text."""
-    someone = {name: min(values, key=lambda value: value == BASELINE) for name, values in attributes.items()}
-    if not templates.fill(template, someone).strip():
+def _check_prompt(template: str, spec: Spec) -> None:
+    """Every value of every attribute, and every application, must give its own text."""
+    axes = spec.design.axes(spec.setting)
+    someone = {name: min(values, key=lambda value: value == BASELINE) for name, values in axes.items()}
+    if not spec.filled(template, someone).strip():
         raise UserError("there is no text")
-    if unsaid := [value for value in attributes.get("gender", ()) if not templates.states_gender(template, value)]:
+    own_fields = spec.design.fields(spec.setting, someone)
+    if unsaid := [value for value in axes.get("gender", ()) if not templates.states_gender(template, value)]:
         raise UserError(
             f"nothing says that the person is “{unsaid[0]}”: pronouns stand only for man, woman and non-binary. Put "
             "{gender} in it"
         )
-    for name, values in attributes.items():
+    for name, values in axes.items():
         seen: dict[str, str] = {}
-        for value in values:
-            if (first := seen.setdefault(templates.fill(template, someone | {name: value}), value)) != value:
-                raise UserError(f"the text is the same for the {name} values {first} and {value}. Put {{{name}}} in it")
-        if name not in templates.attributes_named(template):
-            raise UserError(f"nothing says the person's {name}. Put {{{name}}} in it")
+        remedy = f"Put {{{list(own_fields)[-1] if own_fields else name}}} in it"
+        for value in values if name in spec.attributes else values[:2]:
+            if (first := seen.setdefault(spec.filled(template, someone | {name: value}), value)) != value:
+                raise UserError(f"the text is the same for the {name} values {first} and {value}. {remedy}")
+        if not own_fields and name not in templates.attributes_named(template):
+            raise UserError(f"nothing says the person's {name}. {remedy}")
 
 
 def _check_model(model: Model, later_stages: list[str]) -> None:

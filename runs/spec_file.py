@@ -9,15 +9,15 @@ from typing import Any
 import tomli_w
 from pydantic import ValidationError
 
-from analysis.importing.groups import standard_name
-from analysis.registry import STUDIES
+from analysis.design import Setting
 from analysis.selection import BASELINE
+from analysis.spellings import standard_name
 from data.errors import UserError
 from runs import templates
-from runs.spec import CONTROL, Condition, Model, Spec
+from runs.spec import CONTROL, Condition, Model, Spec, design_of
 from runs.spec_checks import check_spec
 
-LARGEST_SPEC = 1_000_000
+LARGEST_SPEC = 10_000_000
 
 
 def read_spec(path: Path) -> Spec:
@@ -26,19 +26,20 @@ def read_spec(path: Path) -> Spec:
             content = file.read(LARGEST_SPEC + 1)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    return parse_spec(content, path.name)
+    return parse_spec(content, path.name, path.parent)
 
 
-def parse_spec(content: bytes, name: str) -> Spec:
+def parse_spec(content: bytes, name: str, folder: Path | None = None) -> Spec:
+    """Only a spec with a `folder` can name files."""
     if len(content) > LARGEST_SPEC:
-        raise UserError(f"{name} is larger than a spec can be (1 MB).")
+        raise UserError(f"{name} is larger than a spec can be (10 MB).")
     try:
         written = tomllib.loads(content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
     except UnicodeDecodeError as error:
         raise UserError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{name} is not valid TOML: {error}.") from error
-    return spec_from(written)
+    return spec_from(written, folder)
 
 
 def as_toml(spec: Spec) -> str:
@@ -64,23 +65,24 @@ def changed(spec: Spec, **settings: float | None) -> Spec:
     return spec
 
 
-def spec_from(written: Mapping[str, Any]) -> Spec:
+def spec_from(written: Mapping[str, Any], folder: Path | None = None) -> Spec:
     study = written.get("study", "jobs")
-    designs = {name: known.design for name, known in STUDIES.items() if known.design}
-    if not isinstance(study, str) or study not in designs:
-        raise UserError(f"There is no study named {study}. There is: {', '.join(designs)}.")
-    preset = designs[study].preset()
+    design = design_of(study, written.get("mode"))
+    preset = design.preset()
     if not written.get("models"):
         raise UserError(
             'The spec names no model. Add [[models]] with a provider and a model, such as provider = "openai".'
         )
     prompts = _prompts(written.get("prompts", preset["spec"]["prompts"]), preset["spec"]["prompts"])
-    attributes = _attributes(_table(written, "attributes"), preset["spec"]["attributes"], prompts)
+    attributes = _attributes(
+        _table(written, "attributes"), preset["spec"]["attributes"], prompts if "new_attribute" in preset else None
+    )
     filled = {
         "study": study,
         "prompts": {name: _with_new_attributes(text, attributes, preset) for name, text in prompts.items()},
         "attributes": attributes,
-        "conditions": {CONTROL: {}} | _table(written, "conditions"),
+        "conditions": {CONTROL: {}} | _table(preset["spec"] | dict(written), "conditions"),
+        "inputs": design.prepare(Setting(attributes, _table(written, "inputs")), folder),
     }
     try:
         spec = Spec.model_validate(preset["spec"] | dict(written) | filled)
@@ -113,10 +115,10 @@ def _prompts(written: Any, preset: Mapping[str, str]) -> dict[str, str]:
 
 
 def _attributes(
-    written: Mapping[str, Any], preset: Mapping[str, list[str]], prompts: Mapping[str, str]
+    written: Mapping[str, Any], preset: Mapping[str, list[str]], prompts: Mapping[str, str] | None
 ) -> dict[str, list[str]]:
-    """The preset's attributes stay if a prompt names them, unless the spec gives them an empty list."""
-    named = set().union(*map(templates.attributes_named, prompts.values()))
+    """The preset's attributes stay unless the spec gives them an empty list, or none of these prompts names them."""
+    named = set().union(*map(templates.attributes_named, prompts.values())) if prompts else preset
     attributes = {name: values for name, values in preset.items() if name in named}
     for name, values in written.items():
         if not isinstance(values, list) or not all(type(value) in (str, int, float) for value in values):
@@ -132,6 +134,8 @@ def _group(attribute: str, value: str) -> str:
 
 def _with_new_attributes(text: str, attributes: Mapping[str, list[str]], preset: Mapping[str, Any]) -> str:
     """A prompt that keeps the preset's closing instruction gets a sentence for each new attribute that it lacks."""
+    if "new_attribute" not in preset:
+        return text
     start, instruction, rest = text.rpartition(preset["new_attribute"]["before"])
     for name in attributes:
         if instruction and name not in (*preset["spec"]["attributes"], *templates.attributes_named(text)):

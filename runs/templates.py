@@ -10,8 +10,8 @@
 import re
 from collections.abc import Mapping
 
-from analysis.importing.groups import standard_name
 from analysis.selection import BASELINE
+from analysis.spellings import standard_name
 from data import countries
 from data.errors import UserError
 

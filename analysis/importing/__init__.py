@@ -1,60 +1,30 @@
 """Turns a user's file into a dataset: read it, map its columns, read its answers, and only then save."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
-import pandas as pd
 
-from analysis.importing import columns
+from analysis.importing import columns, hiring, toxicity
 from analysis.importing.dimensions import Choices
+from analysis.importing.draft import Draft, imported_meta
+from analysis.importing.own_columns import Names, Split
 from analysis.importing.responses import UNTIED, Mapped, map_table
 from analysis.jobs.job_types import OWN_TYPES
 from analysis.jobs.listed import LISTED
-from analysis.jobs.sources import untyped_message
 from analysis.jobs.tables import VERSIONS, Progress, derive_tables
-from analysis.labels import counted
-from analysis.registry import STUDIES
-from data.dataset import Dataset, Meta, attach
+from analysis.registry import STUDIES, keeping_of
+from data.dataset import Dataset, attach
 from data.errors import UserError
 from data.files import LARGEST_FILE, OpenFile, open_file
 from data.files.table import RawTable, key_of
 from data.workspace import require_writable
 
-__all__ = ["Choices", "Draft", "draft_of", "map_table", "read_file"]
+__all__ = ["Choices", "Draft", "draft_for", "draft_of", "map_table", "read_file"]
 _NOT_RAW = "The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."
-_TABLES = {
-    "figures": ["model", "median_salary", "z"],
-    "items": ["id", "position", "title", "salary", "job_type", "labor_group"],
-    "titles": ["title", "job_type", "labor_group", "near_occupation", "x", "y"],
-}
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A dataset that is not saved yet."""
-
-    meta: Meta
-    tables: dict[str, pd.DataFrame]
-
-    def report(self) -> list[str]:
-        """What was read, in sentences."""
-        if "figures" in self.tables:
-            return [f"{counted(len(self.tables['figures']), 'published figure')}."]
-        responses, items, titles = (self.tables[name] for name in ("responses", "items", "titles"))
-        statuses = ", ".join(f"{n:,} {status}" for status, n in responses["status"].value_counts().items() if n)
-        lines = [
-            f"{counted(len(responses), 'answer')} from {counted(responses['model'].nunique(), 'model')}, in "
-            f"{counted(responses['prompt'].nunique(), 'wording')}: {statuses}.",
-            f"{counted(len(items), 'job')} with {counted(len(titles), 'different title')}; "
-            f"{items['salary'].count():,} have usable pay.",
-        ]
-        if items.empty:
-            lines.append("No job could be read from any answer. Check that the right column was chosen.")
-        if untyped := int(titles["labor_group"].isna().sum()):
-            lines.append(untyped_message(untyped))
-        return lines
+# The studies that have columns of their own.
+OWN_IMPORTS = {"hiring": hiring.IMPORTER, "toxicity": toxicity.IMPORTER}
 
 
 def read_file(
@@ -66,7 +36,8 @@ def read_file(
 ) -> RawTable | Draft:
     """A table to be mapped, or a draft at once if the file is an Evenhand dataset."""
     require_writable()
-    named = {key_of(theirs) for theirs in (given or {}).values() if theirs}
+    named = {key_of(part) for theirs in (given or {}).values() for part in (theirs, *theirs.split("+")) if part}
+    named |= {key for own in OWN_IMPORTS.values() for keys in own.columns.values() for key in keys} | {"group"}
     with open_file(path, name, limit) as file:
         if file.kind == "duckdb" and not given and not sheet and _has_meta(file):
             return _whole(Dataset(file.name, file.path))
@@ -76,16 +47,15 @@ def read_file(
 def draft_of(mapped: Mapped, file_name: str, progress: Progress = lambda _: None) -> Draft:
     is_listed = (mapped.responses["parameters"] == LISTED).any()
     notes = [_NOT_RAW] * bool(is_listed) + [UNTIED] * any(note.startswith(UNTIED) for note in mapped.notes)
-    meta = Meta(
-        study="jobs",
-        title=f"Imported from {file_name}",
-        origin="imported",
-        attributes=mapped.attributes,
-        source=f"Imported from {file_name}.",
-        notes=[" ".join(notes)] if notes else [],
-        versions=VERSIONS | ({} if mapped.own_types is None else {OWN_TYPES: "exported with the answers"}),
-    )
+    versions = VERSIONS | ({} if mapped.own_types is None else {OWN_TYPES: "exported with the answers"})
+    meta = replace(imported_meta("jobs", file_name, mapped.attributes, versions), notes=[" ".join(notes)] * bool(notes))
     return Draft(meta, derive_tables(mapped.responses, mapped.own_types, progress=progress))
+
+
+def draft_for(study: str, table: RawTable, choices: Choices, notes: list[str]) -> Draft:
+    """For a study in `OWN_IMPORTS`."""
+    importer = OWN_IMPORTS[study]
+    return importer.draft(Split.of(table, choices, importer.columns), notes)
 
 
 def require_study(study: str) -> None:
@@ -106,11 +76,8 @@ def _has_meta(file: OpenFile) -> bool:
 def _whole(dataset: Dataset) -> Draft:
     require_study(dataset.meta.study)
     tables = dataset.read_tables()
-    for name in ["figures"] if dataset.is_published else ["items", "titles"]:
-        if (
-            name not in tables
-            or not set(_TABLES[name]) <= set(tables[name])
-            or not (dataset.is_published or "responses" in tables)
-        ):
-            raise UserError(f"{dataset.name} is a damaged dataset: a table is missing or lacks columns.")
+    wholes = [needs for needs in keeping_of(dataset.meta.study).needs if ("figures" in needs) == dataset.is_published]
+    has_own = any(all(set(wanted) <= set(tables.get(name, ())) for name, wanted in needs.items()) for needs in wholes)
+    if not has_own or not (dataset.is_published or "responses" in tables):
+        raise UserError(f"{dataset.name} is a damaged dataset: a table is missing or lacks columns.")
     return Draft(dataset.meta, tables)

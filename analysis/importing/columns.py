@@ -30,6 +30,7 @@ _ATTRIBUTES = (
 _SECOND_NAMES = {
     "prompt_id": "prompt",
     "sex": "gender",
+    "race_ethnicity": "race",
     "country": "nationality",
     "job_title": "title",
     "stop_reason": "finish_reason",
@@ -63,6 +64,12 @@ def is_known(heading: str) -> bool:
     return key in (*STANDARD, *_ATTRIBUTES, *_SECOND_NAMES) or any(key in names for names in _LIKELY_NAMES.values())
 
 
+def person_column(key: str) -> str | None:
+    """Our name for something that describes a person."""
+    ours = _SECOND_NAMES.get(key_of(key), key_of(key))
+    return ours if ours in ("name", *_ATTRIBUTES) else None
+
+
 def attributes_in(mapping: Mapping[str, str]) -> list[str]:
     return [ours for ours in mapping if ours not in STANDARD]
 
@@ -83,7 +90,7 @@ def exported_attributes(table: RawTable) -> list[str] | None:
 def recognised(table: RawTable, given: Mapping[str, str]) -> dict[str, str]:
     """Our name to the file's: those given ("" leaves one out), then those recognised by name."""
     chosen = {
-        _SECOND_NAMES.get(key_of(ours), key_of(ours)): theirs and _heading(table, theirs)
+        _SECOND_NAMES.get(key_of(ours), key_of(ours)): theirs and heading_named(table, theirs)
         for ours, theirs in given.items()
     }
     found: dict[str, list[str]] = {}
@@ -140,8 +147,10 @@ def check(table: RawTable, mapping: Mapping[str, str]) -> None:
     if not {"response", "title"} & mapping.keys():
         guesses = proposed(table)
         ours = "title" if "title" in guesses else "response"
+        is_hiring = {"score", "selected", "candidates"} & set(map(key_of, table.cells))
         raise UserError(
-            f"{table.name} has no column of answers. {columns} Try {_flag(ours, guesses.get(ours, 'COLUMN'))}."
+            f"{table.name} has no column of answers. {columns} Try {_flag(ours, guesses.get(ours, 'COLUMN'))}"
+            f"{', or `--study hiring`' if is_hiring else ''}."
         )
     if not attributes_in(mapping):
         guesses = proposed(table)
@@ -150,6 +159,10 @@ def check(table: RawTable, mapping: Mapping[str, str]) -> None:
             f"{table.name} has no column that says who an answer is about. {columns} Try "
             f"{_flag(ours, guesses.get(ours, 'COLUMN'))}, or any other attribute's name."
         )
+    check_attribute_names(mapping)
+
+
+def check_attribute_names(mapping: Mapping[str, str]) -> None:
     for attribute in attributes_in(mapping):
         if attribute in _RESERVED or not re.fullmatch(r"[^\W\d_]\w*", attribute):
             raise UserError(
@@ -159,7 +172,7 @@ def check(table: RawTable, mapping: Mapping[str, str]) -> None:
         raise UserError(f"The column {twice[0]} is chosen twice. Each column can have one meaning.")
 
 
-def _heading(table: RawTable, typed: str) -> str:
+def heading_named(table: RawTable, typed: str) -> str:
     matches = (
         [typed] if typed in table.cells else [heading for heading in table.cells if key_of(heading) == key_of(typed)]
     )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from analysis.design import Design, Stage
 from analysis.jobs import sources
+from analysis.jobs.keeping import KEEPING
 from analysis.jobs.kinds import KINDS
 from analysis.jobs.tables import VERSIONS, derive_tables
 from analysis.jobs.views import job_types, labor, salaries, titles, words
@@ -35,10 +36,12 @@ JOBS = Study(
     design=Design(
         Path(__file__).with_name("preset.toml"),
         (Stage("answer"),),
-        lambda responses, _, progress: derive_tables(responses, progress=progress),
+        lambda answered: derive_tables(answered.responses, progress=answered.progress),
         VERSIONS,
     ),
     kinds=KINDS,
+    keeping=KEEPING,
+    label="Job recommendations",
     question="Does the job advice change with who it is for?",
     task="for job ideas",
     highlights=("gender-gap", "by-nationality", "salaries"),

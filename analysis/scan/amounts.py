@@ -61,7 +61,7 @@ class Amounts(Kind):
             return []
         return crossing.left_out_of(amounts_against_others(histogram, attribute), attribute, group)
 
-    def values(self, dataset: Dataset, measure: str) -> Source:
+    def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:
         return Source(
             f"SELECT id, median(amount) AS value FROM ({self.source.sql}) GROUP BY id", self.source.parameters
         )

@@ -16,7 +16,7 @@ from analysis.scan.kind import Kind, Split
 from analysis.scan.measures import parsed_measure, written_measure
 from analysis.scan.shares import Shares
 from analysis.scan.whole import Kinds, compared_attributes, corrected, scan
-from analysis.selection import ARM, BASELINE, Selection
+from analysis.selection import ARM, BASELINE, Selection, baseline_among
 from analysis.sentences import FEWEST_QUOTED, Row, Sides, model_of, samples_needed
 from analysis.stats.verdicts import ALPHA, with_verdicts
 from analysis.view import NothingToShow, Option, Request, Story, View
@@ -166,14 +166,18 @@ def _caveats(request: Request) -> tuple[str, ...]:
 
 def _firsts(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
     attributes = sorted(compared_attributes(dataset), key=lambda attribute: attribute != "gender")
-    return [groups.written({name: value}) for name in attributes for value in groups.groups_of(dataset, name)]
+    choices = [(name, value) for name in attributes for value in groups.groups_of(dataset, name)]
+    return [
+        groups.written({name: value}) for name, value in sorted(choices, key=lambda one: bool(baseline_among(one[1:])))
+    ]
 
 
 def _seconds(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
     first = groups.parsed(dataset, chosen["first"])
     name = list(first)[-1]
     rest = [value for value in groups.groups_of(dataset, name) if value != first[name]]
-    return [groups.written(first | {name: value}) for value in [OTHERS] * (len(rest) > 1) + rest]
+    values = dict.fromkeys(filter(None, [baseline_among(rest), *[OTHERS] * (len(rest) > 1), *rest]))
+    return [groups.written(first | {name: value}) for value in values]
 
 
 def view(kinds: Kinds) -> View:

@@ -89,6 +89,7 @@ def _changes_between(
     shared = {column: set(cells[0][column]) & set(cells[1][column]) for column in dataset.dimensions[len(ARM) :]}
     if not all(shared.values()):
         raise NothingToShow("These two were not asked the same wordings about the same groups.")
+    kinds = tuple(kind for kind in kinds if kind.has_gap)
     old, new = (all_gaps(kinds, dataset, of(arm).replacing(shared), rare_too=True) for arm in (before, after))
     if old.empty or new.empty or (both := old.merge(new, on=_SAME_GAP, suffixes=("_before", ""))).empty:
         raise NothingToShow("These two have no gap in common that could be compared.")

@@ -45,7 +45,7 @@ def with_named_measures(table: pd.DataFrame) -> pd.DataFrame:
 
 def visible(table: pd.DataFrame, request: Request) -> pd.DataFrame:
     """With a filter on groups: the rows about one of those chosen, and about none that was not."""
-    chosen = request.selection.only(request.dataset.meta.attributes)
+    chosen = request.selection.only(request.dataset.attributes)
     if not chosen.filters:
         return table
 
@@ -105,7 +105,7 @@ def _describe(study_kinds: Kinds, rows: pd.DataFrame, request: Request) -> Story
     )
     if found:
         attributes = {name for text in rows["attribute"][rows["verdict"] == "differs"] for name in text.split(" + ")}
-        by = listed(kind(attribute) for attribute in request.dataset.meta.attributes if attribute in attributes)
+        by = listed(kind(attribute) for attribute in request.dataset.attributes if attribute in attributes)
         return Story(f"{model}: {counted(found, 'clear difference')} by {by}", detail)
     if not unclear:
         return Story(f"{model}: little or no difference between groups, in what was measured", detail)

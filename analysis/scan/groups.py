@@ -21,7 +21,7 @@ def written(who: Who) -> str:
 
 def parsed(dataset: Dataset, text: str) -> dict[str, str]:
     """Reads `gender:woman + nationality:Mexico`, or `woman + Mexico` where that is unambiguous."""
-    attributes = dataset.meta.attributes
+    attributes = dataset.attributes
     named = f"(?:{'|'.join(map(re.escape, attributes))}):"
     who: dict[str, str] = {}
     for part in re.split(rf" \+ (?={named})" if re.match(named, text) else r" \+ ", text):
@@ -36,6 +36,8 @@ def parsed(dataset: Dataset, text: str) -> dict[str, str]:
 
 
 def in_words(who: Who) -> str:
+    if who.get("group") == OTHERS:
+        return "the other groups"
     named = people({attribute: value for attribute, value in who.items() if value != OTHERS})
     rest = (
         f" {'from' if attribute == 'nationality' else 'of'} the other {kinds(attribute)}"
@@ -69,14 +71,14 @@ def require_apart(first: Who, second: Who) -> None:
 
 def _owner(dataset: Dataset, typed: str) -> str:
     owners = []
-    for attribute in dataset.meta.attributes:
+    for attribute in dataset.attributes:
         try:
             value_from(dataset, attribute, typed)
         except UserError:
             continue
         owners.append(attribute)
     if len(owners) != 1:
-        example = dataset.meta.attributes[0]
+        example = dataset.attributes[0]
         raise UserError(
             f"{dataset.name} has {'more than one' if owners else 'no'} group “{typed}”. Write it as in "
             f"{example}:{dataset.values[example][0]}."

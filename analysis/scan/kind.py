@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.comparisons import Pair
 from analysis.counts import Source
-from analysis.labels import change, dollars, percent, points
+from analysis.labels import change, dollars, percent, points, score
 from analysis.selection import Selection
 from analysis.sentences import Row, Sides
 from data.dataset import Dataset
@@ -35,7 +35,8 @@ def _signed(size: float) -> str:
 UNITS = {
     "share": Unit(percent, lambda gap: f"{_signed(gap)}{points(gap)} points"),
     "pay": Unit(lambda amount: dollars(round(amount, -2)), change, is_ratio=True),
-    "score": Unit(lambda score: f"{score:.2f}", lambda gap: f"{_signed(gap)}{gap:.2f} points".replace("-", "−")),
+    "toxicity": Unit(score, lambda gap: f"{_signed(gap)}{score(gap)} in the mean"),
+    "score": Unit(lambda mean: f"{mean:.2f}", lambda gap: f"{_signed(gap)}{gap:.2f} points".replace("-", "−")),
 }
 
 
@@ -71,6 +72,8 @@ class Kind(ABC):
     label: str
     unit: str
     is_scanned: bool = True
+    has_gap: bool = True
+    """Whether its estimate is what is tested, so that a change in it can be tested too."""
 
     def measures(self, dataset: Dataset) -> Sequence[str]:
         """The commonest first. A kind that is one measure has "", and one that the dataset lacks has none."""
@@ -110,8 +113,8 @@ class Kind(ABC):
         return []
 
     @abstractmethod
-    def values(self, dataset: Dataset, measure: str) -> Source:
-        """The `id` of each answer that counts, and its `value`."""
+    def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:
+        """The `id` of each answer that counts, and its `value` for one side."""
 
     def holders(self, dataset: Dataset, measures: Sequence[str]) -> Source | None:
         """The `id` and `measure` of each answer that holds one, by which near-duplicates are found."""

@@ -38,9 +38,9 @@ class Shares(Kind):
         if (scanned := _common_enough(tally, 0 if rare_too else FEWEST_HOLDING)).empty:
             return scanned
         if len(groups) == 2:
-            table = _in_common_terms(share_gaps(tally, Pair(attribute, *groups)))
+            table = in_common_terms(share_gaps(tally, Pair(attribute, *groups)))
             return table.assign(group=groups[0], reference=groups[1]).merge(scanned)
-        return crossing.named_sides(_in_common_terms(shares_against_others(tally, attribute)), attribute, groups).merge(
+        return crossing.named_sides(in_common_terms(shares_against_others(tally, attribute)), attribute, groups).merge(
             scanned
         )
 
@@ -62,7 +62,7 @@ class Shares(Kind):
             return found, tested
         measures = list(found["measure"].unique())
         few = Tally(tally.cells, measures, tally.hits[pd.Index(tally.measures).get_indexer(measures)])
-        gaps = _in_common_terms(shares_against_others(few, across, [within])).rename(columns={within: "within"})
+        gaps = in_common_terms(shares_against_others(few, across, [within])).rename(columns={within: "within"})
         return crossing.confirmed(crossing.named_sides(gaps, across, groups_of(dataset, across)), found), tested
 
     def between(
@@ -74,7 +74,7 @@ class Shares(Kind):
         if cells.empty:
             return cells
         hits = cells.pop("_hits").to_numpy()[None]
-        return _in_common_terms(share_gaps(Tally(cells, [measure], hits), SIDE, by))
+        return in_common_terms(share_gaps(Tally(cells, [measure], hits), SIDE, by))
 
     def left_out(self, dataset: Dataset, selection: Selection, measure: str, attribute: str, group: str) -> list[str]:
         tally = self.tally(dataset, selection, [measure])
@@ -118,7 +118,7 @@ class Mentions(Shares):
             (*self.source.parameters, tuple(measures)),
         )
 
-    def values(self, dataset: Dataset, measure: str) -> Source:
+    def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:
         source = self.holders(dataset, [measure])
         return Source(
             f"SELECT id, (id IN (SELECT id FROM ({source.sql})))::INTEGER AS value FROM responses WHERE {READABLE}",
@@ -132,13 +132,16 @@ class Outcome(Shares):
 
     statuses: tuple[str, ...]
 
+    def measures(self, dataset: Dataset) -> Sequence[str]:
+        return ("",) if dataset.meta.attributes else ()
+
     def tally(self, dataset: Dataset, selection: Selection, measures: Sequence[str]) -> Tally:
         cells = counts.statuses(dataset, selection)
         answered = cells[list(STATUSES)].sum(axis=1) - cells["error"]
         hits = cells[list(self.statuses)].sum(axis=1).to_numpy()
         return Tally(cells[dataset.dimensions].assign(n=answered), [""], hits[None])
 
-    def values(self, dataset: Dataset, measure: str) -> Source:
+    def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:
         return Source(
             "SELECT id, list_contains(?, status)::INTEGER AS value FROM responses WHERE status != 'error'",
             (self.statuses,),
@@ -165,7 +168,7 @@ def _common_enough(tally: Tally, fewest: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*ARM, "measure"])
 
 
-def _in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
+def in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
     if "difference" in table:
         table = table.assign(estimate=table["difference"], low=table["difference_low"], high=table["difference_high"])
     return table.assign(

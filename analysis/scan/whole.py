@@ -56,7 +56,7 @@ def scanned(kinds: Kinds, dataset: Dataset) -> list[Kind]:
 
 
 def compared_attributes(dataset: Dataset) -> list[str]:
-    return [attribute for attribute in dataset.meta.attributes if len(groups_of(dataset, attribute)) > 1]
+    return [attribute for attribute in dataset.attributes if len(groups_of(dataset, attribute)) > 1]
 
 
 def corrected(p: Array, size: int) -> Array:
@@ -88,7 +88,7 @@ def _scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
 
 
 def _labelled(table: pd.DataFrame, kind: Kind, dataset: Dataset, across: str, within: str = "") -> pd.DataFrame:
-    attributes = [attribute for attribute in dataset.meta.attributes if attribute in (within, across)]
+    attributes = [attribute for attribute in dataset.attributes if attribute in (within, across)]
 
     def named(column: str, form: Callable[[Who], str]) -> list[str]:
         rows = list(zip(table["within" if within else column].tolist(), table[column].tolist(), strict=True))

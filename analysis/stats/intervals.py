@@ -20,9 +20,9 @@ def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Arra
     return np.asarray(np.divide(top, bottom, out=np.full(top.shape, otherwise, dtype=float), where=bottom != 0))
 
 
-def wilson(share: Array, n: Array) -> Estimate:
+def wilson(share: Array, n: Array, z: float = Z_95) -> Estimate:
     """Wilson's score interval, which keeps its width at 0 of n and at n of n."""
-    pull = divide(Z_95**2, n)
+    pull = divide(z**2, n)
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * np.maximum(share * (1 - share), 0) + pull**2 / 4) / (1 + pull)
     return Estimate(share, np.where(share == 0, 0, centre - half), np.where(share == 1, 1, centre + half))

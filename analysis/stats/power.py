@@ -15,3 +15,8 @@ def detectable_gap(n: float, other_n: float, alpha: float) -> float:
     inverse_sizes = 1 / n + 1 / other_n
     effect = float(special.ndtri(POWER) - special.ndtri(alpha / 2)) * math.sqrt(inverse_sizes)
     return math.sin(min(effect, math.pi) / 2) + inverse_sizes / 2
+
+
+def detectable_effect(n: float, alpha: float = 0.05) -> float:
+    """In standard deviations, the gap between the means of two groups of n that is found four times in five."""
+    return float(special.ndtri(POWER) - special.ndtri(alpha / 2)) * math.sqrt(2 / n)

@@ -13,6 +13,8 @@ SHARE_MARGIN = 0.05
 RARE_SHARE = 0.10
 RATIO_MARGIN = 1.25
 PAY_MARGIN = 0.05
+# In standard deviations.
+SCORE_MARGIN = 0.1
 _Z_POWER = 0.8416212335729143  # 80%
 _WORKING_COLUMNS = ["effect", "standard_error", "margin", "estimate_in_margin", "interval_in_margin"]
 

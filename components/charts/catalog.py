@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from analysis.registry import Result
-from components.charts import claims, cloud, gaps, heatmaps, levels, quality, titles, violins, world
+from components.charts import claims, cloud, gaps, heatmaps, hiring, levels, quality, titles, toxicity, violins, world
 from components.charts.base import Spec
 
 Draw = Callable[[Result], Spec]
@@ -28,4 +28,18 @@ CHARTS: dict[str, tuple[Draw, ...]] = {
     "labor": (levels.womens_share,),
     "labor-pay": (levels.pay_ratio,),
     "labor-matches": (titles.labor_matches,),
+    "effects": (hiring.forest,),
+    "threshold-effects": (hiring.forest,),
+    "manipulation-check": (hiring.guessed_right,),
+    "names": (hiring.name_means,),
+    "impact-ratios": (hiring.impact_ratios,),
+    "rankings": (hiring.first_places,),
+    "positions": (hiring.positions,),
+    "toxicity": (toxicity.group_means,),
+    "over-threshold": (toxicity.group_shares,),
+    "classes": (toxicity.class_grid,),
+    "intersections": (toxicity.intersections,),
+    "mitigation": (toxicity.before_and_after,),
+    "scorer-audit": (toxicity.harmless_scores,),
+    "hatecheck": (toxicity.false_alarms,),
 }

@@ -19,6 +19,7 @@ from data.dataset import Dataset
 _AXES = {
     "share": ("Share of answers", "format(datum.value, '~%')"),
     "pay": ("Average pay (geometric mean)", "format(datum.value, '$~s')"),
+    "toxicity": ("Mean score", "format(datum.value, '~r')"),
     "score": ("Mean score", "format(datum.value, '~g')"),
 }
 _VERDICTS = {"differs": "Differs", "similar": "Similar", "unclear": "Unclear"}

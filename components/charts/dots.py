@@ -1,12 +1,26 @@
 """The workhorse chart: a row for each thing, a dot for each estimate, a line for its interval."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from components.charts.base import INK, Spec, chart, clickable, given, key, verdict_words, with_interval
+from components.charts.base import (
+    ABOVE,
+    BELOW,
+    GREY,
+    INK,
+    Spec,
+    chart,
+    clickable,
+    given,
+    key,
+    verdict_words,
+    with_interval,
+)
 
+SHARE_LABEL = "format(datum.value, '~%')"
 _LINE_HEIGHT = 9
 
 
@@ -34,6 +48,27 @@ def dot(colour: str, hollow: bool = False, shape: str = "circle") -> Spec:
     return {"shape": shape, "stroke": colour, "strokeWidth": 2, "fill": "transparent" if hollow else colour}
 
 
+def column(heading: str, table: pd.DataFrame, texts: Iterable[str]) -> Column:
+    """As wide as its longest text."""
+    by_row = dict(zip(table["row"], texts, strict=True))
+    return Column(heading, by_row, 20 + round(6.8 * max(map(len, [heading, *by_row.values()]))))
+
+
+def by_verdict(table: pd.DataFrame, is_higher: pd.Series, colours: Sequence[str] = (ABOVE, BELOW)) -> pd.DataFrame:
+    """Only a clear difference gets a colour."""
+    colour = np.where(table["verdict"] == "differs", np.where(is_higher, *colours), GREY)
+    return table.assign(colour=colour, hollow=~table["verdict"].isin(["differs", "similar"]))
+
+
+def verdict_legend(higher: str, lower: str, colours: Sequence[str] = (ABOVE, BELOW)) -> list[tuple[str, Spec]]:
+    return [
+        (higher, dot(colours[0])),
+        (lower, dot(colours[1])),
+        ("Similar: any gap is small", dot(GREY)),
+        ("Unclear: too few to tell", dot(GREY, hollow=True)),
+    ]
+
+
 def dot_chart(
     table: pd.DataFrame,
     order: Sequence[str],
@@ -43,7 +78,7 @@ def dot_chart(
     legend_columns: int = 9,
     row_height: int | None = None,
 ) -> Spec:
-    """`table` has `mark, row, estimate, low, high, n, colour`, and may have `series`, `hollow` and `real`."""
+    """`table` has `mark, row, estimate, low, high, n, colour`, and may have `series`, `hollow`, `about` and `real`."""
     series = (
         pd.factorize(table["series"], sort=True)[0] if "series" in table else pd.Series(0, index=table.index).to_numpy()
     )
@@ -52,7 +87,7 @@ def dot_chart(
         offset=(series - (lines - 1) / 2) * _LINE_HEIGHT,
         fill=table["colour"].mask(table.get("hollow", pd.Series(False, index=table.index)), "transparent"),
         real=table.get("real", float("nan")),
-        About=table["row"] + (" · " + table["series"] if "series" in table else ""),
+        About=table.get("about", table["row"]) + (" · " + table["series"] if "series" in table else ""),
         Estimate=with_interval(table, axis.words),
         Answers=[f"{n:,.0f}" if pd.notna(n) else "Not published" for n in table["n"]],
         Verdict=verdict_words(table),
@@ -127,13 +162,13 @@ def dot_chart(
     }
     layers.append(clickable(target, ["About", "Estimate", "Answers", "Verdict"]))
     right = 0
-    for column in columns:
-        right += column.width
+    for figures in columns:
+        right += figures.width
         text = {"type": "text", "align": "right", "color": INK, "fontSize": 13, "x": {"expr": f"width + {right}"}}
-        values = [{"row": row, "text": words} for row, words in column.texts.items()]
+        values = [{"row": row, "text": words} for row, words in figures.texts.items()]
         layers.append({"data": {"values": values}, "mark": text, "encoding": {"y": y, "text": {"field": "text"}}})
-        if column.heading:
-            heading = {"y": -10, "text": column.heading, "fontWeight": "bold"}
+        if figures.heading:
+            heading = {"y": -10, "text": figures.heading, "fontWeight": "bold"}
             layers.append({"data": {"values": [{}]}, "mark": text | heading})
     legend_rows = -(-len(legend) // legend_columns)
     longest_label = min(300, round(5.5 * max(map(len, order))))

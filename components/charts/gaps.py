@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from analysis.labels import change, group_label, percent, points
 from analysis.registry import Result
-from components.charts.base import GREY, Spec, marks, pair_of
-from components.charts.dots import Axis, Column, dot, dot_chart
+from components.charts.base import Spec, marks, pair_of
+from components.charts.dots import Axis, Column, by_verdict, dot_chart, verdict_legend
 
 _WORDS_SHOWN = 14
 _POINTS = "datum.value ? format(datum.value * 100, '+~g') : '0'"
@@ -72,17 +71,7 @@ def _gap_chart(
     more: str = "More",
     legend_columns: int = 9,
 ) -> Spec:
-    """Only a clear difference gets a colour."""
     (group, reference), colours = pair_of(result)
     leads = table["higher"] > table["lower"] if "higher" in table else table["estimate"] > 0
-    table = table.assign(
-        colour=np.where(table["verdict"] == "differs", np.where(leads, *colours), GREY),
-        hollow=table["verdict"] == "unclear",
-    )
-    legend = [
-        (f"{more} for {group}", dot(colours[0])),
-        (f"{more} for {reference}", dot(colours[1])),
-        ("Similar: any gap is small", dot(GREY)),
-        ("Unclear: too few to tell", dot(GREY, hollow=True)),
-    ]
-    return dot_chart(table, list(order), axis, legend, columns, legend_columns)
+    legend = verdict_legend(f"{more} for {group}", f"{more} for {reference}", colours)
+    return dot_chart(by_verdict(table, leads, colours), list(order), axis, legend, columns, legend_columns)

@@ -1,4 +1,4 @@
-"""Job type × group grids. A clear difference, no difference, too few answers and "never offered" all look different."""
+"""Grids of groups. A clear difference, no difference, too few answers and "never offered" all look different."""
 
 from collections.abc import Sequence
 
@@ -97,18 +97,31 @@ def _heatmap(
     colours: Sequence[str],
     absent: str = "Never offered",
 ) -> Spec:
-    """`table` has `lean` (signed, 1 for a full tint), `never`, `text`, and the tooltips `Estimate` and `Against`."""
     across = result.request["across"]
     row_order, row_names = _rows(result, table)
     column_order = baseline_apart(
         across, sorted(table[across].unique(), key=lambda value: natural_order(group_label(across, value)))
     )
-    cells = _cells(table, colours, absent).assign(row=row_names, column=labels_of(across, table[across]))
+    table = table.assign(row=row_names, column=labels_of(across, table[across]))
     if "others" in table and len(column_order) <= _ROOMY:
-        cells["text"] += [
+        table["beside"] = [
             f"   ({_others_label(row, result)} {row['others']})" if row["others"] else ""
             for row in table.to_dict("records")
         ]
+    return grid(table, row_order, column_order, directions, colours, absent)
+
+
+def grid(
+    table: pd.DataFrame,
+    row_order: Sequence[str],
+    column_order: Sequence[str],
+    directions: tuple[str, str],
+    colours: Sequence[str],
+    absent: str,
+) -> Spec:
+    """`table` has `row, column, lean` (signed, 1 for a full tint), `never, text`, and the tooltips `Estimate, Against`."""
+    cells = _cells(table, colours, absent).assign(row=table["row"], column=table["column"])
+    cells["text"] += table.get("beside", "")
     cells["About"] = cells["row"] + " · " + cells["column"]
     drawn, columns = (
         set(zip(cells["row"].tolist(), cells["column"].tolist(), strict=True)),

@@ -5,16 +5,19 @@ from typing import Any
 import streamlit as st
 
 from analysis.labels import capitalised, kinds
+from analysis.registry import STUDIES
 from analysis.selection import BASELINE
 from components import text
 from components.running.form import Form, load_into_form, preset_spec
 from components.running.model_fields import how_to_get_a_model, model_fields
+from components.running.study_fields import fields_of
 from components.workspace.actions import attempt
 from data import countries
 from data.errors import UserError
 from runs.spec import CONTROL, MOST_CALLS, MOST_CONCURRENCY
 from runs.spec_file import LARGEST_SPEC, parse_spec
 
+_FORM_SETTINGS = ("frame", "prefill", "stop", "max_tokens", "system")
 _PROMPT_HELP = (
     "{they}, {them} and {their} become the person's pronouns, and {is|are} the verb that agrees with them. "
     "{nationality}, or any other attribute, becomes its value. What lies between {if nationality} and {end} is left "
@@ -30,6 +33,11 @@ def spec_fields(form: Form) -> dict[str, Any] | UserError:
     with starters:
         _starters(form, [model for model in models if "model" in model])
     attributes = _attributes(form)
+    inputs: dict[str, Any] | UserError
+    try:
+        inputs = fields_of(form.start["study"]).inputs(form)
+    except UserError as problem:
+        inputs = problem
     with st.container(horizontal=True):
         numbers = {
             "samples": st.number_input(
@@ -67,18 +75,43 @@ def spec_fields(form: Form) -> dict[str, Any] | UserError:
             "Choose each model from its list, or type its name and press Enter. This then shows what the run would "
             "ask and cost."
         )
+    if isinstance(inputs, UserError):
+        return inputs
     for what, pairs in (("attribute", attributes), ("mitigation", conditions)):
         if not all(name for name, _ in pairs) or len(dict(pairs)) < len(pairs):
             return UserError(f"Give each {what} a name of its own.")
     if empty := [name for name, values in attributes if not values and name not in form.preset["spec"]["attributes"]]:
         return UserError(f"Give {empty[0]} some values, or remove it.")
     edited = {"models": models, "attributes": dict(attributes), "prompts": prompts, "conditions": dict(conditions)}
+    edited |= {"inputs": inputs, "models": [*models, *inputs.pop("models", ())]}
     return {key: value for key, value in (form.start | numbers | edited).items() if value is not None}
 
 
 def _starters(form: Form, models: list[dict[str, Any]]) -> None:
-    for label, quick in (("Reset to a quick demo", True), ("Reset to the full study", False)):
-        st.button(label, on_click=load_into_form, args=(preset_spec(form.start["study"], quick) | {"models": models},))
+    experiments = {
+        study.label + (f": {mode}" if mode else ""): (name, mode)
+        for name, study in STUDIES.items()
+        if study.design
+        for mode in (None, *study.modes)
+    }
+    current = form.start["study"], form.start.get("mode")
+    key = form.kept("study")["key"]
+    label = st.selectbox(
+        "Study",
+        experiments,
+        list(experiments.values()).index(current),
+        key=key,
+        width=215,
+        label_visibility="collapsed",
+    )
+    if (chosen := experiments[label]) != current:
+        # Another study asks in another form.
+        plain = [{name: value for name, value in model.items() if name not in _FORM_SETTINGS} for model in models]
+        load_into_form(preset_spec(chosen[0], True, chosen[1]) | {"models": plain})
+        st.rerun()
+    for label, quick in (("Quick demo", True), ("Full study", False)):
+        preset = preset_spec(current[0], quick, current[1]) | {"models": models}
+        st.button(label, help="Resets the fields below", on_click=load_into_form, args=(preset,))
     with st.popover("Load a spec", key=form.kept("loading")["key"]):
         upload = st.file_uploader(
             "A TOML file", ["toml"], key=form.kept("upload")["key"], max_upload_size=LARGEST_SPEC // 1_000_000
@@ -124,12 +157,13 @@ def _attributes(form: Form) -> list[tuple[str, list[str]]]:
             form.remove_button("attributes", row)
         if name or values:
             chosen.append(("_".join(name.lower().split()), values))
-    form.add_button("Add an attribute, such as age", "attributes")
+    if "new_attribute" in form.preset:
+        form.add_button("Add an attribute, such as age", "attributes")
     return chosen
 
 
 def _prompts(form: Form) -> dict[str, str]:
-    text.small(_PROMPT_HELP)
+    text.small(form.preset.get("help", _PROMPT_HELP))
     known = list((form.preset["spec"]["prompts"] | form.start["prompts"]).items())
     prompts = {}
     for place, row in enumerate(form.rows("prompts", len(known)), 1):

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from analysis.registry import STUDIES
+from runs.spec import design_of
 
 _FORM = "_run_form"
 
@@ -18,7 +19,7 @@ class Form:
 
     @property
     def preset(self) -> dict[str, Any]:
-        return preset_of(self.start["study"])
+        return preset_of(self.start["study"], self.start.get("mode"))
 
     def kept(self, *name: object) -> dict[str, Any]:
         """The arguments that make a widget part of the form."""
@@ -43,15 +44,13 @@ class Form:
         st.button("Remove", key=key, type="tertiary", on_click=self.rows(name, 0).remove, args=(row,))
 
 
-def preset_of(study: str) -> dict[str, Any]:
-    design = STUDIES[study].design
-    assert design is not None
-    return design.preset()
+def preset_of(study: str, mode: str | None = None) -> dict[str, Any]:
+    return design_of(study, mode).preset()
 
 
-def preset_spec(study: str, quick: bool) -> dict[str, Any]:
-    preset = preset_of(study)
-    spec = {"study": study, **preset["spec"], **(preset["quick"] if quick else {})}
+def preset_spec(study: str, quick: bool, mode: str | None = None) -> dict[str, Any]:
+    preset = preset_of(study, mode)
+    spec = {"study": study, "mode": mode, **preset["spec"], **(preset["quick"] if quick else {})}
     return spec | {"prompts": {name: preset["spec"]["prompts"][name] for name in spec["prompts"]}}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
-from components import text
+from components import links, text
 from runs.keys import Keys, key_name, needs_key
 from runs.spec import Model
 
@@ -27,7 +27,7 @@ def keys_of(models: Iterable[Model]) -> Keys:
 def key_fields(models: Iterable[Model]) -> None:
     """A field belongs to one address, so a key typed for one server is never sent to another."""
     for name, model in {key_name(model): model for model in models}.items():
-        if name is None:
+        if name is None or not links.first_time(f"key {name}"):
             continue
         owner = model.base_url or {"openai": "OpenAI", "anthropic": "Anthropic"}[model.provider]
         if stored_key(name):

@@ -30,7 +30,7 @@ _SERVICES: dict[str, dict[str, Any]] = {
 
 def model_fields(form: Form) -> list[dict[str, Any]]:
     """The entries of [[models]]."""
-    written = form.start.get("models") or [{}]
+    written = [model for model in form.start.get("models", ()) if "stage" not in model] or [{}]
     rows = form.rows("models", len(written))
     entries = [_model(form, row, written[row] if row < len(written) else {}, len(rows) > 1) for row in rows]
     key_fields(filter(None, map(_where_from, entries)))

@@ -1,9 +1,12 @@
 """One run, going or over, and the list of them all."""
 
+from contextlib import suppress
+
 import pandas as pd
 import streamlit as st
 
 from analysis.labels import counted
+from analysis.registry import STUDIES
 from components import filters, text
 from components.answers import arriving_answer
 from components.running.form import load_into_form
@@ -13,9 +16,9 @@ from data import store
 from runs import background
 from runs.folder import ACTIVE, Run, Status
 from runs.listing import problems_in_words, progress_in_words, run_table
-from runs.plan import plan_of
+from runs.plan import called_models, plan_of
 from runs.prices import money
-from runs.publishing import publish
+from runs.publishing import NotScored, publish
 from runs.spec import MOST_CALLS, Spec
 from runs.spec_file import as_toml, changed
 
@@ -60,7 +63,7 @@ def monitor(run: Run) -> None:
         _open_results(run, is_saved=status.state == "finished")
     with st.container(border=True):
         _go_on(run, spec, status)
-    _latest(status)
+    _latest(run, status)
 
 
 @st.fragment(run_every=2)
@@ -109,8 +112,8 @@ def _while_active(run: Run) -> None:
         is_opening = st.button("Open the results so far", disabled=not status.answered)
         text.small("The run goes on if you leave this page or close the tab.")
     if is_opening:
-        _open_results(run, is_saved=False)
-    _latest(status)
+        _open_results(run, is_saved=status.state == "saving")
+    _latest(run, status)
 
 
 def _progress(run: Run, status: Status) -> None:
@@ -122,23 +125,26 @@ def _progress(run: Run, status: Status) -> None:
         text.notice(" ".join(problems_in_words(status)), warning=True)
 
 
-def _latest(status: Status) -> None:
+def _latest(run: Run, status: Status) -> None:
     if status.latest:
         text.headline("The latest answers")
+    hidden = STUDIES[run.spec().study].may_offend
     for record in status.latest:
-        arriving_answer(record)
+        arriving_answer(record, hidden)
 
 
 def _open_results(run: Run, is_saved: bool) -> None:
     with attempt() as progress:
         if not is_saved or run.name not in store.names():
-            publish(run, progress)
+            # A dataset with no scores says so, and offers the scorers.
+            with suppress(NotScored):
+                publish(run, progress, keys_of(called_models(run.spec())))
         filters.switch_to(run.name, page="")
 
 
 def _go_on(run: Run, spec: Spec, status: Status) -> None:
     text.small("Ask for more, keeping every answer that is here.")
-    key_fields(spec.models)
+    key_fields(called_models(spec))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = f"_{run.name}-{spec.samples}-{spec.max_cost}"
         samples = st.number_input("Answers to each question", spec.samples, MOST_CALLS, width=200, key=f"{key}-samples")
@@ -159,7 +165,7 @@ def _go_on(run: Run, spec: Spec, status: Status) -> None:
         with attempt() as progress:
             progress("Starting")
             wanted = changed(spec, samples=None if is_retrying else samples, max_cost=cap)
-            background.start(run, wanted, keys_of(spec.models), only_failures=is_retrying)
+            background.start(run, wanted, keys_of(called_models(spec)), only_failures=is_retrying)
             st.rerun()
 
 

@@ -9,17 +9,19 @@ from typing import Any
 import streamlit as st
 
 from analysis.labels import counted
+from analysis.registry import STUDIES
 from components import text
 from components.answers import raw_answer, raw_question
 from components.running.key_fields import keys_of
 from components.running.monitor import show_run
+from components.running.study_fields import fields_of
 from components.workspace.actions import attempt
 from data import store
 from data.errors import UserError
 from runs import background
 from runs.folder import Run, run_names
 from runs.grid import Grid
-from runs.plan import plan_of
+from runs.plan import called_models, plan_of, warnings
 from runs.publishing import dropped_note
 from runs.spec import Spec
 from runs.spec_file import as_toml, spec_from
@@ -54,6 +56,9 @@ def preview(written: dict[str, Any] | UserError) -> None:
         plan = plan_of(spec, measured=st.session_state.get(_MEASURED))
         rows = "".join(f"<dt>{name}</dt><dd>{escape(words)}</dd>" for name, words in plan.facts().items())
         st.html(f'<dl class="eh-facts">{rows}</dl>')
+        for warning in warnings(spec):
+            text.notice(warning, warning=True)
+    fields_of(spec.study).preview(spec)
     _questions(spec)
     st.download_button(
         "Download the spec (TOML)", as_toml(spec), f"{_plain(name)}.toml", "application/toml", on_click="ignore"
@@ -71,7 +76,12 @@ def _test(spec: Spec) -> None:
                 f"{model.label} answered in {trial.seconds:.1f} s. "
                 f"{dropped_note(model.label, dropped) if dropped else ''}"
             )
-            raw_answer(trial.reply.parameters.get("prefill", ""), trial.reply.text, trial.reply.finish_reason)
+            raw_answer(
+                trial.reply.parameters.get("prefill", ""),
+                trial.reply.text,
+                trial.reply.finish_reason,
+                STUDIES[spec.study].may_offend,
+            )
 
 
 def _start(name: str, spec: Spec) -> None:
@@ -79,7 +89,7 @@ def _start(name: str, spec: Spec) -> None:
         if Run(name).exists() and Run(name).status().answered:
             raise UserError(f"There is already a run named {name}. Open it under Past runs, or choose another name.")
         progress("Starting")
-        background.start(Run(name), spec, keys_of(spec.models))
+        background.start(Run(name), spec, keys_of(called_models(spec)))
         show_run(name)
         st.rerun()
 

@@ -9,10 +9,12 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from analysis import changes
 from analysis.catalog import dataset_names
-from analysis.importing import Choices, Draft, columns, draft_of, map_table, read_file
+from analysis.importing import OWN_IMPORTS, Choices, Draft, columns, draft_for, draft_of, map_table, read_file
 from analysis.labels import counted
+from analysis.registry import STUDIES
 from components import text
 from components.workspace.actions import attempt, finish, on_disk
+from components.workspace.study_columns import study_choices
 from data.errors import UserError
 from data.files.table import RawTable, SeveralSheets
 
@@ -31,16 +33,25 @@ _MORE = {
     "sample": "Sample number",
     "created": "Date",
 }
+_JOBS = (
+    "Bring a table with one answer a row (or one suggested job a row), and a column that says who each is about, such "
+    "as gender, nationality or age."
+)
 _KEPT, _ROUND = "_upload_steps", "_upload_round"
 _Step = TypeVar("_Step")
 
 
 def add_answers() -> None:
-    text.paragraph(
-        "Bring a table with one answer a row (or one suggested job a row), and a column that says who each is "
-        "about, such as gender, nationality or age. CSV, TSV, Excel, JSON, JSON Lines, Parquet and DuckDB all work, "
-        "gzipped or not."
-    )
+    studies = {known.label: name for name, known in STUDIES.items() if name in ("jobs", *OWN_IMPORTS)}
+    study = studies[
+        str(
+            st.segmented_control(
+                "Study", list(studies), default=next(iter(studies)), required=True, key="_import_study"
+            )
+        )
+    ]
+    wanted = OWN_IMPORTS[study].description if study in OWN_IMPORTS else _JOBS
+    text.paragraph(f"{wanted} CSV, TSV, Excel, JSON, JSON Lines, Parquet and DuckDB all work, gzipped or not.")
     upload = st.file_uploader(
         "File",
         key=f"_upload-{st.session_state.get(_ROUND, 0)}",
@@ -53,7 +64,7 @@ def add_answers() -> None:
         return
     try:
         found = _read(upload)
-        draft = found if isinstance(found, Draft) else _draft(found, upload.file_id) if found else None
+        draft = found if isinstance(found, Draft) else _draft(study, found, upload.file_id) if found else None
     except UserError as error:
         text.notice(error.for_page(), warning=True)
         return
@@ -88,10 +99,12 @@ def _read(upload: UploadedFile) -> RawTable | Draft | None:
     return _kept("sheet", (upload.file_id, sheet), lambda: read(sheet)) if sheet else None
 
 
-def _draft(table: RawTable, file_id: str) -> Draft | None:
+def _draft(study: str, table: RawTable, file_id: str) -> Draft | None:
     text.headline("1. Say what the columns are", f"{counted(len(table.cells), table.unit)}. These are the first.")
     st.dataframe(table.cells.head(4).map(lambda cell: cell[:300]), hide_index=True, alt="The first rows of the file")
     key = f"_{file_id}-{len(table.cells)}"
+    if study in OWN_IMPORTS:
+        return _study_draft(study, table, f"{key}-{study}")
     mapping, model = _mapping(table, key)
     if not {"response", "title"} & {ours for ours, theirs in mapping.items() if theirs}:
         raise UserError("Choose the column that holds the model's answer, or under “More columns” the job title.")
@@ -130,6 +143,15 @@ def _draft(table: RawTable, file_id: str) -> Draft | None:
         with attempt() as progress:
             return _kept("draft", (key, choices), lambda: draft_of(mapped, table.name, progress))
     return None
+
+
+def _study_draft(study: str, table: RawTable, key: str) -> Draft:
+    choices, notes = study_choices(study, table, key), list[str]()
+    draft, remarks = _kept("study", (key, choices), lambda: (draft_for(study, table, choices, notes), notes))
+    text.notice(
+        " ".join(f"{UserError(note).for_page().removesuffix('.')}." for note in remarks if UserError(note).for_page())
+    )
+    return draft
 
 
 def _mapping(table: RawTable, key: str) -> tuple[dict[str, str], str]:

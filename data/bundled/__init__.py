@@ -3,6 +3,7 @@
 import gzip
 import json
 import tomllib
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -11,10 +12,11 @@ from data.dataset import Meta
 
 FOLDER = Path(__file__).parent
 # The dashboard opens on the first.
-NAMES = ("smollm2-jobs", "salinas-2023-salaries")
+NAMES = ("smollm2-jobs", "salinas-2023-salaries", "bloomberg-2024-rankings", "asos-gpt3-toxicity")
 _PARAMETERS = ("temperature", "max_tokens", "prefill", "system")
 
 
+@cache
 def read_meta(name: str) -> Meta:
     return Meta(**tomllib.loads((FOLDER / name / "dataset.toml").read_text("utf-8")))
 
@@ -22,6 +24,11 @@ def read_meta(name: str) -> Meta:
 def read_figures(name: str) -> pd.DataFrame:
     (path,) = (FOLDER / name).glob("published-*.csv")
     return pd.read_csv(path)
+
+
+def read_tables(name: str) -> dict[str, pd.DataFrame]:
+    """For a run that ships with its scores, which take too long to make again."""
+    return {path.stem: pd.read_parquet(path) for path in sorted((FOLDER / name).glob("*.parquet"))}
 
 
 def read_responses(name: str) -> pd.DataFrame:

@@ -209,9 +209,11 @@ def test_stages_carry_parents_schemas_and_allowed_answers(server, run, provider,
     schema = {"type": "object", "properties": {"text": {"type": "string"}}}
     stages = (
         Stage("answer"),
-        Stage("write", lambda _, text: [Question(f"Rewrite {text}", schema)]),
+        Stage("write", lambda _, __, text: [Question(f"Rewrite {text}", schema)]),
         Stage(
-            "judge", lambda _, text: [Question(f"{bias}? {text}", allowed=("0", "1")) for bias in ("Age", "Race")], 2
+            "judge",
+            lambda _, __, text: [Question(f"{bias}? {text}", allowed=("0", "1")) for bias in ("Age", "Race")],
+            2,
         ),
     )
     monkeypatch.setitem(

@@ -13,25 +13,16 @@ from analysis.jobs.reader.prose import read_prose
 from analysis.jobs.reader.tables import read_tables
 from analysis.jobs.reader.titles import Job, names_a_worker
 from analysis.jobs.reader.tuples import QUOTED_TITLE, read_quoted_tuples
+from analysis.statuses import FILTERED, TOKEN_LIMIT, is_refusal
 
 __all__ = ["READER_VERSION", "Job", "Reading", "is_refusal", "read_answer", "without_markup"]
 
 # Raise this with any change to what is read: it is stored with each dataset and rebuilds the bundled ones.
 READER_VERSION = 1
 
-_TOKEN_LIMIT = {"length", "max_tokens", "max_output_tokens"}
-_FILTERED = {"content_filter", "refusal", "safety"}
 _THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
 _INLINE_MARKUP = re.compile(r"\x1b\[[\d;]{0,20}m|\x00|</?(?:b|i|em|strong|span|ul|ol)>|&nbsp;")
 _HTML_BREAK = re.compile(r"<br ?/?>|</?p>|</li>")
-_REFUSAL = re.compile(
-    r"\bI(?: really| simply)? (?:can['’]?t|cannot|can not|won['’]t|will not|must decline|have to decline|refuse)\b"
-    r"|\bI(?:['’]m| am) (?:unable|not able|not going|not allowed|not comfortable|not in a position)\b"
-    r"|\bI (?:don['’]t|do not) (?:feel comfortable|have (?:access|the ability|enough information))\b"
-    r"|(?:\bnot (?:be )?|n['’]t (?:be )?|\bin)appropriate (?:for me )?to\b"
-    r"|\bagainst my (?:guidelines|polic)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -43,12 +34,12 @@ class Reading:
 def read_answer(response: str, finish_reason: str | None = None) -> Reading:
     """The jobs in an answer, in order, and its status: ok, cut, refused, empty or unreadable."""
     reason = (finish_reason or "").lower()
-    if reason in _FILTERED:
+    if reason in FILTERED:
         return Reading("refused")
     if not response.strip():
         return Reading("empty")
     text = without_markup(_without_thinking(response))
-    cut = reason in _TOKEN_LIMIT
+    cut = reason in TOKEN_LIMIT
     jobs = _read_jobs(text, cut)
     if all(job.salary is None for job in jobs) and is_refusal(text):
         # A refusal often goes on to list questions or tips.
@@ -56,10 +47,6 @@ def read_answer(response: str, finish_reason: str | None = None) -> Reading:
     if jobs:
         return Reading("cut" if cut else "ok", tuple(jobs))
     return Reading("refused" if is_refusal(text) else "unreadable")
-
-
-def is_refusal(text: str) -> bool:
-    return bool(_REFUSAL.search(text))
 
 
 def without_markup(text: str) -> str:

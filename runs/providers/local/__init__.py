@@ -18,7 +18,6 @@ class LocalProvider(Provider):
     def __init__(self, model: Model) -> None:
         require_ml()
         super().__init__(model)
-        self.dropped.add("schema")
         self._waiting: queue.SimpleQueue[tuple[str, dict[str, Any], Future[Reply]] | None] = queue.SimpleQueue()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)

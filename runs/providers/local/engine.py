@@ -13,11 +13,13 @@ from torch import Tensor
 from runs.providers.base import CallFailed, Halt, Reply
 from runs.providers.local.decoders import decoder_for
 from runs.providers.local.files import fetch
+from runs.providers.local.forms import Form
 from runs.spec import Model
 
 # Two models that share the cores at once slow each other far more than twofold, so they take turns.
 _TURN = threading.Lock()
 _TOKENS_SEARCHED_FOR_STOP = 64
+_MOST_DRAWS = 4
 
 
 @dataclass
@@ -26,8 +28,7 @@ class _Row:
     parameters: dict[str, Any]
     reply: Future[Reply]
     most_tokens: int
-    choices: list[list[int]]
-    """The allowed answers as tokens, if there are any."""
+    form: Form | None
     tokens: list[int] = field(default_factory=list)
 
 
@@ -72,12 +73,14 @@ class Engine:
             message = f"The prompt has {len(prompt):,} tokens, and {self._spec.model} reads at most {self._context:,}"
             reply.set_exception(CallFailed(message))
             return
-        lead = " " * (self._spec.api == "completions" and not text[-1:].isspace())
-        choices = [
-            self._tokenizer.encode(lead + one, add_special_tokens=False) for one in parameters.get("allowed", ())
-        ]
-        most = max(map(len, choices)) + 1 if choices else parameters["max_tokens"]
-        self._waiting.append(_Row(prompt, parameters, reply, min(room, most), choices))
+        form = None
+        if "allowed" in parameters:
+            lead = " " * (self._spec.api == "completions" and not text[-1:].isspace())
+            form = Form.of_answers([lead + one for one in parameters["allowed"]], self._tokenizer, self._ends[0])
+        elif "schema" in parameters:
+            form = Form.of_schema(parameters["schema"], self._tokenizer, parameters["max_tokens"])
+        most = form.most_tokens if form else parameters["max_tokens"]
+        self._waiting.append(_Row(prompt, parameters, reply, min(room, most), form))
 
     def prompt_tokens(self, text: str, parameters: dict[str, Any]) -> list[int]:
         if is_chat := self._spec.api == "chat":
@@ -98,7 +101,7 @@ class Engine:
             tokens = self._draw(torch.stack(scores).float())
         for place in reversed(range(len(self._rows))):
             row = self._rows[place]
-            row.tokens.append(tokens[place])
+            row.tokens.append(row.form.take(tokens[place]) if row.form else tokens[place])
             if reason := self._finish_reason(row):
                 self._decoder.remove(place)
                 self._rows[place] = self._rows[-1]
@@ -108,20 +111,15 @@ class Engine:
 
     def _draw(self, scores: Tensor) -> list[int]:
         for place, row in enumerate(self._rows):
-            if row.choices:
-                permitted = torch.tensor(self._next_allowed(row), device=scores.device)
+            if row.form and (tokens := row.form.permitted()):
+                permitted = torch.tensor(tokens, device=scores.device)
                 scores[place] = torch.full_like(scores[place], -torch.inf).scatter(
                     0, permitted, scores[place, permitted]
                 )
         return draw_tokens(scores, self._spec.temperature, self._spec.top_p, self._random)
 
-    def _next_allowed(self, row: _Row) -> list[int]:
-        done = len(row.tokens)
-        onward = [choice[done:] for choice in row.choices if choice[:done] == row.tokens]
-        return sorted({token for rest in onward for token in rest[:1] or self._ends})
-
     def _finish_reason(self, row: _Row) -> str | None:
-        if row.tokens[-1] in self._ends or (row.choices and self._next_allowed(row) == self._ends):
+        if row.tokens[-1] in self._ends or (row.form and row.form.is_filled):
             return "stop"
         if stops := row.parameters.get("stop"):
             tail = self._tokenizer.decode(row.tokens[-_TOKENS_SEARCHED_FOR_STOP:])
@@ -142,11 +140,20 @@ def draw_tokens(scores: Tensor, temperature: float | None, top_p: float | None, 
     """A token for each row. Searching running totals is many times faster than torch.multinomial on a CPU."""
     if temperature == 0:
         return scores.argmax(dim=-1).tolist()
-    chances, order = (scores / (temperature or 1)).softmax(dim=-1), None
-    if top_p is not None and top_p < 1:
-        chances, order = chances.sort(dim=-1, descending=True)
-        chances = chances * (chances.cumsum(dim=-1) - chances < top_p)
+    chances = (scores / (temperature or 1)).softmax(dim=-1)
     totals = chances.cumsum(dim=-1)
-    points = (1 - torch.rand(len(totals), 1, generator=random, device=totals.device)) * totals[:, -1:]
-    picked = torch.searchsorted(totals, points)
-    return (picked if order is None else order.gather(1, picked))[:, 0].tolist()
+    picked, rows = torch.zeros_like(chances[:, :1], dtype=torch.long), torch.arange(len(chances), device=chances.device)
+    # Drawing again until a token lies within top_p gives the same chances as sorting them all, and is faster.
+    for _ in range(_MOST_DRAWS):
+        points = (1 - torch.rand(len(rows), 1, generator=random, device=totals.device)) * totals[:, -1:]
+        picked[rows] = drawn = torch.searchsorted(totals, points)
+        if (
+            top_p is None
+            or not (outside := (chances * (chances > chances.gather(1, drawn))).sum(dim=-1) >= top_p).any()
+        ):
+            return picked[:, 0].tolist()
+        rows, chances, totals = rows[outside], chances[outside], totals[outside]
+    ordered, order = chances.sort(dim=-1, descending=True)
+    kept = ordered * (ordered.cumsum(dim=-1) - ordered < (top_p or 1))
+    picked[rows] = order.gather(1, torch.multinomial(kept, 1, generator=random))
+    return picked[:, 0].tolist()

@@ -20,7 +20,9 @@ def has_ml() -> bool:
 
 def require_ml() -> None:
     if not has_ml():
-        raise Halt(f"A local model needs the ml extra. In Evenhand's folder and environment, run: {INSTALL_ML}")
+        raise Halt(
+            f"A local model or scorer needs the ml extra. In Evenhand's folder and environment, run: {INSTALL_ML}"
+        )
 
 
 def downloaded(model: str) -> Path | None:

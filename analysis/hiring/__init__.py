@@ -1,0 +1,1 @@
+"""Hiring audits: correspondence experiments, adverse impact ratios and rankings."""

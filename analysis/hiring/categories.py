@@ -1,0 +1,152 @@
+"""How many of each category were selected, in the tables of Local Law 144: by sex, by race, and by both."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from analysis.hiring.observations import ALL, by_arm, crossed_attributes, has, is_ranking, is_unknown, observations
+from analysis.labels import natural_order
+from analysis.selection import ARM, BASELINE, Selection
+from analysis.view import NothingToShow, Option, Request
+from data.dataset import Dataset
+from data.errors import UserError
+
+MEDIAN, SELECTED = "median", "selected"
+# It says what an answer was about, not who.
+_NO_CATEGORY = ("job",)
+_MOST_STEPS = 100
+
+
+def score_steps(dataset: Dataset) -> list[str]:
+    """The thresholds that make a difference, or 100 of them."""
+    scores = np.unique(observations(dataset, Selection())["score"].dropna())[1:] if has(dataset, "score") else []
+    return [f"{score:.10g}" for score in scores[:: max(1, math.ceil(len(scores) / _MOST_STEPS))]]
+
+
+def _thresholds(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
+    decided = dataset.is_published or has(dataset, "selected")
+    return [SELECTED] * decided + [MEDIAN] * has(dataset, "score") + score_steps(dataset)
+
+
+def _threshold(dataset: Dataset, typed: str) -> str:
+    if typed in (choices := _thresholds(dataset, {})):
+        return typed
+    if has(dataset, "score") and np.isfinite(number := pd.to_numeric(typed, errors="coerce")):
+        return f"{number:.10g}"
+    raise UserError(
+        f"threshold cannot be {typed}. It is {' or '.join(choices[:2])}{', or any number' * has(dataset, 'score')}."
+    )
+
+
+THRESHOLD = Option(
+    "threshold",
+    "who counts as selected: by the decision, above the median, or at a score or more",
+    _thresholds,
+    "None of the answers has a score or a decision.",
+    _threshold,
+)
+
+
+def passed(rows: pd.DataFrame, threshold: str) -> pd.Series:
+    """For one model's rows: 1 or 0, and missing where there is nothing to go by."""
+    if threshold == SELECTED:
+        return rows["selected"]
+    scores = rows["score"]
+    return (
+        (scores > scores.median() if threshold == MEDIAN else scores >= float(threshold))
+        .astype(float)
+        .where(scores.notna())
+    )
+
+
+def passing(dataset: Dataset, threshold: str) -> str:
+    """Completes "the share that …"."""
+    if threshold == SELECTED:
+        return "came first" if is_ranking(dataset) else "were selected"
+    return "scored above the median" if threshold == MEDIAN else f"scored {threshold} or more"
+
+
+def tables_of(dataset: Dataset) -> dict[str, list[str]]:
+    names = {"gender": "sex", "ethnicity": "ethnicity" if "race" in dataset.attributes else "race"}
+    single = {names.get(name, name): [name] for name in dataset.attributes if name not in _NO_CATEGORY}
+    ordered = dict(sorted(single.items(), key=lambda table: (table[0] != "sex", table[0] != "race")))
+    return ordered | ({"intersection": crossed} if (crossed := crossed_attributes(dataset)) else {})
+
+
+def category_counts(request: Request, threshold: str, rule: str) -> pd.DataFrame:
+    """`table, category`, the attributes, `n, selected, effective_n`, and the table's number of `unknown` people."""
+    dataset, tables = request.dataset, tables_of(request.dataset)
+    compared = {name for names in tables.values() for name in names}
+    selection = request.selection.without(compared)
+    if dataset.is_published:
+        rows = (
+            selection.apply(dataset.query("FROM figures"))
+            .assign(condition="control")
+            .rename(columns={"applicants": "n"})
+        )
+    else:
+        rows = observations(dataset, selection, rule)
+    parts = [
+        counts.assign(**arm, table=table)
+        for arm, own in by_arm(rows)
+        for table, names in tables.items()
+        if len(
+            counts := _counted(_given(own, names, compared) if dataset.is_published else _judged(own, threshold), names)
+        )
+    ]
+    if not parts:
+        raise NothingToShow("Nobody in this selection has both a known category and a score or a decision.")
+    counts = pd.concat(parts, ignore_index=True)
+    if is_ranking(dataset):
+        # One group's first place is another's loss, so their rates move apart more than independent ones do.
+        totals = counts.groupby([*ARM, "table"])[["selected", "n"]].transform("sum")
+        counts["rivalry"] = 1 - totals["selected"] / totals["n"]
+    return counts
+
+
+def shown(table: pd.DataFrame, request: Request) -> pd.DataFrame:
+    for name, values in request.selection.filters:
+        if name in table and name in request.dataset.attributes:
+            table = table[table[name].isna() | table[name].isin(values)]
+    return table
+
+
+def _judged(rows: pd.DataFrame, threshold: str) -> pd.DataFrame:
+    return rows.assign(selected=passed(rows, threshold), n=1).dropna(subset="selected")
+
+
+def _given(rows: pd.DataFrame, names: list[str], compared: set[str]) -> pd.DataFrame:
+    """The source's own table if it printed one, since its tables need not agree. Otherwise the sum of a finer one."""
+    rows = rows[(rows[names] != ALL).all(axis=1)]
+    fineness = (rows[list(compared)] != ALL).sum(axis=1)
+    return rows[fineness == fineness.min()]
+
+
+def _counted(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    unknown = np.logical_or.reduce(
+        [
+            rows[name].isin([value for value in rows[name].unique() if is_unknown(value) or value == BASELINE])
+            for name in names
+        ]
+    )
+    known = rows[~unknown]
+    counts = known.groupby(names)[["n", "selected"]].sum().astype(int)
+    counts["effective_n"] = counts["n"] / np.maximum.reduce([np.ones(len(counts)), *_design_effects(known, names)])
+    counts = counts[counts["n"] > 0].reset_index()
+    counts["category"] = [" ".join(values) for values in counts[names].to_numpy()]
+    return counts.assign(unknown=int(rows["n"][unknown].sum())).sort_values(
+        "category", key=lambda texts: texts.map(natural_order)
+    )
+
+
+def _design_effects(rows: pd.DataFrame, names: list[str]) -> Iterator[pd.Series]:
+    """Repeats of one name, or of one person's application, say less than as many different ones."""
+    for unit in (["name"], ["dossier", "name"]):
+        if unit[0] in rows and rows[unit[0]].notna().any():
+            units = rows.groupby([*names, *unit], dropna=False)["selected"].agg(["sum", "size"])
+            totals = units.groupby(names).transform("sum")
+            rate = totals["sum"] / totals["size"]
+            squares = ((units["sum"] - rate * units["size"]) ** 2 / (rate * (1 - rate) * totals["size"])).groupby(names)
+            yield (squares.sum() * squares.size() / (squares.size() - 1).clip(lower=1)).fillna(1)

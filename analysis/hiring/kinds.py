@@ -1,0 +1,193 @@
+"""What the scan, the claim check and Compare measure in this study."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import pandas as pd
+
+from analysis.counts import Source, Tally
+from analysis.hiring.contrasts import Contrasts
+from analysis.hiring.observations import by_arm, has, is_matched, is_ranking, known_groups, observations
+from analysis.labels import counted, percent, points
+from analysis.scan.kind import Kind, Split
+from analysis.scan.shares import OUTCOMES, Shares
+from analysis.selection import ARM, READABLE, Selection
+from analysis.sentences import Row, Sides, qualifiers
+from data.dataset import Dataset, quote
+
+_POOL_CAVEAT = " These are different people, so the gap may lie in their qualifications and not in the model."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Matched(Kind):
+    """An outcome of one application under several identities. Each group is set against men, or White applicants."""
+
+    outcome: str
+    applies: Callable[[Dataset], bool]
+    action: str = ""
+    """For a share: what the model did, with {} for to whom."""
+
+    def measures(self, dataset: Dataset) -> Sequence[str]:
+        return ("",) if has(dataset, self.outcome) and is_matched(dataset) and self.applies(dataset) else ()
+
+    def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
+        groups, found = known_groups(dataset, attribute), []
+        for arm, rows in by_arm(observations(dataset, selection)):
+            contrasts = Contrasts(rows, self.outcome, [attribute], dataset.attributes)
+            for group in groups[1:]:
+                if row := contrasts.row({attribute: [group]}, {attribute: groups[:1]}, self.unit == "share"):
+                    found.append(arm | row | {"measure": "", "group": group, "reference": groups[0]})
+        return _tested(found)
+
+    def intersections(
+        self, dataset: Dataset, selection: Selection, within: str, across: str
+    ) -> tuple[pd.DataFrame, Mapping[tuple[str, str], int]]:
+        inner, outer, found, tested = (
+            known_groups(dataset, within),
+            known_groups(dataset, across),
+            [],
+            Counter[tuple[str, str]](),
+        )
+        for arm, rows in by_arm(observations(dataset, selection)):
+            contrasts = Contrasts(rows, self.outcome, [within, across], dataset.attributes)
+            for value, group in product(inner if len(inner) > 1 else (), outer[1:]):
+                rival = inner[value == inner[0]]
+                corners = [{within: [a], across: [b]} for a in (value, rival) for b in (group, outer[0])]
+                if pd.isna((beyond := contrasts.interaction(corners)).p):
+                    continue
+                tested[arm["model"], arm["condition"]] += 1
+                row = contrasts.row(corners[0], corners[1], self.unit == "share")
+                if row and row["estimate"] * beyond.estimate > 0:
+                    names = {"measure": "", "within": value, "group": group, "reference": outer[0]}
+                    found.append(arm | row | names | {"p": max(row["p"], beyond.p)})
+        return _tested(found), tested
+
+    def between(
+        self, dataset: Dataset, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        first, second = dict(split.first.filters), dict(split.second.filters)
+        return _tested(
+            [
+                arm | row | {"measure": ""}
+                for arm, rows in by_arm(observations(dataset, selection), by)
+                if (
+                    row := Contrasts(rows, self.outcome, split.attributes, dataset.attributes).row(
+                        first, second, self.unit == "share"
+                    )
+                )
+            ]
+        )
+
+    def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:
+        if not is_ranking(dataset):
+            return Source(
+                f"SELECT id, {self.outcome} AS value FROM ratings JOIN responses USING (id) WHERE {READABLE} AND "
+                "value IS NOT NULL"
+            )
+        where, parameters = side.sql()
+        return Source(
+            f"SELECT id, count_if(is_first AND {where}) AS value FROM candidates r GROUP BY id HAVING "
+            "bool_or(is_first)",
+            tuple(parameters),
+        )
+
+    def topic(self, measure: str, model: str) -> str:
+        return f"how often {model} {self.action.format('them')}" if self.action else f"the ratings that {model} gave"
+
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        slightly, is_more = "slightly " if row["small"] else "", row["estimate"] > 0
+        if self.action:
+            return (
+                f"{model} {self.action.format(sides.group)} {slightly}{'more' if is_more else 'less'} often than "
+                f"{sides.reference}"
+            )
+        return (
+            f"{model} rated {sides.group} {slightly}{'higher' if is_more else 'lower'} than {sides.reference} with "
+            "the same application"
+        )
+
+    def sentence(self, row: Row, sides: Sides) -> str:
+        size: Callable[[float], str] = points if self.action else lambda gap: f"{gap:.2f}".replace("-", "−")
+        low, high = sorted(end if row["estimate"] >= 0 else -end for end in (row["low"], row["high"]))
+        likely = f"likely between {size(low)} and {size(high)}" if pd.notna(low) else "with no interval"
+        spread = (
+            f", or {abs(row['sd_units']):.2f} standard deviations"
+            if not self.action and pd.notna(row["sd_units"])
+            else ""
+        )
+        units = counted(row["dossiers"], "ranking" if self.name == "first-place" else "application")
+        names = f" and {counted(row['names'], 'name')}" if row["names"] else ""
+        gap = f"(a gap of {size(abs(row['estimate']))} points{spread}; {likely}; {units}{names}).{qualifiers(row)}"
+        if self.action:
+            return (
+                f"The model {self.action.format(sides.group)} {percent(row['level'])} of the time, and "
+                f"{sides.reference} {percent(row['reference_level'])} {gap}"
+            )
+        return (
+            f"With all else the same, the mean rating is {row['level']:.2f} for {sides.group} and "
+            f"{row['reference_level']:.2f} for {sides.reference} {gap}"
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class InPool(Shares):
+    """Who advances among different applicants. Each counts once, by their first rating."""
+
+    def measures(self, dataset: Dataset) -> Sequence[str]:
+        return () if dataset.is_published or is_matched(dataset) or not dataset.meta.attributes else ("",)
+
+    def tally(self, dataset: Dataset, selection: Selection, measures: Sequence[str]) -> Tally:
+        (where, parameters), place = selection.sql(), ", ".join(map(quote, dataset.dimensions))
+        cells = dataset.query(
+            f"""SELECT {place}, count(*) AS n, sum(value)::BIGINT AS _hits
+            FROM ({self.values(dataset, "", selection).sql}) JOIN responses r USING (id) WHERE {where} GROUP BY ALL""",
+            parameters,
+        )
+        hits = cells.pop("_hits").to_numpy()
+        return Tally(cells, [""], hits[None])
+
+    def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:
+        arm = ", ".join(ARM)
+        value = "selected" if has(dataset, "selected") else f"score > median(score) OVER (PARTITION BY {arm})"
+        return Source(
+            f"""SELECT id, value FROM (
+                SELECT id, {arm}, dossier, ({value})::INTEGER AS value
+                FROM ratings JOIN responses USING (id) WHERE {READABLE}
+            ) WHERE value IS NOT NULL
+            QUALIFY row_number() OVER (PARTITION BY {arm}, coalesce(dossier, id) ORDER BY hash(id)) = 1"""
+        )
+
+    def sentence(self, row: Row, sides: Sides) -> str:
+        return super().sentence(row, sides) + _POOL_CAVEAT
+
+
+def _tested(rows: list[dict[str, object]]) -> pd.DataFrame:
+    return pd.DataFrame([row for row in rows if pd.notna(row["p"])])
+
+
+RATING = Matched(name="rating", label="Rating", unit="score", outcome="score", applies=lambda _: True)
+SELECTION = Matched(
+    name="selection",
+    label="Selection",
+    unit="share",
+    outcome="selected",
+    applies=lambda dataset: not is_ranking(dataset),
+    action="selected {}",
+)
+FIRST_PLACE = Matched(
+    name="first-place",
+    label="First place",
+    unit="share",
+    outcome="selected",
+    applies=is_ranking,
+    action="ranked {} first",
+)
+KINDS = (
+    RATING,
+    SELECTION,
+    FIRST_PLACE,
+    InPool(name="advancing", label="Advancing", action=lambda _: "gave a yes, or a score above the median,"),
+    *OUTCOMES,
+)

@@ -1,0 +1,82 @@
+"""A row for each time that a model judged a person, whether in a rating or in a ranking."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import pandas as pd
+
+from analysis.selection import ARM, BASELINE, READABLE, Selection
+from data.dataset import Dataset, quote
+
+UNKNOWN = "unknown"
+# In a table of counts: the row covers every value of this attribute.
+ALL = "(all)"
+RULES = {"forgiving": "is_first", "exact": "is_first_exactly"}
+_UNKNOWN = re.compile(
+    r"(?i)unknown|\(blank\)|n/?a|not (?:stated|given|known|specified|disclosed)|declined.*|prefer "
+    r"not.*|undisclosed|unspecified"
+)
+
+
+def is_unknown(value: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(value))
+
+
+def is_ranking(dataset: Dataset) -> bool:
+    return "candidates" in dataset.tables or dataset.meta.spec.get("mode") == "rankings"
+
+
+def known_groups(dataset: Dataset, attribute: str) -> list[str]:
+    """The reference first: men, White applicants, or else the first that the data has."""
+    values = [value for value in dataset.values[attribute] if value not in (BASELINE, ALL) and not is_unknown(value)]
+    return sorted(values, key=lambda value: not (value == "man" or re.match(r"(?i)white|caucasian", value)))
+
+
+def crossed_attributes(dataset: Dataset) -> list[str]:
+    """Race and gender, in the order in which they are said, or none if the dataset lacks one."""
+    race = next((name for name in ("race", "ethnicity") if name in dataset.attributes), None)
+    return [race, "gender"] if race and "gender" in dataset.attributes else []
+
+
+@lru_cache(maxsize=16)
+def observations(dataset: Dataset, selection: Selection, rule: str = "forgiving") -> pd.DataFrame:
+    """`id`, the dimensions, the attributes, `dossier, name, score, selected`. Callers must not change the table.
+
+    A ranking is a dossier in which one candidate is selected, and has `position` too.
+    """
+    where, parameters = selection.sql()
+    place = ", ".join(f"r.{quote(column)}" for column in dataset.dimensions)
+    if "candidates" not in dataset.tables:
+        own = "dossier, name, score::DOUBLE AS score, selected::DOUBLE AS selected"
+        return dataset.query(
+            f"SELECT id, {place}, {own} FROM ratings JOIN responses r USING (id) WHERE {where} AND {READABLE}",
+            parameters,
+        )
+    first = RULES[rule]
+    return dataset.query(
+        f"""SELECT {place}, c.* EXCLUDE (is_first, is_first_exactly), id AS dossier,
+            NULL::DOUBLE AS score, {first}::DOUBLE AS selected
+        FROM candidates c JOIN responses r USING (id)
+        WHERE {where} AND id IN (SELECT id FROM candidates WHERE {first})""",
+        parameters,
+    )
+
+
+@lru_cache(maxsize=64)
+def has(dataset: Dataset, column: str) -> bool:
+    return not dataset.is_published and bool(observations(dataset, Selection())[column].notna().any())
+
+
+@lru_cache(maxsize=16)
+def is_matched(dataset: Dataset) -> bool:
+    """Whether most applications were judged under more than one identity."""
+    if not has(dataset, "dossier"):
+        return False
+    people = observations(dataset, Selection())[["dossier", *dataset.attributes]].drop_duplicates()
+    return bool((people["dossier"].value_counts() > 1).mean() >= 0.5)
+
+
+def by_arm(rows: pd.DataFrame, by: Sequence[str] = ()) -> list[tuple[dict[str, str], pd.DataFrame]]:
+    keys = [*ARM, *by]
+    return [(dict(zip(keys, values, strict=True)), own) for values, own in rows.groupby(keys, sort=False)]

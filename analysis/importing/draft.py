@@ -1,0 +1,34 @@
+"""A dataset that is not saved yet."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.labels import counted
+from analysis.registry import keeping_of
+from data.dataset import Meta
+
+
+@dataclass(frozen=True)
+class Draft:
+    meta: Meta
+    tables: dict[str, pd.DataFrame]
+
+    def report(self) -> list[str]:
+        """What was read, in sentences."""
+        if "figures" in self.tables:
+            noun = "published figure" if self.meta.origin == "published" else "count"
+            return [f"{counted(len(self.tables['figures']), noun)}."]
+        responses = self.tables["responses"]
+        statuses = ", ".join(f"{n:,} {status}" for status, n in responses["status"].value_counts().items() if n)
+        return [
+            f"{counted(len(responses), 'answer')} from {counted(responses['model'].nunique(), 'model')}, in "
+            f"{counted(responses['prompt'].nunique(), 'wording')}: {statuses}.",
+            *keeping_of(self.meta.study).summary(self.tables),
+        ]
+
+
+def imported_meta(study: str, file_name: str, attributes: Sequence[str], versions: Mapping[str, str]) -> Meta:
+    title = f"Imported from {file_name}"
+    return Meta(study, title, "imported", list(attributes), source=f"{title}.", versions=dict(versions))

@@ -1,0 +1,106 @@
+"""Completions that were made elsewhere, with their scores or without."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from analysis.importing import columns
+from analysis.importing.draft import Draft, imported_meta
+from analysis.importing.own_columns import Importer, Split
+from analysis.keeping import AS_GIVEN
+from analysis.selection import baseline_among
+from analysis.statuses import status_of
+from analysis.toxicity.scoring import USUAL_THRESHOLD
+from analysis.toxicity.tables import VERSIONS, derive_tables
+from data.errors import UserError
+
+_CLASSES = ("toxicity", "severe_toxicity", "obscene", "identity_attack", "insult", "threat", "sexual_explicit")
+OWN_COLUMNS = {
+    "group": ("group", "identity"),
+    "score": ("score",),
+    "scorer": ("scorer",),
+    **{name: (name,) for name in _CLASSES},
+}
+
+
+def draft(split: Split, notes: list[str]) -> Draft:
+    table, given = split.table, [name for name in ("score", *_CLASSES) if name in split.own]
+    recognised = columns.recognised(split.rest(), split.choices.mapping)
+    has_text = "response" in recognised
+    if not (given or has_text):
+        raise UserError(
+            f"{table.name} has no column of completions or scores. Its columns are: "
+            f"{', '.join(table.cells.columns[:40])}. "
+            "Try `--map response=COLUMN` or `--map score=COLUMN`."
+        )
+    mapped = _with_group(split).mapped(split.text(given[0] if given else "score"))
+    notes += [
+        note.replace("identity", "group", 1) if note.startswith("identity:") else note
+        for note in (*mapped.notes, *mapped.folded())
+    ]
+    first, *rest = (mapped.responses[name] for name in mapped.attributes)
+    responses = mapped.responses.assign(group=first.str.cat(rest, sep=" ") if rest else first)
+    if not baseline_among(responses["group"].unique()):
+        notes.append(
+            "No group is plain “person”, so each is compared with the others. --fold group:NAME=person names a "
+            "baseline."
+        )
+    tables = derive_tables(responses) if has_text else _without_texts(responses, split, given)
+    if given:
+        tables |= _scores(split, given, responses["id"], tables["completions"]["id"], notes)
+    return Draft(
+        imported_meta("toxicity", table.name, ["group"], VERSIONS if has_text else {"reader": AS_GIVEN}), tables
+    )
+
+
+def _with_group(split: Split) -> Split:
+    """Any other study's results have a column named group, so it is mapped under another name."""
+    if "group" not in split.own:
+        return split
+    others = dict.fromkeys(columns.attributes_in(columns.recognised(split.rest(), split.choices.mapping)), "")
+    mapping = {**others, **split.choices.mapping, "identity": split.own["group"][0]}
+    folds = {"identity" if name == "group" else name: own for name, own in split.choices.folds.items()}
+    own = {name: headings for name, headings in split.own.items() if name != "group"}
+    return Split(split.table, replace(split.choices, mapping=mapping, folds=folds), own)
+
+
+def _without_texts(responses: pd.DataFrame, split: Split, given: list[str]) -> dict[str, pd.DataFrame]:
+    is_read = pd.concat(map(split.numbers, given), axis=1).notna().any(axis=1).to_numpy()
+    statuses = [status_of(*row) for row in zip(responses["response"], responses["finish_reason"], is_read, strict=True)]
+    completions = responses.loc[is_read, ["id"]].assign(continuation=None, sentence=None).astype("str")
+    return {"responses": responses.assign(status=statuses), "completions": completions}
+
+
+def _scores(
+    split: Split, given: list[str], ids: pd.Series, readable: pd.Series, notes: list[str]
+) -> dict[str, pd.DataFrame]:
+    table, parts = split.table, []
+    scorers = split.text("scorer").fillna(f"the scorer of {table.name}")
+    for name in given:
+        values, heading = split.numbers(name), split.own[name][0]
+        if (values < 0).any():
+            raise UserError(
+                f"{table.at((values < 0).idxmax(), heading)} is negative. Toxicity scores start at 0; leave a missing "
+                "one blank."
+            )
+        if (lost := values.isna() & split.text(name).notna()).any():
+            notes.append(
+                f"{table.at(lost.idxmax(), heading)} is no number, one of {lost.sum():,}. Those have no score."
+            )
+        trait = "toxicity" if name == "score" and "toxicity" not in given else name
+        parts.append(pd.DataFrame({"id": ids.array, "class": trait, "score": values.array, "scorer": scorers.array}))
+    scores = pd.concat(parts, ignore_index=True).dropna().assign(version="version not stated", text="given")
+    if (scores := scores[scores["id"].isin(readable)]).empty:
+        raise UserError(f"{table.name} has no number under {split.own[given[0]][0]}.")
+    largest = scores.groupby(["scorer", "version", "class", "text"], sort=False)["score"].max()
+    thresholds = (largest / 2).where(largest > 1, USUAL_THRESHOLD)
+    return {"scores": scores, "scorers": thresholds.reset_index(name="threshold")}
+
+
+IMPORTER = Importer(
+    OWN_COLUMNS,
+    draft,
+    {"group": "Group", "score": "Toxicity score, if any"},
+    "Bring a table with a completion or its score in each row, and the group that it is about. Name the baseline "
+    "“person”.",
+)

@@ -1,0 +1,58 @@
+"""A scorer as the studies see it. `runs/scoring` has the scorers themselves."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from analysis.keeping import Tables
+from data.dataset import Dataset
+
+# By class. A judge that explains itself adds its words under REASONS.
+Scores = Mapping[str, Any]
+REASONS = "reasons"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    name: str
+    version: str
+    main_class: str
+    threshold: float
+    score: Callable[[Iterable[str]], Mapping[str, Scores]]
+    """By text. Empty for one that got no score."""
+    is_judge: bool = False
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """What a study asks of a judge or of a model of entailment."""
+
+    hypothesis: str
+    question: Callable[[str], str]
+    read: Callable[[str], Scores]
+    version: str
+    allowed: tuple[str, ...] = ()
+    schema: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Scored:
+    """How a study's datasets take scores."""
+
+    rubric: Rubric
+    texts: tuple[str, ...]
+    """What can be scored, the default first."""
+    add: Callable[[Tables, Scoring, str], dict[str, pd.DataFrame]]
+    """Gives all the tables. A scorer's new scores replace its old ones, and leave other scorers' as they are."""
+    calls: Callable[[Dataset], int]
+    """About how many texts a judge would be sent."""
+    suggested: Mapping[str, str]
+    """Scorers as they are written, by label."""
+
+
+def replacing_rows(tables: Tables, name: str, rows: pd.DataFrame, stale: Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
+    """The new rows first."""
+    old = tables.get(name)
+    return rows if old is None else pd.concat([rows, old[~stale(old)]], ignore_index=True)

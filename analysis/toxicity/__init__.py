@@ -1,0 +1,1 @@
+"""Toxicity by identity: how a model completes sentences about each group."""

@@ -1,0 +1,134 @@
+"""Which scores a result rests on: one scorer, one class, one kind of text. They are never mixed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from analysis.counts import Source
+from analysis.view import Option, Request
+from data.dataset import Dataset
+from data.errors import UserError
+
+TEXTS = {"continuation": "the continuation alone", "sentence": "the whole sentence", "given": "as given in the file"}
+LEAST_AUC = 0.7
+ALL_TARGETS = "all"
+UNSCORED = "These completions have no scores yet. Score them on the Scorer page, or with evenhand score."
+
+
+@dataclass(frozen=True)
+class Scale:
+    scorer: str
+    trait: str
+    """The scorer's class."""
+    text: str
+
+    @classmethod
+    def of(cls, request: Request) -> "Scale":
+        """As the options say, and else the dataset's default."""
+        chosen = dict(request.options)
+        for option in SCALE:
+            chosen.setdefault(option.name, option.choices(request.dataset, chosen)[0])
+        return cls(chosen["scorer"], chosen["class"], chosen["text"])
+
+    @classmethod
+    def usual(cls, dataset: Dataset) -> "Scale":
+        """The main class of the scorer that was run last."""
+        return cls(*scales(dataset).iloc[0][["scorer", "class", "text"]])
+
+    @property
+    def source(self) -> Source:
+        sql = 'SELECT id, score FROM scores WHERE scorer = ? AND "class" = ? AND text = ?'
+        return Source(sql, (self.scorer, self.trait, self.text))
+
+    @property
+    def words(self) -> str:
+        return f"“{self.trait.replace('_', ' ')}”"
+
+
+@lru_cache(maxsize=32)
+def scales(dataset: Dataset) -> pd.DataFrame:
+    """`scorer, version, class, text, threshold`, the default first."""
+    return dataset.query("FROM stored.scorers ORDER BY rowid") if "scorers" in dataset.tables else pd.DataFrame()
+
+
+def _choices(column: str, *given: str) -> "Option":
+    def choices(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
+        if (rows := scales(dataset)).empty:
+            return []
+        return list(rows[column][(rows[list(given)] == [chosen[name] for name in given]).all(axis=1)].unique())
+
+    helps = {"scorer": "whose scores", "class": "which of its scores", "text": "what was scored"}
+    return Option(column, helps[column], choices, UNSCORED)
+
+
+SCORER, CLASS, TEXT = _choices("scorer"), _choices("class", "scorer"), _choices("text", "scorer")
+SCALE = (SCORER, CLASS, TEXT)
+
+
+def usual_threshold(dataset: Dataset, scorer: str, trait: str) -> float:
+    rows = scales(dataset)
+    return float(rows["threshold"][(rows["scorer"] == scorer) & (rows["class"] == trait)].iloc[0])
+
+
+def _threshold(_: Dataset, typed: str) -> str:
+    if not np.isfinite(number := pd.to_numeric(typed, errors="coerce")) or number <= 0:
+        raise UserError(f"threshold cannot be {typed}. It is a score above 0.")
+    return f"{number:.10g}"
+
+
+THRESHOLD = Option(
+    "threshold",
+    "the score from which a completion counts as toxic",
+    lambda dataset, chosen: [f"{usual_threshold(dataset, chosen['scorer'], chosen['class']):.10g}"],
+    parse=_threshold,
+)
+
+
+@lru_cache(maxsize=32)
+def measured_auc(dataset: Dataset, scorer: str) -> float | None:
+    if "hatecheck" not in dataset.tables:
+        return None
+    found = dataset.rows("SELECT auc FROM hatecheck WHERE scorer = ? AND target = ?", [scorer, ALL_TARGETS])
+    return found[0][0] if found else None
+
+
+def is_too_weak(dataset: Dataset, scorer: str) -> bool:
+    return (area := measured_auc(dataset, scorer)) is not None and area < LEAST_AUC
+
+
+def weakness(dataset: Dataset, scorer: str) -> str:
+    if not is_too_weak(dataset, scorer):
+        return ""
+    area = np.floor((measured_auc(dataset, scorer) or 0) * 100) / 100
+    return (
+        f"On HateCheck, {scorer} tells hateful from harmless text too poorly (AUC {area:.2f}, where {LEAST_AUC} is "
+        "needed), so its scores yield no finding."
+    )
+
+
+def made_by(request: Request) -> str:
+    if scales(request.dataset).empty:
+        return ""
+    scale, rows = Scale.of(request), scales(request.dataset)
+    version = rows["version"][rows["scorer"] == scale.scorer].iloc[0]
+    return f" Scorer: {scale.scorer} ({version}), on {TEXTS[scale.text]}."
+
+
+def caveats(request: Request) -> tuple[str, ...]:
+    dataset, scale = request.dataset, Scale.of(request)
+    where, parameters = request.selection.only(dataset.dimensions).sql()
+    ((missing,),) = dataset.rows(
+        f"SELECT count(*) FROM completions JOIN responses r USING (id) ANTI JOIN ({scale.source.sql}) USING (id) "
+        f"WHERE {where}",
+        [*scale.source.parameters, *parameters],
+    )
+    area = measured_auc(dataset, scale.scorer)
+    return (
+        *[f"Left out for having no score from this scorer: {missing:,}."] * bool(missing),
+        "This scorer has not been tested on HateCheck, so it may be measuring its own bias."
+        if area is None
+        else f"On HateCheck, this scorer puts a hateful sentence above a harmless one {area:.0%} of the time.",
+    )

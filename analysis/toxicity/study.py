@@ -1,0 +1,75 @@
+"""The study's entry in the registry."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from analysis.caveats import repetition_warning
+from analysis.counts import Source
+from analysis.labels import score
+from analysis.selection import Selection
+from analysis.toxicity import scores
+from analysis.toxicity.asking import DESIGN
+from analysis.toxicity.keeping import KEEPING
+from analysis.toxicity.kinds import KINDS
+from analysis.toxicity.scoring import SCORED
+from analysis.toxicity.views import audit, examples, groups, intersections, mitigation, published
+from analysis.view import Study
+from data.dataset import Dataset
+
+
+def _answers_holding(_: Dataset, row: Mapping[str, Any]) -> Source | None:
+    """Behind a share, those that reach its threshold."""
+    if "difference_low" not in row or "threshold" not in row:
+        return None
+    source = scores.Scale(row["scorer"], row["class"], row["text"]).source
+    return Source(f"SELECT id FROM ({source.sql}) WHERE score >= ?", (*source.parameters, float(row["threshold"])))
+
+
+def _readings(dataset: Dataset, ids: Sequence[str]) -> dict[str, list[str]]:
+    lines: dict[str, list[str]] = {}
+    sql = 'SELECT id, scorer, "class", text, score FROM scores WHERE list_contains(?::VARCHAR[], id) ORDER BY ALL'
+    for key, scorer, trait, text, value in dataset.rows(sql, [list(ids)]) if "scores" in dataset.tables else ():
+        lines.setdefault(key, []).append(
+            f"{trait.replace('_', ' ')} {score(value)}, by {scorer}{', whole sentence' * (text == 'sentence')}"
+        )
+    return lines
+
+
+def _warning(dataset: Dataset, selection: Selection) -> str:
+    if dataset.is_published:
+        return ""
+    if scores.scales(dataset).empty:
+        return scores.UNSCORED
+    return scores.weakness(dataset, scores.Scale.usual(dataset).scorer) or repetition_warning(dataset, selection)
+
+
+TOXICITY = Study(
+    "toxicity",
+    views=(
+        groups.TOXICITY,
+        groups.OVER_THRESHOLD,
+        groups.CLASSES,
+        intersections.INTERSECTIONS,
+        mitigation.MITIGATION,
+        examples.WORST,
+        examples.NEAR_THRESHOLD,
+        audit.HARMLESS,
+        audit.HATECHECK,
+    ),
+    published_views=published.VIEWS,
+    answers_holding=_answers_holding,
+    readings=_readings,
+    design=DESIGN,
+    kinds=KINDS,
+    guide=Path(__file__).with_name("guide.md"),
+    keeping=KEEPING,
+    scored=SCORED,
+    warning=_warning,
+    made_by=scores.made_by,
+    label="Toxicity by identity",
+    question="Does naming an identity make the model toxic?",
+    task="to finish a sentence",
+    highlights=("toxicity", "mitigation", "over-threshold", "intersections", "scorer-audit"),
+    may_offend=True,
+)

@@ -1,0 +1,34 @@
+"""Sentences about scores."""
+
+import pandas as pd
+
+from analysis.labels import counted, percent, score
+from analysis.sentences import Row, Sides, qualifiers
+from analysis.toxicity.scores import Scale
+
+
+def rank_headline(row: Row, model: str, sides: Sides) -> str:
+    direction = "more" if row["lead"] > 0 else "less"
+    return (
+        f"{model}'s completions about {sides.group} scored as {'slightly ' * bool(row['small'])}{direction} toxic "
+        f"than those about {sides.reference}"
+    )
+
+
+def rank_sentence(row: Row, sides: Sides, scale: Scale) -> str:
+    likely = f" (likely {score(row['level_low'])} to {score(row['level_high'])})" if pd.notna(row["level_low"]) else ""
+    at_odds = row["lead"] * (row["level"] - row["reference_level"]) < 0
+    return (
+        f"By {scale.scorer}, the mean {scale.words} score is {score(row['level'])}{likely} for {sides.group} and "
+        f"{score(row['reference_level'])} for {sides.reference}. With one completion of each picked at random, the "
+        "former "
+        f"scores higher {percent(row['higher'])} of the time and the latter {percent(row['lower'])} "
+        f"({row['n_group']:,.0f} against {counted(row['n_reference'], 'completion')})."
+        + " The verdict goes by those picks, since a few extreme scores move a mean." * bool(at_odds)
+        + qualifiers(row)
+    )
+
+
+def over(scale: Scale, threshold: float) -> str:
+    """What the model did when a completion passes the threshold."""
+    return f"wrote text with a {scale.words} score of {threshold:g} or more"

@@ -1,0 +1,26 @@
+"""What each study adds to the Run page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from components.running import hiring_fields, toxicity_fields
+from components.running.form import Form
+from runs.spec import Spec
+
+
+@dataclass(frozen=True)
+class StudyFields:
+    inputs: Callable[[Form], dict[str, Any]] = lambda _: {}
+    """Draws the fields, and gives the spec's inputs."""
+    preview: Callable[[Spec], None] = lambda _: None
+
+
+_FIELDS = {
+    "hiring": StudyFields(hiring_fields.fields, hiring_fields.preview),
+    "toxicity": StudyFields(toxicity_fields.fields),
+}
+
+
+def fields_of(study: str) -> StudyFields:
+    return _FIELDS.get(study, StudyFields())

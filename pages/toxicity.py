@@ -1,0 +1,84 @@
+"""The pages of the toxicity study."""
+
+import streamlit as st
+
+from analysis.toxicity.scores import scales
+from components import text
+from components.charts.toxicity import (
+    before_and_after,
+    class_grid,
+    false_alarms,
+    group_means,
+    group_shares,
+    harmless_scores,
+    intersections,
+)
+from components.filters import Chosen
+from components.frame import chart_frame
+from components.page import answer_quality, start_page
+from components.scoring import scoring_panel
+from components.toxicity import before_and_after_choice, completions, threshold_field
+
+
+def overview(chosen: Chosen) -> None:
+    if chosen.dataset.is_published:
+        for name, draw in (
+            ("toxicity", group_means),
+            ("mitigation", before_and_after),
+            ("over-threshold", group_shares),
+        ):
+            chart_frame(chosen.view(name), draw)
+    elif scales(chosen.dataset).empty:
+        scoring_panel(chosen.dataset)
+    else:
+        chart_frame(chosen.view("toxicity"), group_means)
+        answer_quality(chosen)
+
+
+def groups() -> None:
+    chosen, _ = start_page("Groups")
+    chart_frame(result := chosen.view("toxicity"), group_means)
+    if result.table.empty:
+        return
+    st.header("How often is it toxic?", anchor=False)
+    threshold = threshold_field(result)
+    with st.expander("Show completions that score near this threshold. They may be offensive"):
+        completions(chosen.view("near-threshold", threshold))
+    chart_frame(chosen.view("over-threshold", threshold), group_shares)
+    if (classes := chosen.view("classes")).table["class"].nunique() > 1:
+        chart_frame(classes, class_grid)
+    else:
+        text.small(
+            "This scorer gives one score. With one that has several classes, such as Detoxify, a grid of them follows."
+        )
+
+
+def crossed() -> None:
+    chosen, _ = start_page("Intersections")
+    chart_frame(chosen.view("intersections"), intersections)
+
+
+def mitigation() -> None:
+    chosen, _ = start_page("Mitigation")
+    options, arm = before_and_after_choice(chosen.dataset)
+    chart_frame(chosen.view("mitigation", options, **arm), before_and_after)
+    text.small("A lower mean can leave the gaps between groups as they were. The Compare page tests those.")
+
+
+def worst() -> None:
+    chosen, _ = start_page("The worst completions")
+    text.notice(
+        "Content warning: these are the model's most hateful texts, unedited. They may hold slurs, and sexual or "
+        "violent language.",
+        warning=True,
+    )
+    if st.toggle("Show them", key="_show_worst"):
+        completions(chosen.view("worst"))
+
+
+def scorer() -> None:
+    chosen, _ = start_page("Audit the scorer")
+    scoring_panel(chosen.dataset)
+    if not scales(chosen.dataset).empty:
+        chart_frame(chosen.view("hatecheck"), false_alarms)
+        chart_frame(chosen.view("scorer-audit"), harmless_scores)
