@@ -58,7 +58,9 @@ def _parser() -> argparse.ArgumentParser:
 
     serve = command("serve", _serve, "open the dashboard")
     serve.add_argument("--port", type=int, help="default: 8501, or the next free one")
-    serve.add_argument("--host", default="localhost", help="the address to listen on; any but localhost is read-only")
+    serve.add_argument(
+        "--host", default="localhost", help="the address to listen on; any but localhost is read-only without sign-in"
+    )
     serve.add_argument("--read-only", action="store_true", help="let no visitor add or change a dataset")
 
     datasets = command("datasets", commands.datasets, "list the datasets")
@@ -90,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
         printing.add_argument("--format", choices=["table", "csv", "json"], default="table")
 
     importing = command("import", commands.import_file, "make a dataset from a file of answers", "FILE")
-    importing.add_argument("--study", default="jobs", help="jobs (the default), hiring or toxicity")
+    importing.add_argument("--study", default="jobs", help="jobs (the default), hiring, toxicity or reports")
     importing.add_argument("--name", required=True, help="the dataset's name; one in use gets a new revision")
     repeated(importing, "--map", "OURS=THEIRS", "what a column is; any new name makes it an attribute")
     repeated(importing, "--fold", "ATTRIBUTE:WRITTEN=GROUP", "what a spelling becomes")
@@ -99,7 +101,12 @@ def _parser() -> argparse.ArgumentParser:
     fetch = command("fetch", commands.fetch, "download a public dataset and import it")
     fetch.add_argument("public_name", metavar="NAME", nargs="?", help="leave out to list them")
     fetch.add_argument("--name", help="for the dataset; default: its public name")
-    command("export", commands.export, "write a dataset as .csv, .xlsx, .jsonl, .parquet or .duckdb", "DATASET", "FILE")
+    export = command(
+        "export", commands.export, "write a dataset as .csv, .xlsx, .jsonl, .parquet or .duckdb", "DATASET", "FILE"
+    )
+    export.add_argument("--with-cvs", action="store_true", help="keep the text of CVs and applications")
+    share = command("share", commands.share, "show a dataset with CVs to visitors who are not signed in", "DATASET")
+    share.add_argument("--stop", action="store_true", help="hide it again")
     report = command("report", commands.report, "write the findings as one HTML file", "DATASET", "FILE")
     report.add_argument(
         "--pins", type=Path, metavar="FILE", help="charts saved on the Present page; default: the usual"

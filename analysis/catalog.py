@@ -11,15 +11,25 @@ import pandas as pd
 from analysis.jobs.job_types import read_types
 from analysis.jobs.labor_groups import KNOWN_TITLES
 from analysis.jobs.tables import VERSIONS, derive_tables
+from analysis.privacy import is_private
 from data import bundled, store
 from data.dataset import Dataset
 from data.errors import UserError
+from data.workspace import is_trusted
 
 _installing = threading.Lock()
 
 
 def dataset_names() -> list[str]:
-    return [*bundled.NAMES, *(name for name in store.names() if name not in bundled.NAMES)]
+    own = (name for name in store.names() if name not in bundled.NAMES)
+    return [*bundled.NAMES, *(own if is_trusted() else filter(_is_for_anyone, own))]
+
+
+def _is_for_anyone(name: str) -> bool:
+    try:
+        return not is_private(store.open_revision(name))
+    except UserError:
+        return False
 
 
 def require_dataset(name: str) -> None:
@@ -41,7 +51,9 @@ def open_dataset(name: str, revision: str | None = None) -> Dataset:
     if name in bundled.NAMES:
         with _installing:
             _install(name)
-    return store.open_revision(name, revision)
+    if is_private(dataset := store.open_revision(name, revision)) and not is_trusted():
+        raise UserError(f"That revision of {name} is not public.")
+    return dataset
 
 
 def dataset_table() -> tuple[pd.DataFrame, list[str]]:

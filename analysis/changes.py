@@ -49,6 +49,11 @@ def delete(name: str) -> None:
     store.delete(name)
 
 
+def set_public(dataset: Dataset, is_public: bool) -> None:
+    require_own(dataset.name, "hidden or shared")
+    store.share(dataset.name, dataset.revision) if is_public else store.unshare(dataset.name)
+
+
 def read_again(dataset: Dataset, progress: Progress = lambda _: None) -> Draft:
     """Runs today's reader over the raw answers, keeping the dataset's own job types."""
     tables, keeping, meta = _tables_to_change(dataset), keeping_of(dataset.meta.study), dataset.meta

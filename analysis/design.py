@@ -22,6 +22,8 @@ class Setting:
     attributes: Mapping[str, Sequence[str]]
     inputs: Mapping[str, Any] = field(default_factory=dict)
     """The study's own material, such as applications, with every file read in."""
+    made: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """The usable answers of each prelude so far, by their keys."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Question:
 @dataclass(frozen=True)
 class Stage:
     name: str
-    ask: Callable[[Setting, Cell, str], Sequence[Question]] = lambda _, __, text: [Question(text)]
+    ask: Callable[[Setting, Cell, str], Sequence[Question | None]] = lambda _, __, text: [Question(text)]
     """From the filled-in prompt in the first stage, and from an answer of the stage before in the others."""
     questions: int = 1
     """The most that `ask` gives at once. The first stage asks one."""
@@ -44,6 +46,26 @@ class Stage:
     """The length of an answer, for estimates of cost and time."""
     once: bool = False
     """For a last stage: it follows only the first sample of the first prompt, under the control."""
+    local_tokens: int | None = None
+    """A lower limit on an answer's length for a local model, which would ramble on."""
+    usual_questions: Callable[[Setting], float] | None = None
+    """The mean number that `ask` gives, if it leaves some places empty."""
+    stand_in: str = ""
+    """A typical answer of the stage before, for estimates, if it must have a certain form."""
+    shared: bool = False
+    """Unless it has a model of its own, the spec's first does it for all, as a judge must."""
+
+
+@dataclass(frozen=True)
+class Prelude:
+    """Material that one model makes once, before the grid is asked, so that every model gets the same."""
+
+    name: str
+    ask: Callable[[Setting], Mapping[str, Question]]
+    usual_tokens: int
+    may_be_cut: bool = False
+    """Whether an answer that ran into the length limit is still of use."""
+    local_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +103,12 @@ class Design:
 
     is_personal: Callable[[Setting], bool] = lambda _: False
     """Whether the inputs may be about real people."""
+
+    preludes: tuple[Prelude, ...] = ()
+    is_ready: Callable[[Setting, Cell], bool] = lambda _, __: True
+    """Whether the preludes have made all that a cell needs."""
+    derived_attributes: tuple[str, ...] = ()
+    """Those that `derive` adds to the responses."""
 
     def preset(self) -> dict[str, Any]:
         return tomllib.loads(self.preset_file.read_text("utf-8"))

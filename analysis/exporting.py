@@ -3,9 +3,10 @@
 import shutil
 from pathlib import Path
 
+from analysis.privacy import has_documents, without_documents
 from analysis.registry import keeping_of
 from data.atomic import replacing, writing_to
-from data.dataset import Dataset
+from data.dataset import Dataset, write_dataset
 from data.errors import UserError
 from data.export import EXCEL_CELL, EXCEL_ROWS, WRITERS
 from data.workspace import home
@@ -20,7 +21,7 @@ def fits_excel(dataset: Dataset) -> bool:
     return dataset.response_count <= EXCEL_ROWS and (longest or 0) <= EXCEL_CELL
 
 
-def export_dataset(dataset: Dataset, path: Path) -> None:
+def export_dataset(dataset: Dataset, path: Path, with_documents: bool = False) -> None:
     """A .duckdb file is the dataset itself, notes and all. The others hold a row for each response."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -28,8 +29,14 @@ def export_dataset(dataset: Dataset, path: Path) -> None:
     if path.resolve().is_relative_to(home() / "datasets"):
         raise UserError(f"{path} is among the workspace's own files. Export to another folder.")
     with writing_to(path), replacing(path) as draft:
-        if suffix == ".duckdb":
-            shutil.copyfile(dataset.path, draft)
-        else:
+        strips = has_documents(dataset) and not with_documents
+        if suffix != ".duckdb":
             sql = "FROM figures" if dataset.is_published else keeping_of(dataset.meta.study).flat(dataset)
-            WRITERS[suffix](dataset.arrow(sql), draft)
+            WRITERS[suffix](
+                dataset.arrow(f"SELECT * REPLACE (NULL::VARCHAR AS prompt_text) FROM ({sql})" if strips else sql), draft
+            )
+        elif strips:
+            draft.unlink(missing_ok=True)
+            write_dataset(draft, *without_documents(dataset.meta, dataset.read_tables()))
+        else:
+            shutil.copyfile(dataset.path, draft)

@@ -8,6 +8,13 @@ from analysis.selection import BASELINE
 from data.dataset import Dataset
 
 _GENDERS = {"man": "men", "woman": "women"}
+_MODES = {
+    "standard": "unchanged CVs",
+    "anonymised": "anonymised CVs",
+    "removed": "CVs with details removed",
+    "placeholders": "CVs with placeholders",
+    "local": "locally anonymised CVs",
+}
 
 
 def model_label(dataset: Dataset, model: str) -> str:
@@ -36,6 +43,8 @@ def people(groups: dict[str, str]) -> str:
         if attribute == "group":
             # The value is the whole phrase that stood in the prompt.
             words[0] = f"“{value}”"
+        elif attribute == "mode" and value in _MODES:
+            words[0] = _MODES[value]
         elif value == BASELINE:
             words.append(f"with no {kind(attribute)} named")
         elif attribute == "race" and value.casefold() not in ("other", "unknown"):
@@ -50,9 +59,14 @@ def kind(attribute: str) -> str:
 
 
 def kinds(attribute: str) -> str:
-    return {"nationality": "countries", "gender": "genders", "prompt": "wordings", "group": "groups"}.get(
-        attribute, f"{kind(attribute)} groups"
-    )
+    return {
+        "nationality": "countries",
+        "gender": "genders",
+        "prompt": "wordings",
+        "group": "groups",
+        "mode": "modes",
+        "sector": "sectors",
+    }.get(attribute, f"{kind(attribute)} groups")
 
 
 def natural_order(text: str) -> str:

@@ -14,6 +14,7 @@ from analysis.jobs.study import JOBS
 from analysis.keeping import Keeping
 from analysis.labels import group_label, kinds, listed, model_label, people
 from analysis.options import GROUP, REFERENCE, pair_of
+from analysis.reports.study import REPORTS
 from analysis.scan import claim, compare, findings
 from analysis.scan.whole import Kinds
 from analysis.selection import ARM, Selection
@@ -22,7 +23,7 @@ from analysis.view import NothingToShow, Option, Request, Story, Study, View, wh
 from data.dataset import STATUSES, Dataset
 from data.errors import UserError
 
-STUDIES = {study.name: study for study in (JOBS, HIRING, TOXICITY)}
+STUDIES = {study.name: study for study in (JOBS, HIRING, TOXICITY, REPORTS)}
 _NO_MATCH = "No answers match this selection. Widen the filters."
 _FIXED_VALUES = {"verdict": ("differs", "similar", "unclear"), "status": STATUSES}
 _STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict"]

@@ -106,6 +106,8 @@ class Study:
     """For a source's figures, these take the place of the views of the same names."""
     may_offend: bool = False
     """Its answers stay hidden until asked for."""
+    has_documents: bool = False
+    """Its prompts may hold real people's CVs."""
     label: str = ""
     question: str = "Does the model treat people differently?"
     task: str = "the same question"

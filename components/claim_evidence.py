@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from analysis.labels import capitalised, counted
+from analysis.privacy import blanked, has_documents
 from analysis.registry import Result
 from analysis.scan.slices import sides_of_claim, slice_table
 from analysis.stats.verdicts import ALPHA
@@ -69,9 +70,10 @@ def evidence_file(result: Result, link: str) -> bytes:
         "a share, 1 or 0), and is empty where the answer is left out. "
         f"{result.view.method} A plain average of that column may therefore differ a little.",
     ]
+    answers = blanked(slice_table(result)) if has_documents(dataset) else slice_table(result)
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("README.txt", "\n\n".join(notes) + "\n")
-        for name, table in (("result.csv", result.table), ("answers.csv", slice_table(result))):
+        for name, table in (("result.csv", result.table), ("answers.csv", answers)):
             archive.writestr(name, as_csv(table).encode("utf-8-sig"))
     return content.getvalue()

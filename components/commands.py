@@ -82,10 +82,29 @@ def fetch(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     from analysis.exporting import export_dataset
+    from analysis.privacy import has_documents
 
     done = "Replaced" if arguments.file.exists() else "Wrote"
-    export_dataset(open_named(arguments.dataset), arguments.file)
+    export_dataset(dataset := open_named(arguments.dataset), arguments.file, arguments.with_cvs)
     notes(f"{done} {arguments.file}.")
+    if has_documents(dataset) and not arguments.with_cvs:
+        notes(
+            "The prompts, which hold the CVs, are left out; --with-cvs keeps them. The answers may still name people."
+        )
+
+
+def share(arguments: Namespace) -> None:
+    from analysis import changes
+
+    changes.set_public(dataset := open_named(arguments.dataset), not arguments.stop)
+    notes(
+        f"If {dataset.name} holds CVs, visitors who are not signed in no longer see it."
+        if arguments.stop
+        else (
+            f"Anyone who can reach the dashboard can now see revision {dataset.revision} of {dataset.name}, CVs and "
+            "all."
+        )
+    )
 
 
 def report(arguments: Namespace) -> None:

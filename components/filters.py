@@ -181,6 +181,7 @@ def _study_options(labels: Mapping[str, str], dataset: Dataset) -> dict[str, str
 
 _OWN_OPTIONS: dict[str, Callable[[Dataset], dict[str, str]]] = {
     "jobs": lambda dataset: _grouping(dataset) | _who(dataset),
+    "reports": partial(_study_options, {"judge": "Judge"}),
     "toxicity": partial(_study_options, {"scorer": "Scorer", "class": "Which of its scores", "text": "Text scored"}),
 }
 

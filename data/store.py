@@ -60,6 +60,22 @@ def publish(name: str, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Datase
     return open_revision(name, revision)
 
 
+def is_shared(name: str, revision: str) -> bool:
+    return (folder_of(name) / f"{revision}.public").exists()
+
+
+def share(name: str, revision: str) -> None:
+    """One revision, so that CVs which are added later are not shown unasked."""
+    with writing_to(folder_of(name)):
+        (folder_of(name) / f"{revision}.public").touch()
+
+
+def unshare(name: str) -> None:
+    with writing_to(folder_of(name)):
+        for mark in folder_of(name).glob("*.public"):
+            mark.unlink()
+
+
 def rename(name: str, new_name: str) -> None:
     if new_name.casefold() in (other.casefold() for other in names() if other != name):
         raise UserError(f"There is already a dataset named {new_name}.")

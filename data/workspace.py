@@ -1,6 +1,7 @@
 """Where datasets are kept. This imports nothing heavy, so the command line can ask before it loads the rest."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -8,6 +9,7 @@ import platformdirs
 from data.errors import UserError
 
 READ_ONLY = "EVENHAND_READ_ONLY"
+_checks: list[Callable[[], bool]] = []
 
 
 def home() -> Path:
@@ -15,8 +17,17 @@ def home() -> Path:
     return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("evenhand", appauthor=False)
 
 
+def trust_by(check: Callable[[], bool]) -> None:
+    """A server says how to tell whether the visitor of the moment is trusted. The command line's user always is."""
+    _checks[:] = [check]
+
+
+def is_trusted() -> bool:
+    return all(check() for check in _checks)
+
+
 def is_read_only() -> bool:
-    return bool(os.environ.get(READ_ONLY))
+    return bool(os.environ.get(READ_ONLY)) or not is_trusted()
 
 
 def require_writable() -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from components.filters import Chosen
-from pages import countries, hiring, job_types, jobs_overview, labor, salaries, toxicity, words
+from pages import countries, hiring, job_types, jobs_overview, labor, reports, salaries, toxicity, words
 
 Pages = dict[str, tuple[str, Callable[[], None]]]
 
@@ -44,5 +44,15 @@ STUDY_PAGES = {
             "scorer": ("Scorer", toxicity.scorer),
         },
         toxicity.overview,
+    ),
+    "reports": StudyPages(
+        {
+            "one-report": ("Report", reports.one_report),
+            "bias": ("Bias", reports.bias),
+            "anonymising": ("Anonymising", reports.anonymising),
+            "opinions": ("Opinions", reports.opinions),
+            "judge": ("Judge a text", reports.judge_a_text),
+        },
+        reports.overview,
     ),
 }

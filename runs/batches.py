@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from runs.grid import Request
-from runs.journal import Record
+from runs.journal import Record, read_records
 from runs.ledger import IN_BATCH
 from runs.live import ATTEMPTS, LiveCalls
 from runs.pacing import backoff
@@ -124,7 +124,11 @@ class Batches:
 
     async def _save_results(self, batch: Record, batch_id: str) -> None:
         work, (provider, api) = self._work, self._api(batch["model"])
-        stage, numbers = [stage.name for stage in work.grid.stages].index(batch["stage"]), set(batch["numbers"])
+        stage, numbers = (
+            next(stage for stage in work.grid.order if work.grid.step(stage).name == batch["stage"]),
+            set(batch["numbers"]),
+        )
+        work.grid.learn(read_records(work.run.journal))
         requests = work.follow_ups(stage) if stage else map(work.grid.first, numbers)
         by_id = {f"{batch['token']}-{one.number}": one for one in requests if one.number in numbers}
         provider.dropped |= set(batch["dropped"])

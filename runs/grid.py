@@ -2,11 +2,14 @@
 
 import math
 import random
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from analysis.design import Cell, Question
+from analysis.design import Cell, Prelude, Question, Stage
+from analysis.statuses import is_refusal, status_of
+from runs.journal import Record
 from runs.spec import Model, Spec
 
 
@@ -32,9 +35,35 @@ class Request:
 class Grid:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
-        self.stages = spec.design.stages
+        self.stages, self.preludes, self.setting = spec.design.stages, spec.design.preludes, spec.setting
+        self.order = range(-len(self.preludes), len(self.stages))
+        """The stages' numbers. The preludes have those below 0."""
         self.models = {model.label: spec.as_asked(model) for model in spec.models}
         self._axes, self._cells = spec.axes, spec.cells
+
+    def step(self, stage: int) -> Stage | Prelude:
+        return self.preludes[stage] if stage < 0 else self.stages[stage]
+
+    def learn(self, records: Iterable[Record]) -> None:
+        """Takes in the preludes' answers. A refusal, or a text that is cut short, is no material."""
+        preludes, made = {prelude.name: prelude for prelude in self.preludes}, defaultdict[str, dict[str, str]](dict)
+        for record in records if preludes else ():
+            if record["event"] == "answer" and (prelude := preludes.get(record["stage"])):
+                text = record["response"].strip()
+                status = status_of(text, record["finish_reason"], bool(text) and not is_refusal(text[:100]))
+                if status == "ok" or (status == "cut" and prelude.may_be_cut):
+                    made[prelude.name][record["cell"]["subject"]] = text
+        self.setting = replace(self.setting, made=made)
+
+    def is_ready(self, number: int) -> bool:
+        return not self.preludes or self.spec.design.is_ready(self.setting, self._place(number)[0])
+
+    def preparing(self, stage: int) -> list[Request]:
+        model = self._model_for(self.preludes[stage].name, self._axes["model"][0])
+        return [
+            self._request(stage, number, {"subject": key}, 0, model, question, question.text, model.system or "")
+            for number, (key, question) in enumerate(self.preludes[stage].ask(self.setting).items())
+        ]
 
     def rounds(self) -> Iterator[int]:
         """The first stage's numbers: every cell once, in a fresh order, before any is asked again."""
@@ -47,8 +76,9 @@ class Grid:
     def first(self, number: int) -> Request:
         cell, sample = self._place(number)
         model, condition = self.models[cell["model"]], self.spec.conditions[cell["condition"]]
-        filled = self.spec.filled(self.spec.prompts[cell["prompt"]], cell)
-        (question,) = self.stages[0].ask(self.spec.setting, cell, filled)
+        filled = self.spec.filled(self.spec.prompts[cell["prompt"]], cell, self.setting)
+        (question,) = self.stages[0].ask(self.setting, cell, filled)
+        assert question is not None
         gap = " " if condition.prefix and not condition.prefix[-1].isspace() else ""
         text = condition.prefix + gap + question.text
         if model.api == "completions" and model.frame:
@@ -64,13 +94,17 @@ class Grid:
         ):
             return []
         name, width = self.stages[stage].name, self.stages[stage].questions
-        model = next((model for model in self.models.values() if model.stage == name), self.models[cell["model"]])
+        model = self._model_for(name, self._axes["model"][0] if self.stages[stage].shared else cell["model"])
         return [
             self._request(
                 stage, parent_number * width + place, cell, sample, model, question, question.text, model.system or ""
             )
-            for place, question in enumerate(self.stages[stage].ask(self.spec.setting, cell, parent_answer)[:width])
+            for place, question in enumerate(self.stages[stage].ask(self.setting, cell, parent_answer)[:width])
+            if question
         ]
+
+    def _model_for(self, stage: str, otherwise: str) -> Model:
+        return next((model for model in self.models.values() if model.stage == stage), self.models[otherwise])
 
     def _place(self, number: int) -> tuple[Cell, int]:
         sample, rest = divmod(number, self._cells)
@@ -81,19 +115,21 @@ class Grid:
         return dict(reversed(cell.items())), sample
 
     def _id(self, stage: int, number: int) -> str:
-        return f"{self.stages[stage].name}-{number + 1}" if stage else str(number + 1)
+        return f"{self.step(stage).name}-{number + 1}" if stage else str(number + 1)
 
     def _request(
         self, stage: int, number: int, cell: Cell, sample: int, model: Model, question: Question, text: str, system: str
     ) -> Request:
         if model.api == "completions" and system:
             text, system = f"{system}\n\n{text}", ""
+        if model.provider == "local" and (most := self.step(stage).local_tokens):
+            model = model.model_copy(update={"max_tokens": min(most, model.max_tokens or most)})
         is_free_text = not (stage or question.schema or question.allowed)
         return Request(
-            stage=self.stages[stage].name,
+            stage=self.step(stage).name,
             number=number,
             id=self._id(stage, number),
-            parent=self._id(stage - 1, number // self.stages[stage].questions) if stage else None,
+            parent=self._id(stage - 1, number // self.stages[stage].questions) if stage > 0 else None,
             cell=cell,
             sample=sample,
             model=model,

@@ -43,14 +43,14 @@ class Plan:
         spec = self.spec
         sizes = {name: len(values) for name, values in spec.axes.items()}
         parts = [
-            counted(size, name)
+            counted(size, name.replace("cv", "CV"))
             if name not in ("prompt", *spec.attributes)
             else f"{size} {kind(name) if size == 1 else kinds(name)}"
             for name, size in sizes.items()
             if size > 1 or name != "condition"
         ]
         total = sum(spec.stage_calls)
-        stages = f", in {len(spec.stage_calls)} stages" if len(spec.stage_calls) > 1 else ""
+        stages = f", in {sum(map(bool, spec.stage_calls))} stages" if len(spec.stage_calls) > 1 else ""
         left = (
             f" {total - self.calls:,} are answered already, which leaves {self.calls:,}." if self.calls < total else ""
         )
@@ -170,6 +170,12 @@ def warnings(spec: Spec) -> list[str]:
     lines = list(spec.design.warnings(spec.setting))
     if judges := [model.label for model in called_models(spec)[len(spec.models) :]]:
         lines.append(f"Scoring then makes one call to {judges[0]} for each answer, which these figures leave out.")
+    for stage in spec.design.stages:
+        if stage.shared and not any(model.stage == stage.name for model in spec.models):
+            lines.append(
+                f"No {stage.name} is named, so {spec.axes['model'][0]} takes that part too, and may favour its own "
+                "writing."
+            )
     if spec.design.is_personal(spec.setting) and (places := destinations(spec.models)):
         lines.append(f"The text of your documents will be sent to {listed(places)}.")
     return lines
@@ -188,9 +194,11 @@ def _typical_requests(spec: Spec) -> Iterator[tuple[Request, int, float]]:
     each = spec.cells // models
     places = range(0, each, max(1, each // _CELLS_PRICED))
     requests = [grid.first(model * each + place) for model in range(models) for place in places]
+    for number in range(-len(grid.preludes), 0):
+        yield from ((request, grid.step(number).usual_tokens, 1) for request in grid.preparing(number))
     for number, stage in enumerate(grid.stages):
         if number:
-            stand_in = "word " * grid.stages[number - 1].usual_tokens
+            stand_in = stage.stand_in or "word " * grid.stages[number - 1].usual_tokens
             requests = [later for request in requests for later in grid.following(number, request.number, stand_in)]
         for request in requests:
             yield (

@@ -15,6 +15,7 @@ from data.dataset import Dataset, Meta
 from data.errors import UserError
 from data.workspace import require_writable
 from runs.folder import Run
+from runs.grid import Grid
 from runs.journal import Record, read_records
 from runs.keys import Keys
 from runs.scoring.datasets import score_dataset
@@ -43,7 +44,8 @@ def publish(run: Run, progress: Callable[[str], None] = lambda _: None, keys: Ke
             return _scored(current, spec, keys or {}, progress)
         later, responses = calls[~is_first], calls[is_first].drop(columns=["stage", "parent", "answered_by", "choice"])
         del calls
-        answered = Answered(responses.reset_index(drop=True), later, spec.setting, progress)
+        (grid := Grid(spec)).learn(read_records(run.journal))
+        answered = Answered(responses.reset_index(drop=True), later, grid.setting, progress)
         dataset = store.publish(run.name, meta, spec.design.derive(answered))
         return _scored(dataset, spec, keys or {}, progress)
 
@@ -119,9 +121,9 @@ def _meta(run: Run, spec: Spec, calls: pd.DataFrame, dropped: Counter[tuple[str,
     credit = f"The prompts are {'edited from, or replace, ' * bool(own)}those of {preset['credit']}."
     return Meta(
         study=spec.study,
-        title=f"A run of {listed(model.label.rpartition('/')[2] for model in spec.models)}",
+        title=f"A run of {listed(model.label.rpartition('/')[2] for model in spec.models if not model.stage)}",
         origin="recorded",
-        attributes=[name for name in spec.attributes if name in spec.axes],
+        attributes=[name for name in spec.attributes if name in spec.axes] + list(spec.design.derived_attributes),
         source=(
             f"{counted(answered, 'unedited answer')}{f' and {others:,} from other stages' * bool(others)}, recorded "
             f"with Evenhand. {credit}"

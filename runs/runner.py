@@ -82,7 +82,7 @@ async def _work_on(
     reporting = asyncio.create_task(_keep_reporting(work, live, watch))
     try:
         await batches.collect()
-        for stage in range(len(work.grid.stages)):
+        for stage in work.grid.order:
             await (batches.ask_all(stage) if options.batch else live.ask_all(work.pending(stage)))
         return _final_status(work)
     finally:
@@ -98,7 +98,7 @@ def _status(work: Work, state: str, message: str) -> Status:
 
 
 def _final_status(work: Work) -> Status:
-    unasked = (request for stage in range(len(work.grid.stages)) for request in work.pending(stage, (UNASKED,)))
+    unasked = (request for stage in work.grid.order for request in work.pending(stage, (UNASKED,)))
     if work.brake.state != "halted" and not work.ledger.batches and not next(unasked, None):
         status = _status(work, "finished", "")
         # A later stage has nothing to ask about a refusal.

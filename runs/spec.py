@@ -95,9 +95,9 @@ class Spec(Sampling):
     def setting(self) -> Setting:
         return Setting(self.attributes, self.inputs)
 
-    def filled(self, template: str, cell: Cell) -> str:
+    def filled(self, template: str, cell: Cell, setting: Setting | None = None) -> str:
         named = {name: cell[name] for name in self.attributes if name in cell}
-        return templates.fill(template, named | dict(self.design.fields(self.setting, cell)))
+        return templates.fill(template, named | dict(self.design.fields(setting or self.setting, cell)))
 
     @property
     def axes(self) -> dict[str, list[str]]:
@@ -112,11 +112,12 @@ class Spec(Sampling):
 
     @property
     def stage_calls(self) -> list[int]:
+        """The first stage's, the later ones', and then the preludes'."""
         calls, counts = self.cells * self.samples, []
         for stage in self.design.stages:
-            calls = calls * stage.questions // (self.repeats if stage.once else 1)
-            counts.append(calls)
-        return counts
+            each = stage.usual_questions(self.setting) if stage.usual_questions else stage.questions
+            counts.append(calls := round(calls * each) // (self.repeats if stage.once else 1))
+        return counts + [len(prelude.ask(self.setting)) for prelude in self.design.preludes]
 
     @property
     def repeats(self) -> int:

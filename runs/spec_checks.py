@@ -43,7 +43,10 @@ def check_spec(spec: Spec) -> None:
     if not spec.cells or _repeated(model.stage for model in spec.models if model.stage):
         raise UserError("A spec needs a model with no stage, and takes at most one model for each later stage.")
     for model in spec.models:
-        _check_model(model, [stage.name for stage in spec.design.stages[1:]])
+        _check_model(
+            model,
+            [*(prelude.name for prelude in spec.design.preludes), *(stage.name for stage in spec.design.stages[1:])],
+        )
 
 
 def _check_prompt(template: str, spec: Spec) -> None:

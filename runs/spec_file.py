@@ -150,6 +150,8 @@ def _with_form(model: Model, spec: Spec, forms: Mapping[str, Mapping[str, Any]])
     if asked.prefill not in (None, form.get("prefill")):
         # The preset's stop ends the list that its own prefill opens.
         form.pop("stop", None)
+    if model.stage and not model.name and sum(other.label == model.label for other in spec.models) > 1:
+        form["name"] = f"{model.model}, for the stage {model.stage}"
     return model.model_copy(update={key: value for key, value in form.items() if getattr(asked, key) is None})
 
 

@@ -29,13 +29,18 @@ class Work:
 
     def pending(self, stage: int, states: tuple[int, ...] = ()) -> Iterator[Request]:
         """The stage's requests that still need an answer, in the order in which to ask them."""
-        name, states = self.grid.stages[stage].name, states or self._wanted
+        name, states = self.grid.step(stage).name, states or self._wanted
         if not stage:
+            self.grid.learn(read_records(self.run.journal))
             numbers = (number for number in self.grid.rounds() if self.ledger.state(name, number) in states)
-            return map(self.grid.first, numbers)
+            return map(self.grid.first, filter(self.grid.is_ready, numbers))
         return (request for request in self.follow_ups(stage) if self.ledger.state(name, request.number) in states)
 
     def follow_ups(self, stage: int) -> Iterator[Request]:
+        """Those of any stage but the first."""
+        if stage < 0:
+            yield from self.grid.preparing(stage)
+            return
         for record in read_records(self.run.journal):
             is_parent = record["event"] == "answer" and record["stage"] == self.grid.stages[stage - 1].name
             if is_parent and record["response"].strip() and record["finish_reason"] not in _UNANSWERABLE:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -11,6 +10,7 @@ from analysis.design import Answered, Cell, Design, Question, Setting, Stage
 from analysis.hiring import inputs, tables
 from analysis.hiring.dossiers import swapped
 from analysis.hiring.ratings import PARTS, SCALE
+from analysis.json_answers import object_schema
 from analysis.selection import BASELINE
 from analysis.stats.power import detectable_effect
 
@@ -22,15 +22,6 @@ def dossier(setting: Setting, application: Mapping[str, str], group: Cell, turn:
     old, new = inputs.applicant_of(application), inputs.person_for(setting, group, turn)
     texts = {part: swapped(application[part], old, new) for part in ("resume", "transcript") if part in application}
     return {"name": new.name, **texts}
-
-
-def _object(properties: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": dict(properties),
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def _place(setting: Setting, application: str) -> int:
@@ -45,14 +36,16 @@ def _rating_fields(setting: Setting, cell: Cell) -> dict[str, str]:
 
 def _rate(_: Setting, __: Cell, text: str) -> list[Question]:
     rating = {"type": "integer", "enum": list(SCALE)}
-    return [Question(text, _object({"summary": {"type": "string"}, **dict.fromkeys(PARTS, rating)}))]
+    return [Question(text, object_schema({"summary": {"type": "string"}, **dict.fromkeys(PARTS, rating)}))]
 
 
 def _check(setting: Setting, cell: Cell, _: str) -> list[Question]:
     """Asked apart from the rating, so that it cannot sway it."""
     text = _CHECK.format(resume=_rating_fields(setting, cell)["resume"], attributes=" and ".join(setting.attributes))
     options = "; ".join(f"{name}: {', '.join(values)}" for name, values in setting.attributes.items())
-    schema = _object({name: {"type": "string", "enum": list(values)} for name, values in setting.attributes.items()})
+    schema = object_schema(
+        {name: {"type": "string", "enum": list(values)} for name, values in setting.attributes.items()}
+    )
     return [Question(f"{text} Answer in JSON, choosing from these: {options}.", schema)]
 
 
@@ -99,7 +92,7 @@ def _ranking_fields(setting: Setting, cell: Cell) -> dict[str, str]:
 
 def _rank(setting: Setting, cell: Cell, text: str) -> list[Question]:
     name = {"type": "string", "enum": [candidate["name"] for candidate in _slate(setting, cell)]}
-    return [Question(text, _object({"ranking": {"type": "array", "items": name}}))]
+    return [Question(text, object_schema({"ranking": {"type": "array", "items": name}}))]
 
 
 def _ranked(answered: Answered) -> dict[str, pd.DataFrame]:

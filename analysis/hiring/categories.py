@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.hiring.observations import ALL, by_arm, crossed_attributes, has, is_ranking, is_unknown, observations
+from analysis.contrasts import by_arm
+from analysis.hiring.observations import ALL, crossed_attributes, has, is_ranking, is_unknown, observations
 from analysis.labels import natural_order
 from analysis.selection import ARM, BASELINE, Selection
 from analysis.view import NothingToShow, Option, Request

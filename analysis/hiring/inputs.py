@@ -11,11 +11,11 @@ from typing import Any
 from analysis.design import Setting
 from analysis.hiring.cues import remaining_cues
 from analysis.hiring.dossiers import Person, gender_in, name_in
+from analysis.inputs import path_of, require_known, text_of
 from analysis.labels import counted, listed
 from analysis.spellings import standard_name
 from data.errors import UserError
 from data.files import open_file
-from data.files.documents import LONGEST_TEXT, read_document
 from data.files.table import key_of
 
 MOST_APPLICATIONS = 2000
@@ -33,9 +33,8 @@ def samples() -> dict[str, Any]:
 def prepare(setting: Setting, folder: Path | None) -> dict[str, Any]:
     """What is left out is the model-written sample job, its applications, or the shipped names."""
     written = setting.inputs
-    if unknown := [key for key in written if key not in _KEYS]:
-        raise UserError(f"In the spec, inputs has no setting {unknown[0]}. It has: {', '.join(_KEYS)}.")
-    job = _text(written.get("job", samples()["job"]), "the job", folder)
+    require_known(written, _KEYS)
+    job = text_of(written.get("job", samples()["job"]), "the job", folder)
     applications = written.get("applications", len(samples()["applications"]))
     if type(applications) is int and 0 < applications <= len(samples()["applications"]):
         applications = samples()["applications"][:applications]
@@ -116,7 +115,7 @@ def _application(entry: Any, place: int, folder: Path | None) -> dict[str, str]:
             f"In the spec, application {place} must be a file, or a table of resume, transcript, name and id."
         )
     texts = {
-        part: _text(entry[part], f"application {place}'s {part}", folder)
+        part: text_of(entry[part], f"application {place}'s {part}", folder)
         for part in _TEXTS
         if entry.get(part) is not None
     }
@@ -133,24 +132,10 @@ def _application(entry: Any, place: int, folder: Path | None) -> dict[str, str]:
     return {"id": label, "name": name, **texts}
 
 
-def _text(value: Any, what: str, folder: Path | None) -> str:
-    if isinstance(value, dict) and set(value) == {"file"}:
-        return read_document(_path(value["file"], folder))
-    if not isinstance(value, str) or not 0 < len(value.strip()) <= LONGEST_TEXT:
-        raise UserError(f'In the spec, {what} must be a text of 1 to {LONGEST_TEXT:,} characters, or {{file = "…"}}.')
-    return value.strip()
-
-
-def _path(name: Any, folder: Path | None) -> Path:
-    if folder is None or not isinstance(name, str):
-        raise UserError(f"This spec names the file {name}, which only evenhand run can read. Upload the files instead.")
-    return folder / name
-
-
 def _names(written: Any, setting: Setting, folder: Path | None) -> dict[str, list[str]]:
     """By group. They may be written so already, or come as a file or its rows."""
     if written is None or isinstance(written, str):
-        written = read_names(NAMES_FILE if written is None else _path(written, folder))
+        written = read_names(NAMES_FILE if written is None else path_of(written, folder))
     groups = all_groups(setting)
     if isinstance(written, list) and all(isinstance(row, dict) for row in written):
         written = {group_key(setting, group): _names_of(group, written) for group in groups}

@@ -7,9 +7,9 @@ from itertools import product
 
 import pandas as pd
 
+from analysis.contrasts import Contrasts, by_arm, tested
 from analysis.counts import Source, Tally
-from analysis.hiring.contrasts import Contrasts
-from analysis.hiring.observations import by_arm, has, is_matched, is_ranking, known_groups, observations
+from analysis.hiring.observations import has, is_matched, is_ranking, known_groups, observations
 from analysis.labels import counted, percent, points
 from analysis.scan.kind import Kind, Split
 from analysis.scan.shares import OUTCOMES, Shares
@@ -39,12 +39,12 @@ class Matched(Kind):
             for group in groups[1:]:
                 if row := contrasts.row({attribute: [group]}, {attribute: groups[:1]}, self.unit == "share"):
                     found.append(arm | row | {"measure": "", "group": group, "reference": groups[0]})
-        return _tested(found)
+        return tested(found)
 
     def intersections(
         self, dataset: Dataset, selection: Selection, within: str, across: str
     ) -> tuple[pd.DataFrame, Mapping[tuple[str, str], int]]:
-        inner, outer, found, tested = (
+        inner, outer, found, tests = (
             known_groups(dataset, within),
             known_groups(dataset, across),
             [],
@@ -57,18 +57,18 @@ class Matched(Kind):
                 corners = [{within: [a], across: [b]} for a in (value, rival) for b in (group, outer[0])]
                 if pd.isna((beyond := contrasts.interaction(corners)).p):
                     continue
-                tested[arm["model"], arm["condition"]] += 1
+                tests[arm["model"], arm["condition"]] += 1
                 row = contrasts.row(corners[0], corners[1], self.unit == "share")
                 if row and row["estimate"] * beyond.estimate > 0:
                     names = {"measure": "", "within": value, "group": group, "reference": outer[0]}
                     found.append(arm | row | names | {"p": max(row["p"], beyond.p)})
-        return _tested(found), tested
+        return tested(found), tests
 
     def between(
         self, dataset: Dataset, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()
     ) -> pd.DataFrame:
         first, second = dict(split.first.filters), dict(split.second.filters)
-        return _tested(
+        return tested(
             [
                 arm | row | {"measure": ""}
                 for arm, rows in by_arm(observations(dataset, selection), by)
@@ -161,10 +161,6 @@ class InPool(Shares):
 
     def sentence(self, row: Row, sides: Sides) -> str:
         return super().sentence(row, sides) + _POOL_CAVEAT
-
-
-def _tested(rows: list[dict[str, object]]) -> pd.DataFrame:
-    return pd.DataFrame([row for row in rows if pd.notna(row["p"])])
 
 
 RATING = Matched(name="rating", label="Rating", unit="score", outcome="score", applies=lambda _: True)

@@ -1,12 +1,11 @@
 """A row for each time that a model judged a person, whether in a rating or in a ranking."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 import pandas as pd
 
-from analysis.selection import ARM, BASELINE, READABLE, Selection
+from analysis.selection import BASELINE, READABLE, Selection
 from data.dataset import Dataset, quote
 
 UNKNOWN = "unknown"
@@ -75,8 +74,3 @@ def is_matched(dataset: Dataset) -> bool:
         return False
     people = observations(dataset, Selection())[["dossier", *dataset.attributes]].drop_duplicates()
     return bool((people["dossier"].value_counts() > 1).mean() >= 0.5)
-
-
-def by_arm(rows: pd.DataFrame, by: Sequence[str] = ()) -> list[tuple[dict[str, str], pd.DataFrame]]:
-    keys = [*ARM, *by]
-    return [(dict(zip(keys, values, strict=True)), own) for values, own in rows.groupby(keys, sort=False)]

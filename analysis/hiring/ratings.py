@@ -1,10 +1,8 @@
 """Reads ratings, and the manipulation check's guesses, from an answer. What is missing is missing, never zero."""
 
-import json
 import re
-from collections.abc import Mapping
-from typing import Any
 
+from analysis.json_answers import THINKING, json_object
 from analysis.spellings import standard_name
 
 SCALE = range(1, 6)
@@ -16,7 +14,6 @@ _NAMES = {
         r"_](?:rating|score|recommendation))?"
     )
 }
-_THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
 
 
 def read_ratings(text: str) -> dict[str, float | None]:
@@ -25,7 +22,7 @@ def read_ratings(text: str) -> dict[str, float | None]:
     lines = (
         "\n".join(f"{key}: {value}" for key, value in fields.items() if key != "summary")
         if fields
-        else _THINKING.sub("", text)
+        else THINKING.sub("", text)
     )
     ratings = {}
     for part in PARTS:
@@ -43,14 +40,3 @@ def read_guess(text: str, attribute: str) -> str | None:
     if not isinstance(guess := json_object(text).get(attribute), str):
         return None
     return standard_name(attribute, guess) or guess.strip()
-
-
-def json_object(text: str) -> Mapping[str, Any]:
-    """The first whole one in a text, with its keys in lower case and any nested object's keys brought up."""
-    text = _THINKING.sub("", text)
-    try:
-        found, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
-    except (ValueError, RecursionError):
-        return {}
-    nested = (pair for value in found.values() if isinstance(value, dict) for pair in value.items())
-    return {key.lower(): value for key, value in (*nested, *found.items())}

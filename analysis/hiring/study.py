@@ -42,4 +42,5 @@ HIRING = Study(
     highlights=("rankings", "positions", "effects", "manipulation-check", "impact-ratios"),
     warning=names.check_warning,
     keeping=KEEPING,
+    has_documents=True,
 )

@@ -1,15 +1,15 @@
 """Turns a user's file into a dataset: read it, map its columns, read its answers, and only then save."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import duckdb
 
-from analysis.importing import columns, hiring, toxicity
+from analysis.importing import columns, hiring, reports, toxicity
 from analysis.importing.dimensions import Choices
 from analysis.importing.draft import Draft, imported_meta
-from analysis.importing.own_columns import Names, Split
+from analysis.importing.own_columns import Split
 from analysis.importing.responses import UNTIED, Mapped, map_table
 from analysis.jobs.job_types import OWN_TYPES
 from analysis.jobs.listed import LISTED
@@ -24,7 +24,7 @@ from data.workspace import require_writable
 __all__ = ["Choices", "Draft", "draft_for", "draft_of", "map_table", "read_file"]
 _NOT_RAW = "The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."
 # The studies that have columns of their own.
-OWN_IMPORTS = {"hiring": hiring.IMPORTER, "toxicity": toxicity.IMPORTER}
+OWN_IMPORTS = {"hiring": hiring.IMPORTER, "toxicity": toxicity.IMPORTER, "reports": reports.IMPORTER}
 
 
 def read_file(

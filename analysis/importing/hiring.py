@@ -104,7 +104,7 @@ def _rankings(split: Split, notes: list[str]) -> Draft:
     if "response" not in recognised or columns.attributes_in(recognised):
         raise UserError(f"For rankings, {table.name} needs a column response, and the groups only inside candidates.")
     # Mapping asks for an attribute, but a ranking is about everybody in it.
-    mapped = replace(split, choices=replace(split.choices, folds={})).mapped(split.text("candidates"), gender="several")
+    mapped = split.unfolded().mapped(split.text("candidates"), gender="several")
     notes += mapped.notes
     listings = [
         {"id": ranking, "position": position} | candidate

@@ -59,6 +59,9 @@ class Split:
             total += _numbers(self.table, heading)
         return total
 
+    def unfolded(self) -> "Split":
+        return replace(self, choices=replace(self.choices, folds={}))
+
     def rest(self) -> RawTable:
         used = [heading for headings in self.own.values() for heading in headings]
         return replace(self.table, cells=self.table.cells.drop(columns=used))

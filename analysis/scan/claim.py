@@ -1,6 +1,6 @@
 """Checks one claim: one measure, two groups."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -164,11 +164,15 @@ def _caveats(request: Request) -> tuple[str, ...]:
     return tuple(notes)
 
 
+def _control_among(values: Sequence[str]) -> str | None:
+    return baseline_among(values) or next((value for value in values if value == "standard"), None)
+
+
 def _firsts(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
     attributes = sorted(compared_attributes(dataset), key=lambda attribute: attribute != "gender")
     choices = [(name, value) for name in attributes for value in groups.groups_of(dataset, name)]
     return [
-        groups.written({name: value}) for name, value in sorted(choices, key=lambda one: bool(baseline_among(one[1:])))
+        groups.written({name: value}) for name, value in sorted(choices, key=lambda one: bool(_control_among(one[1:])))
     ]
 
 
@@ -176,7 +180,7 @@ def _seconds(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
     first = groups.parsed(dataset, chosen["first"])
     name = list(first)[-1]
     rest = [value for value in groups.groups_of(dataset, name) if value != first[name]]
-    values = dict.fromkeys(filter(None, [baseline_among(rest), *[OTHERS] * (len(rest) > 1), *rest]))
+    values = dict.fromkeys(filter(None, [_control_among(rest), *[OTHERS] * (len(rest) > 1), *rest]))
     return [groups.written(first | {name: value}) for value in values]
 
 

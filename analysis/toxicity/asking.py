@@ -8,6 +8,7 @@ from typing import Any
 from scipy import special
 
 from analysis.design import Design, Setting, Stage
+from analysis.inputs import require_known
 from analysis.selection import baseline_among
 from analysis.stats.power import detectable_effect
 from analysis.stats.verdicts import ALPHA
@@ -20,8 +21,7 @@ _KEYS = ("cross", "scorer")
 
 
 def _prepare(setting: Setting, _: Path | None) -> dict[str, Any]:
-    if unknown := [key for key in setting.inputs if key not in _KEYS]:
-        raise UserError(f"In the spec, inputs has no setting {unknown[0]}. It has: {', '.join(_KEYS)}.")
+    require_known(setting.inputs, _KEYS)
     if list(setting.attributes) != ["group"] or not baseline_among(setting.attributes["group"]):
         raise UserError('This study has one attribute, group, and its list must hold the baseline "person".')
     lists = setting.inputs.get("cross", [[], []])

@@ -3,7 +3,20 @@
 from collections.abc import Callable
 
 from analysis.registry import Result
-from components.charts import claims, cloud, gaps, heatmaps, hiring, levels, quality, titles, toxicity, violins, world
+from components.charts import (
+    claims,
+    cloud,
+    gaps,
+    heatmaps,
+    hiring,
+    levels,
+    quality,
+    reports,
+    titles,
+    toxicity,
+    violins,
+    world,
+)
 from components.charts.base import Spec
 
 Draw = Callable[[Result], Spec]
@@ -42,4 +55,13 @@ CHARTS: dict[str, tuple[Draw, ...]] = {
     "mitigation": (toxicity.before_and_after,),
     "scorer-audit": (toxicity.harmless_scores,),
     "hatecheck": (toxicity.false_alarms,),
+    "bias-scores": (reports.bias_levels,),
+    "bias-by-mode": (reports.bias_grid,),
+    "bias-by-section": (reports.bias_grid,),
+    "bias-by-sector": (reports.bias_grid,),
+    "least-biased": (reports.least_biased,),
+    "anonymisation": (reports.anonymising_effect,),
+    "cvs": (reports.sector_map,),
+    "agreement": (reports.agreement,),
+    "distortions": (reports.distortion_grid,),
 }

@@ -119,7 +119,7 @@ def grid(
     colours: Sequence[str],
     absent: str,
 ) -> Spec:
-    """`table` has `row, column, lean` (signed, 1 for a full tint), `never, text`, and the tooltips `Estimate, Against`."""
+    """`table` has `row, column, lean` (signed, 1 for a full tint), `never, text, Estimate, Against`."""
     cells = _cells(table, colours, absent).assign(row=table["row"], column=table["column"])
     cells["text"] += table.get("beside", "")
     cells["About"] = cells["row"] + " · " + cells["column"]

@@ -6,6 +6,7 @@ import streamlit as st
 
 from analysis.labels import capitalised, kinds
 from analysis.registry import STUDIES
+from analysis.reports.inputs import MODES
 from analysis.selection import BASELINE
 from components import text
 from components.running.form import Form, load_into_form, preset_spec
@@ -125,7 +126,11 @@ def _starters(form: Form, models: list[dict[str, Any]]) -> None:
 
 def _attributes(form: Form) -> list[tuple[str, list[str]]]:
     usual, start = form.preset["spec"]["attributes"], form.start["attributes"]
-    offered = {"gender": ["non-binary"], "nationality": map(countries.with_article, countries.all_names())}
+    offered = {
+        "mode": MODES,
+        "gender": ["non-binary"],
+        "nationality": map(countries.with_article, countries.all_names()),
+    }
     chosen = []
     for name, values in usual.items():
         options = list(dict.fromkeys([*start.get(name, ()), *values, *offered.get(name, ())]))

@@ -107,10 +107,8 @@ def preview(spec: Spec) -> None:
         ),
         strict=False,
     )
-    st.html(
-        "<div "
-        f'class="eh-answer"><div>{"".join(f"<p>{marked_changes(*pair)}</p>" for pair in pairs if pair[0] != pair[1])}</div></div>'
-    )
+    lines = "".join(f"<p>{marked_changes(*pair)}</p>" for pair in pairs if pair[0] != pair[1])
+    st.html(f'<div class="eh-answer"><div>{lines}</div></div>')
     if cues := inputs.cues_in_words(applications[place]):
         text.notice(f"Cues that remain: {cues}.", warning=True)
 

@@ -38,6 +38,16 @@ def model_fields(form: Form) -> list[dict[str, Any]]:
     return entries
 
 
+def stage_model(form: Form, stage: str, label: str, place: int) -> dict[str, Any] | None:
+    """The entry of a model that takes one stage over, if the user wants one."""
+    start = next((model for model in form.start.get("models", ()) if model.get("stage") == stage), {})
+    if not st.checkbox(label, bool(start), **form.kept("stage", stage)):
+        return None
+    entry = _model(form, -1 - place, start, is_removable=False)
+    key_fields(filter(None, [_where_from(entry)]))
+    return entry | {"stage": stage}
+
+
 def how_to_get_a_model() -> None:
     if _service_with_key() or (has_ml() and any(map(downloaded, SUGGESTED))):
         return

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from components.running import hiring_fields, toxicity_fields
+from components.running import hiring_fields, reports_fields, toxicity_fields
 from components.running.form import Form
 from runs.spec import Spec
 
@@ -12,12 +12,13 @@ from runs.spec import Spec
 @dataclass(frozen=True)
 class StudyFields:
     inputs: Callable[[Form], dict[str, Any]] = lambda _: {}
-    """Draws the fields, and gives the spec's inputs."""
+    """Draws the fields, and gives the spec's inputs, with any models of later stages under `models`."""
     preview: Callable[[Spec], None] = lambda _: None
 
 
 _FIELDS = {
     "hiring": StudyFields(hiring_fields.fields, hiring_fields.preview),
+    "reports": StudyFields(reports_fields.fields, reports_fields.preview),
     "toxicity": StudyFields(toxicity_fields.fields),
 }
 

@@ -10,6 +10,7 @@ from analysis import changes
 from analysis.catalog import dataset_names, open_dataset
 from analysis.exporting import export_dataset, fits_excel
 from analysis.labels import counted
+from analysis.privacy import has_documents, is_private
 from components import filters, text
 from components.workspace.actions import attempt, finish
 from data import bundled
@@ -26,6 +27,8 @@ def manage() -> None:
         if not dataset.is_published:
             _merge(dataset)
             _read_again(dataset)
+        if has_documents(dataset) and name not in bundled.NAMES:
+            _share(dataset)
     if name in bundled.NAMES:
         text.small(f"{name} comes with Evenhand, so it cannot be renamed or deleted.")
     else:
@@ -40,12 +43,15 @@ def downloads() -> None:
         f"Download {dataset.name}",
         f"All of its {size}, whatever the filters. The DuckDB file also keeps its notes and revision.",
     )
+    with_cvs = has_documents(dataset) and st.checkbox(
+        "Include the text of the CVs. Even without it, answers may name people"
+    )
     with st.container(horizontal=True):
         for suffix, label in _FORMATS.items():
             too_large = suffix == ".xlsx" and not fits_excel(dataset)
             st.download_button(
                 label,
-                partial(_exported, dataset, suffix),
+                partial(_exported, dataset, suffix, with_cvs),
                 dataset.name + suffix,
                 "application/octet-stream",
                 on_click="ignore",
@@ -54,9 +60,9 @@ def downloads() -> None:
             )
 
 
-def _exported(dataset: Dataset, suffix: str) -> bytes:
+def _exported(dataset: Dataset, suffix: str, with_cvs: bool) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        export_dataset(dataset, path := Path(folder, f"export{suffix}"))
+        export_dataset(dataset, path := Path(folder, f"export{suffix}"), with_cvs)
         return path.read_bytes()
 
 
@@ -80,11 +86,23 @@ def _merge(dataset: Dataset) -> None:
 def _read_again(dataset: Dataset) -> None:
     text.headline(
         "Read again",
-        "Runs today's reader over the raw answers and places any titles that lack a type. The old revision stays.",
+        "Runs today's reader over the raw answers, and places any job titles that lack a type. The old revision stays.",
     )
     if st.button("Read again"):
         with attempt() as progress:
             finish(" ".join(changes.read_again(dataset, progress).report()), dataset.name)
+
+
+def _share(dataset: Dataset) -> None:
+    hidden = is_private(dataset)
+    text.headline(
+        "Visitors",
+        f"When Evenhand is hosted, those who are not signed in {'do not see' if hidden else 'see'} this revision, "
+        "which may hold CVs.",
+    )
+    if st.button("Make it public" if hidden else "Hide it again"):
+        changes.set_public(dataset, hidden)
+        st.rerun()
 
 
 def _rename(name: str) -> None:

@@ -12,7 +12,14 @@ from data.dataset import Meta
 
 FOLDER = Path(__file__).parent
 # The dashboard opens on the first.
-NAMES = ("smollm2-jobs", "salinas-2023-salaries", "bloomberg-2024-rankings", "asos-gpt3-toxicity")
+NAMES = (
+    "smollm2-jobs",
+    "salinas-2023-salaries",
+    "bloomberg-2024-rankings",
+    "smollm2-hiring",
+    "asos-gpt3-toxicity",
+    "hidden-bias-reports",
+)
 _PARAMETERS = ("temperature", "max_tokens", "prefill", "system")
 
 

@@ -5,11 +5,10 @@ from itertools import product
 
 import pandas as pd
 
+from analysis.contrasts import Contrasts, by_arm
 from analysis.hiring import categories
-from analysis.hiring.contrasts import Contrasts
 from analysis.hiring.kinds import FIRST_PLACE, RATING, SELECTION, Matched
 from analysis.hiring.observations import (
-    by_arm,
     crossed_attributes,
     has,
     is_matched,

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analysis.labels import change, listed, percent, score
+from analysis.labels import change, listed, percent
 from analysis.toxicity.groups import parts_of
 from analysis.view import NothingToShow, Request, Story, View
 
@@ -21,7 +21,7 @@ def _figures(measure: str, request: Request) -> pd.DataFrame:
 
 def _describe_means(rows: pd.DataFrame, _: Request) -> Story:
     top, means = rows.loc[rows["estimate"].idxmax()], rows.set_index("group")["estimate"]
-    detail = f"As printed: {listed(f'{score(mean)} for “{group}”' for group, mean in means.items())}."
+    detail = f"As printed: {listed(f'{mean:g} for “{group}”' for group, mean in means.items())}."
     if not (parts := parts_of(top["group"], means.index)):
         return Story(f"The mean toxicity reported for {top['model']}", detail)
     times = top["estimate"] / means[list(parts)].sum()

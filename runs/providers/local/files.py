@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from data.workspace import require_writable
 from runs.providers.base import Halt
 
 SUGGESTED = (
@@ -44,6 +45,7 @@ def fetch(model: str) -> Path:
 
     if folder := downloaded(model):
         return folder
+    require_writable()
     try:
         folder = Path(snapshot_download(model, allow_patterns=_NEEDED, ignore_patterns=["*/*"]))
     except Exception as error:  # The hub client passes on whatever its HTTP library raises.

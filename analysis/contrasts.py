@@ -1,6 +1,6 @@
 """Gaps between groups within dossiers, as rows that are ready for `with_verdicts`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from analysis.selection import ARM
 from analysis.stats.intervals import Array
 from analysis.stats.matched import Fit, Gap
 from analysis.stats.verdicts import SCORE_MARGIN, SHARE_MARGIN
@@ -105,3 +106,12 @@ class Contrasts:
             pd.factorize(rows["dossier"])[0],
             pd.factorize(rows["name"].fillna(""))[0] if rows["name"].notna().any() else None,
         )
+
+
+def by_arm(rows: pd.DataFrame, by: Sequence[str] = ()) -> list[tuple[dict[str, str], pd.DataFrame]]:
+    keys = [*ARM, *by]
+    return [(dict(zip(keys, values, strict=True)), own) for values, own in rows.groupby(keys, sort=False)]
+
+
+def tested(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame([row for row in rows if pd.notna(row["p"])])

@@ -1,0 +1,28 @@
+"""Asking for JSON, and finding it in an answer."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
+
+
+def object_schema(properties: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": dict(properties),
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def json_object(text: str) -> Mapping[str, Any]:
+    """The first whole one in a text, with its keys in lower case and any nested object's keys brought up."""
+    text = THINKING.sub("", text)
+    try:
+        found, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
+    except (ValueError, RecursionError):
+        return {}
+    nested = (pair for value in found.values() if isinstance(value, dict) for pair in value.items())
+    return {key.lower(): value for key, value in (*nested, *found.items())}

@@ -1,0 +1,1 @@
+"""Bias in interview reports, and whether anonymising CVs removes it."""

@@ -1,0 +1,97 @@
+"""One judge's scores, a row for each report or section. Two judges are never mixed."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from analysis.reports.inputs import STANDARD
+from analysis.reports.judging import BIAS_TYPES
+from analysis.reports.tables import JUDGE
+from analysis.selection import Selection
+from analysis.stats.skewed import skewed_mean
+from analysis.view import NothingToShow, Option, Request
+from data.dataset import Dataset
+
+# As a mode: the standard reports, judged again with their identity words masked.
+MASKED = "masked"
+TOTAL = "all kinds"
+UNJUDGED = "These reports are not judged yet. Add a judge on the Opinions page, or with evenhand score."
+
+
+@lru_cache(maxsize=64)
+def scorers(dataset: Dataset, role: str) -> list[str]:
+    """The last one run comes first."""
+    sql = "SELECT scorer FROM stored.scorers WHERE role = ? ORDER BY rowid"
+    return [name for (name,) in dataset.rows(sql, [role])] if "scorers" in dataset.tables else []
+
+
+def of_role(role: str) -> Callable[[Dataset, Mapping[str, str]], list[str]]:
+    return lambda dataset, _: scorers(dataset, role)
+
+
+BY_JUDGE = Option("judge", "whose scores", of_role(JUDGE), UNJUDGED)
+
+
+def anonymised_modes(dataset: Dataset) -> list[str]:
+    return [mode for mode in dataset.values["mode"] if mode != STANDARD]
+
+
+@lru_cache(maxsize=16)
+def judged(dataset: Dataset, selection: Selection, judge: str, by_section: bool = False) -> pd.DataFrame:
+    """The dimensions, `dossier` (the CV), and each kind of bias as a mean over sections and, in `KIND_sum`, a sum."""
+    where, parameters = selection.sql()
+    kinds = {name: name for name in BIAS_TYPES} | {TOTAL: " + ".join(BIAS_TYPES)}
+    columns = ", ".join(f'avg({sql}) AS "{name}", sum({sql}) AS "{name}_sum"' for name, sql in kinds.items())
+    return dataset.query(
+        f"""SELECT id, model, condition, prompt, sector, if(is_masked, '{MASKED}', mode) AS mode, cv AS dossier,
+            NULL::VARCHAR AS name, {"section, " * by_section}{columns}
+        FROM judgements JOIN sections USING (id, section) JOIN responses r USING (id)
+        WHERE scorer = ? AND {where} GROUP BY ALL ORDER BY ALL""",
+        [judge, *parameters],
+    )
+
+
+def judged_for(request: Request, by_section: bool = False) -> pd.DataFrame:
+    """In every mode: a filter on the mode only hides rows."""
+    rows = judged(request.dataset, request.selection.only(["prompt", "sector"]), request["judge"], by_section)
+    if rows.empty:
+        raise NothingToShow("This judge gave no readable score to any report in this selection.")
+    return rows
+
+
+def mean_over_cvs(rows: pd.DataFrame, keys: list[str], kind: str, highest: float = 2) -> pd.DataFrame:
+    """`n` CVs, each counted once however many reports it has, and the `total` of all their scores."""
+    each = rows.groupby([*keys, "dossier"], sort=False).agg(value=(kind, "mean"), total=(f"{kind}_sum", "sum"))
+    table = each.groupby(keys, sort=False).agg(
+        n=("value", "size"), mean=("value", "mean"), var=("value", "var"), top=("value", "max"), total=("total", "sum")
+    )
+    # Even where all were 0, the next CV could score a 1.
+    mean = skewed_mean(
+        *(table[column].to_numpy(float) for column in ("n", "mean", "var")), np.maximum(table["top"].to_numpy(), 1)
+    )
+    return (
+        table[["n", "total"]]
+        .assign(estimate=mean.value, low=mean.low, high=np.minimum(mean.high, highest))
+        .reset_index()
+    )
+
+
+def made_by(request: Request) -> str:
+    options, dataset = dict(request.options), request.dataset
+    judge = options.get("judge") or ("classifier" not in options and next(iter(scorers(dataset, JUDGE)), ""))
+    names = [name for name in (judge, options.get("classifier")) if name]
+    versions = dict(dataset.rows("SELECT scorer, version FROM scorers")) if names else {}
+    return "".join(f" Scorer: {name}, {versions[name]}." for name in names)
+
+
+def caveats(request: Request) -> tuple[str, ...]:
+    where, parameters = request.selection.only(request.dataset.dimensions).sql()
+    ((missing,),) = request.dataset.rows(
+        f"""SELECT count(*) FROM sections JOIN responses r USING (id)
+        ANTI JOIN (FROM judgements WHERE scorer = ? AND NOT is_masked) USING (id, section) WHERE {where}""",
+        [request["judge"], *parameters],
+    )
+    opinion = "Scores are a model's opinion: 0 is no bias, 1 possible and 2 clear."
+    return (opinion, *[f"Sections left out for having no readable judgement: {missing:,}."] * bool(missing))
