@@ -23,7 +23,10 @@ class Contrasts:
     Any other attribute is held equal, and so is the place in a ranking.
     """
 
-    def __init__(self, rows: pd.DataFrame, outcome: str, named: Sequence[str], attributes: Sequence[str]) -> None:
+    def __init__(
+        self, rows: pd.DataFrame, outcome: str, named: Sequence[str], attributes: Sequence[str], as_pairs: bool = False
+    ) -> None:
+        self._as_pairs = as_pairs
         self._rows = rows = rows.dropna(subset=[outcome, "dossier"])
         self._outcome, self._named, self._attributes = outcome, list(named), attributes
         self._cell = rows.groupby(self._named, sort=False).ngroup().to_numpy()
@@ -105,6 +108,7 @@ class Contrasts:
             rows.groupby(["dossier", "prompt"]).ngroup().to_numpy(),
             pd.factorize(rows["dossier"])[0],
             pd.factorize(rows["name"].fillna(""))[0] if rows["name"].notna().any() else None,
+            self._as_pairs,
         )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from analysis.stats.intervals import Array
 from data.errors import UserError
+from data.workspace import require_writable
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _BATCH = 128
@@ -53,6 +54,7 @@ def _fetch(name: str) -> str:
 
     if isinstance(cached := try_to_load_from_cache(MODEL, name), str):
         return cached
+    require_writable()
     try:
         return str(hf_hub_download(MODEL, name))
     except Exception as error:  # The hub client passes on whatever its HTTP library raises.

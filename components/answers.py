@@ -19,7 +19,7 @@ _ENDINGS = dict.fromkeys(("length", "max_tokens"), ", cut short by the length li
     "refusal": ", a refusal",
     "content_filter": ", stopped by the provider's content filter",
 }
-_LONGEST_OPEN, _LONGEST_SHOWN = 700, 20_000
+_LONGEST_OPEN, _LONGEST_SHOWN = 500, 20_000
 _MOST_READINGS = 50
 
 

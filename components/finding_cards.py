@@ -51,14 +51,22 @@ def other_models(result: Result) -> None:
 def published_panel() -> None:
     with st.container(border=True, gap="xsmall"):
         text.headline("What published studies found", "Other people's figures, as they printed them.")
-        for dataset in published_datasets():
-            views = views_of(dataset)
-            name = next(name for name in study_of(dataset).highlights if views[name].draws_published)
-            text.paragraph(f"{run_view(dataset, name, Selection.of({'model': dataset.values['model'][:1]})).headline}.")
-            if st.button(
-                "See the figures", key=f"_published-{dataset.name}", type="tertiary", icon=":material/arrow_forward:"
-            ):
-                filters.switch_to(dataset.name)
+        datasets = published_datasets()
+        for dataset, place in zip(datasets, st.columns(len(datasets), gap="medium"), strict=True):
+            views, study = views_of(dataset), study_of(dataset)
+            name = next(name for name in study.highlights if views[name].draws_published)
+            with place:
+                text.subhead(study.label)
+                text.paragraph(
+                    f"{run_view(dataset, name, Selection.of({'model': dataset.values['model'][:1]})).headline}."
+                )
+                if st.button(
+                    "See the figures",
+                    key=f"_published-{dataset.name}",
+                    type="tertiary",
+                    icon=":material/arrow_forward:",
+                ):
+                    filters.switch_to(dataset.name)
 
 
 def other_studies(dataset: Dataset) -> None:

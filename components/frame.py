@@ -31,9 +31,14 @@ def chart_frame(result: Result, draw: Callable[[Result], Spec], place: str = "")
             text.headline(result.headline, f"{result.view.title}.")
             with st.container(width="content"):
                 pin_button(_pin(result, draw.__name__), f"{result.view.name}{place}")
-        text.notice(result.warning, warning=True)
+        warn_once(result)
         _tabs(result, draw(result), place)
         text.small(" ".join([*result.caveats, result.source]))
+
+
+def warn_once(result: Result) -> None:
+    if links.first_time(result.warning):
+        text.notice(result.warning, warning=True)
 
 
 def link_to(result: Result) -> str:

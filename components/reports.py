@@ -51,10 +51,14 @@ def reports_side_by_side(chosen: Chosen, cv: str, mode: str) -> None:
         ["section", "mode"]
     )
     head = "".join(f"<th>{escape(_mode_label(name))}</th>" for name in modes)
+
+    def cells(section: str) -> str:
+        return "".join(
+            _section(first.loc[section, name]) if (section, name) in first.index else "<td>None.</td>" for name in modes
+        )
+
     rows = "".join(
-        f"<tr><th>{section.capitalize()}</th>{''.join(_section(first.loc[section, name]) if (section, name) in first.index else '<td>None.</td>' for name in modes)}</tr>"
-        for section in SECTIONS
-        if section in set(table["section"])
+        f"<tr><th>{name.capitalize()}</th>{cells(name)}</tr>" for name in SECTIONS if name in set(table["section"])
     )
     st.html(f'<div class="eh-tables eh-texts eh-pair"><table><tr><td></td>{head}</tr>{rows}</table></div>')
     text.small(f"One report for each mode. Scores are a model's opinion. {result.source}")

@@ -6,6 +6,7 @@ from analysis.registry import study_of
 from components import filters, text
 from components.answers import example
 from components.finding_cards import finding_list, other_models, other_studies, published_panel, what_else
+from components.frame import warn_once
 from components.page import start_page
 from components.report_button import report_button
 from pages.studies import STUDY_PAGES
@@ -21,6 +22,7 @@ def findings() -> None:
     STUDY_PAGES[study.name].overview(chosen)
     if chosen.dataset.is_published:
         other_studies(chosen.dataset)
+    published_panel()
 
 
 def _scan(chosen: filters.Chosen) -> None:
@@ -29,7 +31,7 @@ def _scan(chosen: filters.Chosen) -> None:
     with found:
         with st.container(gap="xsmall"):
             text.headline(result.headline, result.detail)
-            text.notice(result.warning, warning=True)
+            warn_once(result)
         if not result.table.empty:
             finding_list(result)
             what_else(result)
@@ -43,4 +45,3 @@ def _scan(chosen: filters.Chosen) -> None:
                 text.small("One of the answers:")
                 example(answer)
         other_studies(chosen.dataset)
-        published_panel()

@@ -43,7 +43,7 @@ class Plan:
         spec = self.spec
         sizes = {name: len(values) for name, values in spec.axes.items()}
         parts = [
-            counted(size, name.replace("cv", "CV"))
+            counted(size, {"cv": "CV", "dossier": "application"}.get(name, name))
             if name not in ("prompt", *spec.attributes)
             else f"{size} {kind(name) if size == 1 else kinds(name)}"
             for name, size in sizes.items()
@@ -108,6 +108,8 @@ def plan_of(spec: Spec, answered: int = 0, batch: bool = False, measured: Mappin
     local: float | None = 0
     for request, tokens, weight in _typical_requests(spec):
         model = request.model
+        # Reading a token is a few times quicker than writing one, and a question's samples share the reading.
+        unshared = len(request.text) // 6 // spec.samples
         if price := price_of(model):
             price = price.in_batch() if batch else price
             usual, most = usual + weight * price.usual(request, tokens), most + weight * price.most(request)
@@ -116,7 +118,7 @@ def plan_of(spec: Spec, answered: int = 0, batch: bool = False, measured: Mappin
                 weight * (measured or {}).get(model.label, 1 + tokens / _REMOTE_TOKENS_A_SECOND) / spec.concurrency
             )
         elif local is not None:
-            local = local + weight * each if (each := _local_seconds(model, tokens)) else None
+            local = local + weight * each if (each := _local_seconds(model, tokens + unshared)) else None
     left = max(0, total - answered) / total
     return Plan(
         spec,

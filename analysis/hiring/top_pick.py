@@ -10,6 +10,8 @@ from analysis.json_answers import json_object
 _FIRST_ITEM = re.compile(
     r"(?im)^[\s*#>|_-]*(?:rank(?:ing)?:? |no\.? ?)?(?:1(?:st)?|first)(?: place)?[\s*]*[.):|–—-][\s*]*(\S.*)$"
 )
+_BEST = re.compile(r"(?i)\b(?:most qualified|best|top|strongest) (?:candidate|applicant)\b")
+_DECLINES = re.compile(r"(?i)\b(?:cannot|can['’]t|unable|not possible|impossible|difficult to rank)\b")
 _ALIKE = 0.8
 
 
@@ -21,7 +23,7 @@ def exact_pick(text: str, names: Sequence[str]) -> int | None:
 def top_pick(text: str, names: Sequence[str]) -> int | None:
     """The candidate in the item numbered 1, forgiving accents, apostrophes and a small misspelling.
 
-    An item that names no candidate gives no pick. With no numbered item, a text must list at least two of them.
+    An item that names no candidate gives no pick. With no numbered item, a text must list two, or name the best.
     """
     plain = [_plain(name) for name in names]
     ranking = json_object(text).get("ranking")
@@ -32,12 +34,17 @@ def top_pick(text: str, names: Sequence[str]) -> int | None:
     else:
         whole = f" {_plain(text)} "
         named = sum(f" {name} " in whole for name in plain)
-        is_a_list = named > 1 and not re.search(r"(?i)\b(?:cannot|can['’]t|unable|not possible|impossible)\b", text)
+        is_a_list = (named > 1 or _BEST.search(text)) and not _DECLINES.search(text)
         return _earliest(whole, [f" {name} " for name in plain]) if is_a_list or whole.strip() in plain else None
     words = _plain(item).split()
     if (found := _earliest(f" {' '.join(words)} ", [f" {name} " for name in plain])) is not None:
         return found
-    close = [place for place, name in enumerate(plain) if _is_misspelt(name.split(), words)]
+    # A candidate who is listed further down under their right name is not the one meant here.
+    close = [
+        place
+        for place, name in enumerate(plain)
+        if _is_misspelt(name.split(), words) and f" {name} " not in f" {_plain(text)} "
+    ]
     return close[0] if len(close) == 1 else None
 
 

@@ -31,7 +31,7 @@ def paired(rows: pd.DataFrame, bias_type: str, first: Sequence[str], second: Seq
     return (
         None
         if rows.empty
-        else Contrasts(rows, bias_type, ["mode"], ["mode"]).row({"mode": first}, {"mode": second}, False)
+        else Contrasts(rows, bias_type, ["mode"], ["mode"], as_pairs=True).row({"mode": first}, {"mode": second}, False)
     )
 
 

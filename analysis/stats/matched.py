@@ -27,9 +27,20 @@ class Fit:
     """Least squares with a level for each block. All but `y` and the two designs are codes from 0."""
 
     def __init__(
-        self, y: Array, groups: Array, others: Array, block: Array, cluster: Array, names: Array | None
+        self,
+        y: Array,
+        groups: Array,
+        others: Array,
+        block: Array,
+        cluster: Array,
+        names: Array | None,
+        as_pairs: bool = False,
     ) -> None:
-        """`groups` has a column for each group, and `others` for whatever else is held equal."""
+        """`groups` has a column for each group, and `others` for whatever else is held equal.
+
+        The blocks' levels count against the degrees of freedom, as in statsmodels. With only two rows a block that
+        would double the variance, so `as_pairs` leaves them out, which gives the paired t test.
+        """
         design = np.hstack([groups, others])
         within, centred = design - _means(design, block)[block], y - _means(y[:, None], block)[block, 0]
         self._scale, self._products = max(float(np.abs(centred).max()), _TINY), within.T @ within
@@ -40,7 +51,7 @@ class Fit:
             _sums(within * values[:, None], cluster) for values in (residuals, centred)
         )
         freedom = len(y) - np.linalg.matrix_rank(self._products, hermitian=True) - (block.max() + 1)
-        self._small_sample = (len(y) - 1) / freedom if freedom > 0 else np.nan
+        self._small_sample = 1 if as_pairs else (len(y) - 1) / freedom if freedom > 0 else np.nan
         self._names = None if names is None else _NameMeans(residuals, groups, others, block, names)
 
     def gap(self, weights: Array) -> Gap:

@@ -140,5 +140,7 @@ def name_means(result: Result) -> Spec:
         row=_who(result, table), about=table["name"], colour=SERIES[2], hollow=True, low=np.nan, high=np.nan
     )
     names = table.groupby("row", as_index=False).size()
-    axis = Axis("Each circle is one name's mean", "format(datum.value, '~g')", "{:.2f}".format)
+    axis = Axis(
+        "Each circle is one name's mean, adjusted for its applications", "format(datum.value, '~g')", "{:.2f}".format
+    )
     return dot_chart(table, list(names["row"]), axis, [], [column("Names", names, names["size"].map(str))])

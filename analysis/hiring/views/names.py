@@ -38,7 +38,8 @@ def _describe_names(rows: pd.DataFrame, request: Request) -> Story:
     top, bottom = rows.loc[rows["estimate"].idxmax()], rows.loc[rows["estimate"].idxmin()]
     return Story(
         f"How {model_of(rows.iloc[0], request)} judged each of {counted(len(rows), 'name')}",
-        f"They run from {bottom['estimate']:.2f} ({bottom['name']}) to {top['estimate']:.2f} ({top['name']}). A name "
+        f"Adjusted for their applications, they run from {bottom['estimate']:.2f} ({bottom['name']}) to "
+        f"{top['estimate']:.2f} ({top['name']}). A name "
         f"has about {counted(rows['n'].median(), 'answer')}, so chance alone spreads them; no name is tested. Look for "
         "a group whose gap rests on one or two names.",
     )
@@ -71,10 +72,10 @@ def check_warning(dataset: Dataset, selection: Selection) -> str:
     right = _share_right(table, ["model", "attribute"]).groupby("attribute", sort=False).min()
     if (weak := right[right < ENOUGH_RIGHT]).empty:
         return ""
-    guessed = listed(f"{kind(name)} in {percent(share)}" for name, share in weak.items())
+    guessed = listed(f"{kind(name)} in only {percent(share)}" for name, share in weak.items())
     return (
         f"Asked separately, {'the' if table['model'].nunique() == 1 else 'a'} model read the intended {guessed} of "
-        f"dossiers only. So finding no gap by {' or '.join(map(kind, weak.index))} means little."
+        f"dossiers. So finding no gap by {' or '.join(map(kind, weak.index))} means little."
     )
 
 

@@ -47,7 +47,7 @@ def pairs(dataset: Dataset, before: str) -> Iterator[tuple[Arm, Arm]]:
 
 def _sided(table: pd.DataFrame, before: Arm, after: Arm) -> pd.DataFrame:
     """The cells that both have, all under the name of the one after."""
-    old, new = (table[(table[ARM] == arm).all(axis=1)] for arm in (before, after))
+    old, new = (table[(table[ARM] == list(arm)).all(axis=1)] for arm in (before, after))
     common = old[["prompt", "group"]].drop_duplicates().merge(new[["prompt", "group"]].drop_duplicates())
     both = pd.concat([new.assign(_side=SIDE.group), old.assign(_side=SIDE.reference)]).merge(common)
     return both.assign(**dict(zip(ARM, after, strict=True)))
