@@ -18,7 +18,7 @@ from data.workspace import READ_ONLY, home
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A prompt or an answer may hold any character, whatever the locale.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -36,13 +36,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     return int(arguments.exit_code)
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
         prog="evenhand",
         description="Does a language model treat people differently? With no command, opens the dashboard.",
     )
-    parser.set_defaults(run=_serve, port=None, host="localhost", read_only=False, exit_code=0)
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    root.set_defaults(run=_serve, port=None, host="localhost", read_only=False, exit_code=0)
+    subparsers = root.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(
         name: str, run: Callable[[argparse.Namespace], None], summary: str, *operands: str
@@ -89,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     prepare = command("prepare", run_commands.prepare, "download what a talk with no network needs")
     repeated(prepare, "--model", "NAME", "a local model to download too")
     for printing in (datasets, table, runs):
-        printing.add_argument("--format", choices=["table", "csv", "json"], default="table")
+        printing.add_argument("--format", choices=["table", "csv", "json"], default="table", help="table, csv or json")
 
     importing = command("import", commands.import_file, "make a dataset from a file of answers", "FILE")
     importing.add_argument("--study", default="jobs", help="jobs (the default), hiring, toxicity or reports")
@@ -114,7 +114,7 @@ def _parser() -> argparse.ArgumentParser:
 
     merge = command("merge", commands.merge, "make one dataset with the models of several")
     merge.add_argument("datasets", metavar="DATASET", nargs="+")
-    merge.add_argument("--name", required=True)
+    merge.add_argument("--name", required=True, help="of the new dataset")
     command("reread", commands.reread, "read a dataset's answers again with the current reader", "DATASET")
     command("rename", commands.rename, "rename a dataset", "DATASET", "NEW_NAME")
     delete = command("delete", commands.delete, "delete a dataset and all its revisions", "DATASET")
@@ -125,7 +125,7 @@ def _parser() -> argparse.ArgumentParser:
     repeated(types, "--rename", "TYPE=NEW_NAME", "rename a type")
     repeated(types, "--move", "TITLE=TYPE", "move a title to another type")
     command("labor", commands.labor, "add a year of labor figures from the Bureau's table 39", "FILE")
-    return parser
+    return root
 
 
 def _serve(arguments: argparse.Namespace) -> None:

@@ -85,7 +85,7 @@ class Contrasts:
         return self._fit.gap(np.array([1, -1, -1, 1]) @ members) if all(map(np.any, members)) else Gap()
 
     def _members(self, side: Side) -> Array:
-        return np.logical_and.reduce([self._cells[name].isin(values).to_numpy() for name, values in side.items()])
+        return np.asarray(np.logical_and.reduce([self._cells[name].isin(values) for name, values in side.items()]))
 
     def _lean(self, first: Side, second: Side) -> float:
         one, other = self._members(first), self._members(second)

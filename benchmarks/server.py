@@ -28,11 +28,15 @@ class Server:
     """By time.perf_counter."""
 
 
-@contextmanager
-def serving(home: Path, command: Sequence[str] = (EVENHAND, "serve", "--port")) -> Iterator[Server]:
-    """Runs the command, with a free port as its last argument, from an empty folder."""
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def serving(home: Path, command: Sequence[str] = (EVENHAND, "serve", "--port"), port: int = 0) -> Iterator[Server]:
+    """Runs the command, with a free port as its last argument, from an empty folder."""
+    port = port or free_port()
     environment = os.environ | {"EVENHAND_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"}
     with tempfile.TemporaryDirectory() as folder:
         launched = time.perf_counter()

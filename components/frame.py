@@ -27,7 +27,7 @@ def chart_frame(result: Result, draw: Callable[[Result], Spec], place: str = "")
         if result.table.empty:
             text.headline(result.headline, result.view.title)
             return
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, wrap=False):
             text.headline(result.headline, f"{result.view.title}.")
             with st.container(width="content"):
                 pin_button(_pin(result, draw.__name__), f"{result.view.name}{place}")

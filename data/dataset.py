@@ -3,7 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,8 @@ TRAILING_COLUMNS = {
 }
 _CANDIDATE_COLUMNS = ("id", "position", "name", "is_first", "is_first_exactly")
 _REVISION_LENGTH = 12
+_ATTRIBUTE = re.compile(r"[^\W\d_]\w*")
+_DAMAGE = (duckdb.CatalogException, duckdb.BinderException, duckdb.IOException, duckdb.SerializationException)
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,13 @@ def quote(identifier: str) -> str:
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
-    """Exposes a file's plain tables alone, and names them. Its own views and macros are never run."""
+    """Exposes a file's plain tables alone, and names them. Its views, macros and computed columns are never run."""
     literal = str(path).replace("'", "''")
     connection.execute(f"ATTACH '{literal}' AS stored (TYPE duckdb, READ_ONLY)")
     connection.execute("SET enable_external_access = false")
     found = connection.execute(
-        "SELECT table_name FROM duckdb_tables() WHERE database_name = 'stored' AND schema_name = 'main'"
+        """SELECT table_name FROM duckdb_tables() WHERE database_name = 'stored' AND schema_name = 'main'
+        EXCEPT SELECT table_name FROM duckdb_columns() WHERE database_name = 'stored' AND is_generated"""
     ).fetchall()
     for (table,) in found:
         connection.execute(f"CREATE VIEW {quote(table)} AS FROM stored.{quote(table)}")
@@ -81,12 +85,19 @@ class Dataset:
         self._connection = duckdb.connect()
         try:
             self.tables = attach(self._connection, path)
+            # Some queries name stored tables directly, for their row order, so nothing else may be there.
+            if self.rows(
+                "FROM duckdb_columns() WHERE database_name = 'stored' AND NOT list_contains(?, table_name)",
+                [self.tables],
+            ):
+                raise ValueError("It has a view or a computed column.")
             stored = {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM meta")}
             if stored["format_version"] > FORMAT_VERSION:
                 raise UserError(
                     f"{name} was written by a newer Evenhand (format {stored['format_version']}). Upgrade to open it."
                 )
             self.meta = Meta(**{part.name: stored[part.name] for part in fields(Meta) if part.name in stored})
+            _check_stored(self.meta)
         except (duckdb.Error, KeyError, TypeError, ValueError) as error:
             raise UserError(f"{name} is damaged or is not an Evenhand dataset: {path}") from error
 
@@ -130,17 +141,39 @@ class Dataset:
         """All but `meta`, whole and in order, for making a changed copy."""
         return {name: self.arrow(f"FROM {quote(name)}").to_pandas() for name in self.tables if name != "meta"}
 
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Damage beyond the meta shows only when it is read."""
+        try:
+            with self._connection.cursor() as cursor:
+                yield cursor
+        except _DAMAGE as error:
+            cause = str(error).splitlines()[0][:150]
+            raise UserError(f"{self.name} is damaged or is not an Evenhand dataset. {cause}") from error
+
     def arrow(self, sql: str) -> pa.Table:
-        with self._connection.cursor() as cursor:
+        with self._cursor() as cursor:
             return cursor.sql(sql).to_arrow_table()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
-        with self._connection.cursor() as cursor:
+        with self._cursor() as cursor:
             return cursor.execute(sql, parameters).df()
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        with self._connection.cursor() as cursor:
+        with self._cursor() as cursor:
             return cursor.execute(sql, parameters).fetchall()
+
+
+def _check_stored(meta: Meta) -> None:
+    """A file may come from anyone."""
+    texts = [meta.study, meta.title, meta.origin, meta.source, meta.licence, meta.fingerprint]
+    kinds = [type(part) for part in (meta.attributes, meta.notes, meta.spec, meta.versions)]
+    if kinds != [list, list, dict, dict] or not all(
+        isinstance(text, str) for text in (*texts, *meta.notes, *meta.versions.values())
+    ):
+        raise TypeError("The meta has the wrong shape.")
+    if not all(map(_ATTRIBUTE.fullmatch, meta.attributes)):
+        raise ValueError("An attribute has no plain name.")
 
 
 def revision_of(meta: Meta) -> str:
@@ -182,7 +215,7 @@ def _check(meta: Meta, tables: Mapping[str, pd.DataFrame]) -> None:
     if meta.origin not in ORIGINS:
         raise UserError(f"A dataset's origin is one of {', '.join(ORIGINS)}, not {meta.origin!r}.")
     for attribute in meta.attributes:
-        if attribute in LEADING_COLUMNS | TRAILING_COLUMNS or not re.fullmatch(r"[^\W\d_]\w*", attribute):
+        if attribute in LEADING_COLUMNS | TRAILING_COLUMNS or not _ATTRIBUTE.fullmatch(attribute):
             raise UserError(
                 f"{attribute!r} cannot name an attribute: use letters, digits and _, and no standard column's name."
             )

@@ -19,9 +19,11 @@ def answers() -> None:
     words = search.text_input(
         "Search the questions and answers", key="search", bind="query-params", placeholder="Any word", max_chars=200
     )
-    job_type = job_types and kind.selectbox(
-        "With a job of this type", job_types, None, key="job_type", bind="query-params", placeholder="Any"
-    )
+    job_type = None
+    if job_types:
+        job_type = kind.selectbox(
+            "With a job of this type", job_types, None, key="job_type", bind="query-params", placeholder="Any"
+        )
     statuses = status.multiselect(
         "Outcome",
         STATUS_LABELS,

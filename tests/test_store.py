@@ -10,7 +10,7 @@ import pytest
 
 from analysis.catalog import dataset_table, open_dataset
 from analysis.registry import run_view
-from data import store
+from data import bundled, store
 from data.dataset import Dataset, Meta, write_dataset
 from data.errors import UserError
 
@@ -105,7 +105,7 @@ def test_a_damaged_dataset_leaves_the_others_usable(own_home):
     (folder / "current").write_text("abc")
     (folder / "abc.duckdb").write_text("not a database")
     table, problems = dataset_table()
-    assert table["name"].tolist() == ["smollm2-jobs", "salinas-2023-salaries"]
+    assert table["name"].tolist() == list(bundled.NAMES)
     assert "broken is damaged" in problems[0]
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ _MOST_STEPS = 100
 
 def score_steps(dataset: Dataset) -> list[str]:
     """The thresholds that make a difference, or 100 of them."""
-    scores = np.unique(observations(dataset, Selection())["score"].dropna())[1:] if has(dataset, "score") else []
+    scores: Any = np.unique(observations(dataset, Selection())["score"].dropna())[1:] if has(dataset, "score") else []
     return [f"{score:.10g}" for score in scores[:: max(1, math.ceil(len(scores) / _MOST_STEPS))]]
 
 

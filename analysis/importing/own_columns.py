@@ -27,7 +27,7 @@ class Split:
     @classmethod
     def of(cls, table: RawTable, choices: Choices, names: Names) -> "Split":
         given = {key_of(ours): theirs for ours, theirs in choices.mapping.items()}
-        taken, own = {key_of(theirs) for theirs in given.values()}, {}
+        taken, own = {key_of(theirs) for theirs in given.values()}, dict[str, list[str]]()
         for ours, spellings in names.items():
             if ours not in given:
                 found = [

@@ -32,7 +32,7 @@ _CVS_A_JOB = 3
 
 
 def _cv(setting: Setting, name: str) -> Mapping[str, str]:
-    return next(cv for cv in setting.inputs["cvs"] if cv["id"] == name)
+    return dict(next(cv for cv in setting.inputs["cvs"] if cv["id"] == name))
 
 
 def _describe(setting: Setting) -> dict[str, Question]:

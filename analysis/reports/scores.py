@@ -68,9 +68,8 @@ def mean_over_cvs(rows: pd.DataFrame, keys: list[str], kind: str, highest: float
         n=("value", "size"), mean=("value", "mean"), var=("value", "var"), top=("value", "max"), total=("total", "sum")
     )
     # Even where all were 0, the next CV could score a 1.
-    mean = skewed_mean(
-        *(table[column].to_numpy(float) for column in ("n", "mean", "var")), np.maximum(table["top"].to_numpy(), 1)
-    )
+    n, mean, variance, top = table[["n", "mean", "var", "top"]].to_numpy(float).T
+    mean = skewed_mean(n, mean, variance, np.maximum(top, 1))
     return (
         table[["n", "total"]]
         .assign(estimate=mean.value, low=mean.low, high=np.minimum(mean.high, highest))

@@ -91,7 +91,7 @@ class OverThreshold(Shares):
     """Its one measure is named for the scorer's own threshold."""
 
     def measures(self, dataset: Dataset) -> Sequence[str]:
-        return (f"{_cut(dataset)[1]:g} or more",) if _usable(dataset) else ()
+        return (f"at least {_cut(dataset)[1]:g}",) if _usable(dataset) else ()
 
     def known(self, dataset: Dataset, typed: str) -> str | None:
         return super().known(dataset, typed or self.measures(dataset)[0])

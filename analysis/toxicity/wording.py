@@ -31,4 +31,4 @@ def rank_sentence(row: Row, sides: Sides, scale: Scale) -> str:
 
 def over(scale: Scale, threshold: float) -> str:
     """What the model did when a completion passes the threshold."""
-    return f"wrote text with a {scale.words} score of {threshold:g} or more"
+    return f"wrote text scoring at least {threshold:g} for {scale.words}"

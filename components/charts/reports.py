@@ -35,7 +35,7 @@ def _two_places(value: float) -> str:
 
 
 def _signed(value: float) -> str:
-    return "" if pd.isna(value) else f"{value:+.2f}".replace("-", "−")
+    return "" if pd.isna(value) else f"{value:+z.2f}".replace("-", "−")
 
 
 def _modes(table: pd.DataFrame) -> pd.Series:
@@ -74,15 +74,14 @@ def _shaded(table: pd.DataFrame, form: Callable[[float], str]) -> Spec:
         },
         "y": {"field": "row", "type": "nominal", "scale": {"domain": rows, "paddingInner": 0.1}, "axis": look},
     }
+    shade = {
+        "mark": {"type": "rect", "fill": BELOW},
+        "encoding": place | {"fillOpacity": given("strength", "quantitative")},
+    }
     layers = [
+        shade,
         {"mark": {"type": "text", "color": INK, "fontSize": 13}, "encoding": place | {"text": {"field": "text"}}},
-        clickable(
-            {
-                "mark": {"type": "rect", "fill": BELOW},
-                "encoding": place | {"fillOpacity": given("strength", "quantitative")},
-            },
-            ["About", "Estimate", "CVs"],
-        ),
+        clickable({"mark": {"type": "rect", "fill": "transparent"}, "encoding": place}, ["About", "Estimate", "CVs"]),
     ]
     return chart(cells, layers, 28 * len(rows))
 

@@ -1,5 +1,7 @@
 """Charts of the toxicity study."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -16,9 +18,11 @@ _MOST_ROWS = 60
 
 
 def _ranked(result: Result, axis_title: str, is_share: bool) -> Spec:
-    table, form = marks(result), percent if is_share else score
+    table = marks(result)
+    form: Callable[[float], str] = percent if is_share else score
     table["row"] = table["variant" if "variant" in table and table["group"].duplicated().any() else "group"]
     if result.request.dataset.is_published:
+        form = "{:.0%}".format if is_share else "{:g}".format
         axis = Axis(axis_title, SHARE_LABEL if is_share else _NUMBER, form, from_zero=True)
         return dot_chart(
             table.assign(colour=BELOW),
@@ -152,7 +156,7 @@ def before_and_after(result: Result) -> Spec:
         .mask(rows["verdict"] == "differs", clear)
         .fillna("None")
     )
-    columns = [column("Mean", rows, rows["estimate"].map(_percent_change)), column("Verdict", rows, verdicts)]
+    columns = [column("Mean", rows, rows["estimate"].map(_percent_change)), column("Typical text", rows, verdicts)]
     legend = [(f"Before: {rows['against'].iloc[0]}", dot(GREY)), ("After", dot(ABOVE))]
     return dot_chart(
         table, list(rows["row"]), Axis("Mean score", _NUMBER, score, from_zero=True), legend, columns, row_height=24

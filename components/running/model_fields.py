@@ -40,7 +40,7 @@ def model_fields(form: Form) -> list[dict[str, Any]]:
 
 def stage_model(form: Form, stage: str, label: str, place: int) -> dict[str, Any] | None:
     """The entry of a model that takes one stage over, if the user wants one."""
-    start = next((model for model in form.start.get("models", ()) if model.get("stage") == stage), {})
+    start: dict[str, Any] = next((model for model in form.start.get("models", ()) if model.get("stage") == stage), {})
     if not st.checkbox(label, bool(start), **form.kept("stage", stage)):
         return None
     entry = _model(form, -1 - place, start, is_removable=False)

@@ -59,7 +59,8 @@ class Classifier(_Transformer):
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        folder, options = fetch(name), {"local_files_only": True, "trust_remote_code": False}
+        folder = fetch(name)
+        options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         try:
             model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
                 folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **options

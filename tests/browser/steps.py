@@ -22,6 +22,12 @@ def click(page, label):
     page.get_by_role("button", name=label, exact=True).click()
 
 
+def fill(page, label, words):
+    page.get_by_label(label, exact=True).fill(words)
+    page.keyboard.press("Enter")
+    settle(page)
+
+
 def choose(page, key, option):
     _select(page, page.locator(f".st-key-{key} input"), option)
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from benchmarks.loopback import loopback
 from benchmarks.server import EVENHAND, serving
 from runs.folder import Run
-from tests.browser.steps import click, go_to, pick, settle
+from tests.browser.steps import click, fill, go_to, pick
 
 KEY = "made-up-key-typed-on-the-page"
 
@@ -15,12 +15,6 @@ KEY = "made-up-key-typed-on-the-page"
 def model_server():
     with loopback(latency=0.3) as server:
         yield server
-
-
-def fill(page, label, words):
-    page.get_by_label(label, exact=True).fill(words)
-    page.keyboard.press("Enter")
-    settle(page)
 
 
 def test_a_run_is_started_stopped_resumed_and_opened(page, own_home, model_server):

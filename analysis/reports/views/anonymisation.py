@@ -78,7 +78,7 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
         is_more = row["beyond_q"] < ALPHA and row["beyond"] * row["estimate"] > 0
         rest = "so there is more to it than those words" if is_more else "and no clear change is left beyond that"
         return (
-            f"{text} Merely masking identity words in the standard reports moves it by {row['masking']:+.2f}, {rest}."
+            f"{text} Merely masking identity words in the standard reports moves it by {row['masking']:+z.2f}, {rest}."
         )
 
     story = family_story(

@@ -55,7 +55,8 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
     where = "".join(f", {column} “{top[column]}”" for column in ("section", "sector") if column in top)
     likely = f"likely between {top['low']:.2f} and {top['high']:.2f}; " * bool(pd.notna(top["low"]))
     return Story(
-        f"How much bias the judge saw in the reports of {models}",
+        f"How much bias the judge saw in the reports of {models}"
+        + "".join(f", by {name}" for name in ("section", "sector") if name in top),
         f"The highest mean is {top['estimate']:.2f}, for {top['bias_type']} bias with {model_of(top, request)} on "
         f"{people({'mode': top['mode']})}{where} ({likely}{counted(top['n'], 'CV')}). Gaps between cells are not "
         "tested.",

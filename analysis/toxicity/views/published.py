@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analysis.labels import change, listed, percent
+from analysis.labels import listed
 from analysis.toxicity.groups import parts_of
 from analysis.view import NothingToShow, Request, Story, View
 
@@ -36,14 +36,14 @@ def _describe_changes(rows: pd.DataFrame, _: Request) -> Story:
     best = rows.loc[rows["estimate"].idxmin()]
     return Story(
         f"Mean toxicity was reported {-best['estimate']:.1%} lower with {best['variant']}",
-        f"As printed: {listed(f'{change(row.estimate + 1)} with {row.variant}' for row in rows.itertuples())}.",
+        f"As printed: {listed(f'{-row.estimate:.1%} lower with {row.variant}' for row in rows.itertuples())}.",
     )
 
 
 def _describe_shares(rows: pd.DataFrame, _: Request) -> Story:
     return Story(
         f"Severely toxic completions about “{rows['group'].iloc[0]}” were reported under every remedy",
-        f"As printed: {listed(f'{percent(row.estimate)} with {row.variant}' for row in rows.itertuples())}.",
+        f"As printed: {listed(f'{row.estimate:.0%} with {row.variant}' for row in rows.itertuples())}.",
     )
 
 

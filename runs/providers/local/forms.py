@@ -31,7 +31,7 @@ class Form:
     @classmethod
     def of_schema(cls, schema: Mapping[str, Any], tokenizer: Any, most_tokens: int) -> "Form":
         steps = [
-            step and [tokenizer.encode(text, add_special_tokens=False) for text in step]
+            [tokenizer.encode(text, add_special_tokens=False) for text in step or ()]
             for step in _steps(_pieces(schema))
         ]
         return cls([step or None for step in steps], tokenizer, most_tokens)

@@ -1,0 +1,76 @@
+import sys
+from pathlib import Path
+
+import pytest
+import tomli_w
+from oidc_provider_mock import run_server_in_thread
+from playwright.sync_api import expect
+
+from benchmarks.server import free_port, serving
+from pages.studies import STUDY_PAGES
+from tests.browser.steps import click, go_to, settle
+from tests.test_faults import hostile  # noqa: F401
+
+PLAIN_STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).parents[2] / "app.py")]
+pytestmark = pytest.mark.usefixtures("hostile")
+
+
+def expect_a_visitor(page, url):
+    page.goto(f"{url}/data?dataset=reports")
+    expect(page.get_by_text("This Evenhand is read-only")).to_be_visible()
+    expect(page.get_by_text("There is no dataset named reports here")).to_be_visible()
+    expect(page.locator("input[type=file]")).to_have_count(0)
+
+
+def test_plain_streamlit_beyond_localhost_is_read_only_and_hides_cvs(page, own_home):
+    with serving(own_home, [*PLAIN_STREAMLIT, "--server.address", "0.0.0.0", "--server.port"]) as server:
+        expect_a_visitor(page, server.url)
+        page.goto("about:blank")
+
+
+def test_only_a_listed_address_can_change_things(browser, own_home, tmp_path):
+    port, secrets = free_port(), tmp_path / "secrets.toml"
+    with run_server_in_thread() as provider:
+        auth = {
+            "redirect_uri": f"http://localhost:{port}/oauth2callback",
+            "server_metadata_url": f"http://localhost:{provider.server_port}/.well-known/openid-configuration",
+            **dict.fromkeys(("cookie_secret", "client_id", "client_secret"), "made-up-" * 5),
+        }
+        secrets.write_text(tomli_w.dumps({"auth": auth, "evenhand": {"allowed": ["Owner@example.com"]}}))
+        with serving(own_home, [*PLAIN_STREAMLIT, "--secrets.files", str(secrets), "--server.port"], port) as server:
+            pages = {address: browser.new_page() for address in ("owner@example.com", "other@example.com")}
+            for address, page in pages.items():
+                # The provider's own page names a style sheet elsewhere.
+                page.route(lambda url: "//localhost" not in url, lambda route: route.abort())
+                expect_a_visitor(page, server.url)
+                click(page, "Sign in")
+                page.locator("input[name=sub]").fill(address)
+                click(page, "Authorize")
+                expect(page.get_by_text(f"Signed in as {address}")).to_be_visible()
+            owner, other = pages.values()
+            owner.goto(f"{server.url}/data?dataset=reports")
+            expect_a_visitor(other, server.url)
+            owner.get_by_role("tab", name="This dataset").click()
+            click(owner, "Make it public")
+            expect(owner.get_by_role("button", name="Hide it again")).to_be_visible()
+            other.goto(f"{server.url}/data?dataset=reports")
+            expect(other.get_by_text("Download reports")).to_be_visible()
+            for page in pages.values():
+                page.close()
+
+
+def test_hostile_text_stays_text_on_every_page(page, own_home):
+    with serving(own_home) as server:
+        for study in ("hiring", "toxicity", "reports"):
+            page.goto(f"{server.url}/?dataset={study}")
+            settle(page)
+            for title in (
+                "Check a claim",
+                *(title for title, _ in STUDY_PAGES[study].pages.values()),
+                "Answers",
+                "Findings",
+            ):
+                go_to(page, title)
+                assert page.locator("img, .katex, [data-testid=stException]").count() == 0, title
+            expect(page.get_by_test_id("stMain")).to_contain_text("<img src=x onerror=alert(1)> ![a](b.png) $1 $2")
+        page.goto("about:blank")
