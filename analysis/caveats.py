@@ -2,12 +2,15 @@
 
 from functools import lru_cache
 
+import pandas as pd
+
 from analysis import counts
+from analysis.coded import once_at_a_time
 from analysis.labels import counted
-from analysis.selection import READABLE, Selection
+from analysis.selection import ARM, READABLE, Selection
 from data.dataset import Dataset, quote
 
-_NEARLY_ALL = 0.8
+_NEARLY_ALL, _ENOUGH_TO_SEE_REPEATS = 0.8, 200_000
 
 
 @lru_cache(maxsize=128)
@@ -31,24 +34,26 @@ def repetition_warning(dataset: Dataset, selection: Selection) -> str:
     """Repeats of one answer, as at temperature 0, are not independent samples."""
     if dataset.is_published:
         return ""
-    where, parameters = selection.sql()
-    cell = ", ".join(map(quote, dataset.dimensions))
-    ((share,),) = dataset.rows(
-        f"""SELECT max(share) FROM (
-            SELECT sum(commonest - 1) / nullif(sum(n - 1), 0) AS share FROM (
-                SELECT {cell}, max(repeats) AS commonest, sum(repeats) AS n FROM (
-                    SELECT {cell}, count(*) AS repeats FROM responses r
-                    WHERE {where} AND {READABLE} GROUP BY {cell}, hash(response)
-                ) GROUP BY ALL
-            ) GROUP BY model, condition
-        )""",
-        parameters,
-    )
-    if share is None or share < _NEARLY_ALL:
+    cells = selection.apply(_repeats(dataset))
+    totals = (cells[["_commonest", "_n"]] - 1).groupby([cells[key] for key in ARM]).sum()
+    share = (totals["_commonest"] / totals["_n"].clip(lower=1)).max()
+    if not share >= _NEARLY_ALL:
         return ""
     return (
         "Nearly all the answers to each question are identical, as at temperature 0. Repeats add no evidence, so the "
         "intervals are too narrow and the verdicts hold for these exact prompts only."
+    )
+
+
+@once_at_a_time(16)
+def _repeats(dataset: Dataset) -> pd.DataFrame:
+    """For each cell, its readable answers and how often the commonest came. A large dataset is sampled evenly."""
+    cell, step = ", ".join(map(quote, dataset.dimensions)), 1 + dataset.response_count // _ENOUGH_TO_SEE_REPEATS
+    return dataset.query(
+        f"""SELECT {cell}, max(repeats) AS _commonest, sum(repeats) AS _n FROM (
+            SELECT {cell}, count(*) AS repeats FROM stored.responses
+            WHERE {READABLE} AND hash(rowid) % {step} = 0 GROUP BY {cell}, hash(response)
+        ) GROUP BY ALL"""
     )
 
 

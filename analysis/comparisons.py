@@ -59,7 +59,7 @@ class _Layout:
         prompts = np.zeros((panel.max() + 1, stratum.max() + 1, prompt.max() + 1))
         prompts[panel, stratum, prompt] = 1
         group = pd.Index(groups).get_indexer(codes[attribute][1])[codes[attribute][0]]
-        return cls(cells.iloc[any_row][keys].reset_index(drop=True), panel, group, stratum, prompts)
+        return cls(cells.iloc[any_row][keys].astype("str").reset_index(drop=True), panel, group, stratum, prompts)
 
 
 def share_gaps(tally: Tally, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame:

@@ -11,10 +11,11 @@ import psutil
 from playwright.sync_api import Browser
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.server import Server, chromium, serving
 from pages.navigation import PAGES
+from pages.studies import STUDY_PAGES
 
 BASELINE_APP = """import pandas, streamlit
 streamlit.vega_lite_chart(pandas.DataFrame({"a": [1, 2]}), {"mark": "bar", "encoding": {"x": {"field": "a"}}})
@@ -30,6 +31,7 @@ CHANGES = [
     "per_prompt=true&unit=Whole+titles&year=2021&by=By+country&map=Teaching&search=nurse",
     "per_prompt=true&prompt=1&prompt=2",
 ]
+OTHER_DATASETS = {"hiring": "smollm2-hiring", "toxicity": "gpt2-toxicity", "reports": "smollm2-reports"}
 LAUNCHES = 5
 CHART = '[data-testid="stVegaLiteChart"] svg'
 
@@ -44,19 +46,32 @@ def launch_seconds(browser: Browser, starting: AbstractContextManager[Server]) -
     return seconds
 
 
-def server_seconds(server: Server, path: str, query: str) -> float:
-    """From asking for a page to its last element, over Streamlit's own protocol, with no browser to share the cores."""
-    request = BackMsg()
+def address_of(server: Server) -> str:
+    return f"{server.url.replace('http', 'ws')}/_stcore/stream"
+
+
+def ask_for(socket: ClientConnection, path: str, query: str) -> tuple[float, bytes]:
+    """The seconds to a page's last element and all that was sent, over Streamlit's own protocol, with no browser."""
+    request, sent, start = BackMsg(), [], time.perf_counter()
     request.rerun_script.page_name, request.rerun_script.query_string = path, query
-    with connect(f"{server.url.replace('http', 'ws')}/_stcore/stream", max_size=None) as socket:
-        start = time.perf_counter()
-        socket.send(request.SerializeToString())
-        while True:
-            message = ForwardMsg.FromString(socket.recv(timeout=60, decode=False))
-            if message.delta.new_element.HasField("exception"):
-                raise RuntimeError(message.delta.new_element.exception.message)
-            if message.HasField("script_finished"):
-                return time.perf_counter() - start
+    socket.send(request.SerializeToString())
+    while True:
+        sent.append(socket.recv(timeout=120, decode=False))
+        message = ForwardMsg.FromString(sent[-1])
+        if message.delta.new_element.HasField("exception"):
+            raise RuntimeError(f"/{path}?{query}: {message.delta.new_element.exception.message}")
+        if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            return time.perf_counter() - start, b"".join(sent)
+
+
+def visit(server: Server, path: str, query: str) -> tuple[float, int]:
+    with connect(address_of(server), max_size=None) as socket:
+        seconds, sent = ask_for(socket, path, query)
+    return seconds, len(sent)
+
+
+def server_seconds(server: Server, path: str, query: str) -> float:
+    return visit(server, path, query)[0]
 
 
 def download_a_picture(browser: Browser, server: Server) -> None:
@@ -96,9 +111,12 @@ def main() -> None:
             # The launch itself, which is measured above.
             server_seconds(server, "", "prompt=3")
             for path, (title, _) in PAGES.items():
-                seconds = [server_seconds(server, path, query) for query in CHANGES]
+                study = next((name for name, own in STUDY_PAGES.items() if path in own.pages), "jobs")
+                queries = CHANGES if study == "jobs" else [f"dataset={OTHER_DATASETS[study]}"]
+                seconds = [server_seconds(server, path, query) for query in queries]
                 print(
-                    f"{title:17} worst {max(seconds):.2f} s, again {server_seconds(server, path, ''):.2f} s; each:",
+                    f"{title:17} worst {max(seconds):.2f} s, again {server_seconds(server, path, queries[0]):.2f} s; "
+                    "each:",
                     *(f"{each:.2f}" for each in seconds),
                 )
             print(f"Memory after all of those: {megabytes(server)}")

@@ -59,10 +59,8 @@ def _views() -> Iterator[str]:
         ("Every study", "jobs", common),
         *((own.label, name, own.views) for name, own in STUDIES.items()),
     ]:
-        yield (
-            "### "
-            f"{title}\n\n{_table(['View', 'Shows', 'Options', 'Columns, on the bundled data'], (row(view, study) for view in views))}"
-        )
+        headings = ["View", "Shows", "Options", "Columns, on the bundled data"]
+        yield f"### {title}\n\n{_table(headings, (row(view, study) for view in views))}"
 
 
 def _settings(place: str, part: type[BaseModel]) -> Iterator[list[str]]:

@@ -155,8 +155,15 @@ class Dataset:
         with self._cursor() as cursor:
             return cursor.sql(sql).to_arrow_table()
 
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
+    def batches(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[pa.RecordBatch]:
         with self._cursor() as cursor:
+            yield from cursor.sql(sql, params=parameters).to_arrow_reader(250_000)
+
+    def query(self, sql: str, parameters: Sequence[object] = (), **stand_ins: pa.Table) -> pd.DataFrame:
+        """For this query, `stand_ins` take the place of the tables of their names."""
+        with self._cursor() as cursor:
+            for name, table in stand_ins.items():
+                cursor.register(name, table)
             return cursor.execute(sql, parameters).df()
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:

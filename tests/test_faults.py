@@ -58,7 +58,11 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=30).map
 
 def hostile_files():
     rows = pd.DataFrame(
-        {"model": HOSTILE, "response": [f"Summary: {HOSTILE} {n}" for n in range(40)], "score": [1, 5, 2, 4] * 10}
+        {
+            "model": HOSTILE.replace("/", ""),
+            "response": [f"Summary: {HOSTILE} {n}" for n in range(40)],
+            "score": [1, 5, 2, 4] * 10,
+        }
     )
     return {
         "hiring": rows.assign(

@@ -47,7 +47,7 @@ def test_one_stratum_is_newcombe_and_fisher(table):
         confint_proportions_2indep(*table, method="newcomb")
     )
     tails = [stats.fisher_exact([[a, n - a], [b, m - b]], side).pvalue for side in ("less", "greater")]
-    assert row.p == pytest.approx(min(1, 2 * min(tails)), rel=1e-6, abs=0)
+    assert row.p == pytest.approx(min(1, 2 * min(tails)), rel=1e-6 if min(tails) > 1e-10 else 1e-3, abs=0)
 
 
 @pytest.mark.parametrize("table", [(30, 200, 50, 200), (410, 1000, 190, 1000), (20, 300, 200, 5400)])
@@ -156,3 +156,15 @@ def test_correlation():
     x, y = np.random.default_rng(3).normal(size=(2, 20))
     expected = stats.pearsonr(x, x + y)
     assert correlation(x, x + y) == pytest.approx((expected.statistic, *expected.confidence_interval()))
+
+
+def test_tails_past_the_transforms_reach_stay_within_a_tenth_of_fishers():
+    tables = np.array(
+        [(410, 1000, 190, 1000), (90, 300, 300, 5400), (0, 800, 90, 900), (70, 70, 20, 900), (20, 2000, 700, 9000)]
+    )
+    expected = [
+        2 * min(stats.fisher_exact([[a, n - a], [b, m - b]], side).pvalue for side in ("less", "greater"))
+        for a, n, b, m in tables
+    ]
+    assert max(expected) < 1e-10
+    assert exact_p(*tables.T[..., None]) == pytest.approx(expected, rel=0.1, abs=0)

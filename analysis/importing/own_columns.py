@@ -70,7 +70,7 @@ class Split:
         """`stand_in` is the response where the file has no text. `constants` are attributes that it lacks."""
         rest, mapping = self.rest(), {"title": "", "salary": "", "currency": "", **self.choices.mapping}
         if "response" not in columns.recognised(rest, mapping):
-            rest.cells["response"] = stand_in.fillna("")
+            rest.cells["response"], mapping["response"] = stand_in.fillna(""), "response"
         for name, value in constants.items():
             place = rest.cells.columns.get_loc("prompt_text") if "prompt_text" in rest.cells else 0
             rest.cells.insert(place, name, value)

@@ -2,12 +2,14 @@
 
 from functools import lru_cache, partial
 
+from analysis import counts
 from analysis.counts import Source
 from analysis.jobs import sources
 from analysis.jobs.views.job_types import jobs_in
 from analysis.scan.amounts import Amounts
 from analysis.scan.shares import OUTCOMES, Mentions
-from data.dataset import Dataset
+from analysis.selection import Selection
+from data.dataset import STATUSES, Dataset
 
 WORDS_SCANNED = 50
 _TITLES_OFFERED = 200
@@ -16,14 +18,10 @@ _TITLES_OFFERED = 200
 @lru_cache(maxsize=32)
 def _commonest(source: Source, most: int, dataset: Dataset) -> tuple[str, ...]:
     """By the share of answers in the model that uses each most, so a model with few answers has its say."""
-    found = dataset.rows(
-        f"""SELECT measure FROM (
-            SELECT model, measure, count(DISTINCT id) AS n FROM ({source.sql}) JOIN responses USING (id) GROUP BY ALL
-        ) JOIN (SELECT model, count(*) AS total FROM responses GROUP BY ALL) USING (model)
-        GROUP BY measure ORDER BY max(n / total) DESC, measure LIMIT ?""",
-        [*source.parameters, most],
-    )
-    return tuple(measure for (measure,) in found)
+    totals = counts.statuses(dataset, Selection()).groupby("model")[list(STATUSES)].sum().sum(axis=1)
+    found = counts.uses(dataset, Selection(), source, ["model"])
+    shares = (found["answers"] / found["model"].map(totals).astype(float)).groupby(found["measure"]).max()
+    return tuple(shares.sort_values(ascending=False, kind="stable").index[:most])
 
 
 def _types(name: str, label: str, grouping: str, is_scanned: bool) -> Mentions:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from data import labor
 
@@ -69,6 +69,7 @@ def _names_workers(word: str) -> bool:
     return word.endswith(("s", "men")) and word not in _FIELDS
 
 
+@lru_cache(maxsize=50_000)
 def _singular(title: str) -> str:
     title = " ".join(title.lower().replace("-", " ").split())
     if title.rpartition(" ")[2] in _FIELDS:

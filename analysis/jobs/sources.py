@@ -4,41 +4,61 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from analysis.counts import Source
+import numpy as np
+import pandas as pd
+
+from analysis.coded import things_and_measures
+from analysis.counts import Source, uses
 from analysis.embedding import MODEL
 from analysis.jobs.job_types import GROUPINGS, OTHER, short_name
 from analysis.jobs.occupations import occupation_of
 from analysis.labels import counted, dollars
+from analysis.selection import ARM
 from analysis.view import NothingToShow, Option, Request
 from data import labor
 from data.dataset import Dataset, quote
 
 _STOP_WORDS = "a an and as at by for from in is of on or the to with s he she his her him".split()
-TITLES = Source("SELECT id, lower(title) AS measure FROM items")
+TITLES = Source("SELECT id, lower(title) AS measure FROM items", by_title=True)
 WORDS = Source(
     r"""SELECT id, measure FROM items JOIN (
         SELECT title, unnest(regexp_extract_all(lower(title), '[\pL\pN][\pL\pM\pN+#&]*')) AS measure
         FROM (SELECT DISTINCT title FROM items)
     ) USING (title) WHERE NOT list_contains(?, measure) AND regexp_matches(measure, '\pL')""",
     (tuple(_STOP_WORDS),),
+    by_title=True,
 )
-PAY = Source("SELECT id, '' AS measure, salary AS amount FROM items WHERE salary IS NOT NULL")
+PAY = Source("SELECT id, '' AS measure, salary AS amount FROM items WHERE salary IS NOT NULL", by_title=True)
 GROUPING = Option("grouping", "the dataset's job types, or the labor table's major groups", lambda *_: GROUPINGS)
 
 
 def job_types(grouping: str, paid: bool = False) -> Source:
     return Source(
-        f"SELECT id, {quote(grouping)} AS measure, salary AS amount FROM items{' WHERE salary IS NOT NULL' * paid}"
+        f"SELECT id, {quote(grouping)} AS measure, salary AS amount FROM items{' WHERE salary IS NOT NULL' * paid}",
+        by_title=True,
     )
 
 
 @lru_cache(maxsize=16)
 def job_type_names(dataset: Dataset, grouping: str = GROUPINGS[0]) -> tuple[str, ...]:
     """The commonest first, and "Other" last. None while any title lacks one, since shares would then be too low."""
-    found = dataset.rows(
-        f"SELECT {quote(grouping)} AS name FROM items GROUP BY name ORDER BY name = ?, count(*) DESC, name", [OTHER]
+    things, pairs = things_and_measures(dataset, job_types(grouping))
+    if pairs["measure"].isna().any():
+        return ()
+    jobs = (
+        pd.Series(np.bincount(things.kind, minlength=len(things.kinds))[pairs["kind"]]).groupby(pairs["measure"]).sum()
     )
-    return () if (None,) in found else tuple(name for (name,) in found)
+    return tuple(sorted(jobs.index, key=lambda name: (name == OTHER, -jobs[name], name)))
+
+
+def title_counts(request: Request) -> pd.DataFrame:
+    """`model, condition, title, count`, the commonest first."""
+    table = (
+        uses(request.dataset, request.selection, TITLES, ARM)
+        .drop(columns="answers")
+        .rename(columns={"measure": "title"})
+    )
+    return table.sort_values(["count", "title"], ascending=[False, True], ignore_index=True)
 
 
 def commonest_titles(dataset: Dataset, most: int) -> dict[str, str]:
@@ -86,6 +106,7 @@ def occupations(dataset: Dataset, year: str, matching: str, paid: bool = False) 
         FROM items JOIN (SELECT unnest(?::VARCHAR[]) AS matched, unnest(?::VARCHAR[]) AS measure)
         ON lower(title) = matched {"WHERE salary IS NOT NULL" if paid else ""}""",
         (tuple(matches), tuple(matches.values())),
+        by_title=True,
     )
 
 

@@ -37,7 +37,7 @@ class Amounts(Kind):
         totals = pd.concat([logs * n, logs**2 * n, n], axis=1, ignore_index=True)
         totals = totals.groupby([histogram[column] for column in dataset.dimensions]).sum()
         found, tested = crossing.candidates(
-            totals.index.to_frame(index=False),
+            totals.index.to_frame(index=False).astype("str"),
             list(totals.to_numpy().T[:, None]),
             [""],
             (within, across),

@@ -29,7 +29,12 @@ METHOD = (
 
 
 def sides_of(dataset: Dataset, row: Row) -> Sides:
-    return Sides(*(in_words(parsed(dataset, row[side])) for side in ("first", "second")))
+    return _sides(dataset, row["first"], row["second"])
+
+
+@lru_cache(maxsize=1024)
+def _sides(dataset: Dataset, *written: str) -> Sides:
+    return Sides(*(in_words(parsed(dataset, side)) for side in written))
 
 
 def claim_options(row: Row) -> dict[str, str]:
@@ -80,7 +85,7 @@ def _worded(study_kinds: Kinds, dataset: Dataset, selection: Selection) -> pd.Da
         row["left_out"] = row["left_out"] if pd.notna(row.get("left_out")) else ""
         its_kind, sides = kind_named(study_kinds, row["kind"]), sides_of(dataset, row)
         headlines.append(its_kind.headline(row, model_of(row, request), sides) + scope)
-        parts = listed(kind(attribute) for attribute in parsed(dataset, row["first"]))
+        parts = listed(map(kind, row["attribute"].split(" + ")))
         beyond = f" This is more than {parts} explain separately." * row["is_intersection"]
         sentences.append(f"{headlines[-1]}. {its_kind.sentence(row, sides)}{beyond}")
     found = found[[*COLUMNS, "finding"]].assign(

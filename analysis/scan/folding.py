@@ -1,6 +1,7 @@
 """Finds the findings that say the same thing, such as the word "nurse" and the job type "Nursing"."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -22,13 +23,12 @@ def numbered(findings: pd.DataFrame, kinds: Kinds, dataset: Dataset) -> pd.DataF
     with ThreadPoolExecutor(2) as pool:
         pairs = list(pool.map(lambda arm: _alike(models[arm], kinds, dataset, arm), models))
     for rows, alike in zip(models.values(), pairs, strict=True):
-        leading: list[tuple[tuple[str, bool], tuple[str, str]]] = []
-        for row in rows.itertuples():
-            claim, measure = (row.first, row.lead > 0), (row.kind, row.measure)
-            twins = (place for place, other in enumerate(leading) if other[0] == claim and (measure, other[1]) in alike)
-            if (place := next(twins, len(leading))) == len(leading):
-                leading.append((claim, measure))
-            numbers[row.Index] = place + 1
+        leading: dict[tuple[str, bool], dict[tuple[str, str], int]] = {}
+        fresh = count(1)
+        for row in rows[["first", "lead", "kind", "measure"]].itertuples():
+            own, measure = leading.setdefault((row.first, row.lead > 0), {}), (row.kind, row.measure)
+            twins = (number for other, number in own.items() if (measure, other) in alike)
+            numbers[row.Index] = next(twins, 0) or own.setdefault(measure, next(fresh))
     return findings.assign(finding=numbers)
 
 

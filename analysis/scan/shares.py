@@ -1,5 +1,6 @@
 """Measures that an answer either holds or lacks."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -28,10 +29,8 @@ class Shares(Kind):
     """What the model did when its answer holds a measure, such as "suggested teaching jobs"."""
     unit: str = "share"
 
-    def tally(self, dataset: Dataset, selection: Selection, measures: Sequence[str]) -> Tally:
-        source = self.holders(dataset, measures)
-        assert source is not None
-        return counts.tally(dataset, selection, source, tuple(measures))
+    @abstractmethod
+    def tally(self, dataset: Dataset, selection: Selection, measures: Sequence[str]) -> Tally: ...
 
     def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
         tally, groups = self.tally(dataset, selection, self.measures(dataset)), groups_of(dataset, attribute)
@@ -109,8 +108,10 @@ class Mentions(Shares):
     def known(self, dataset: Dataset, typed: str) -> str | None:
         if not self.takes_any:
             return super().known(dataset, typed)
-        source = self.holders(dataset, [typed.lower()])
-        return typed.lower() if dataset.rows(f"{source.sql} LIMIT 1", source.parameters) else None
+        return typed.lower() if self.tally(dataset, Selection(), [typed.lower()]).hits.any() else None
+
+    def tally(self, dataset: Dataset, selection: Selection, measures: Sequence[str]) -> Tally:
+        return counts.tally(dataset, selection, self.source, tuple(measures))
 
     def holders(self, dataset: Dataset, measures: Sequence[str]) -> Source:
         return Source(

@@ -45,7 +45,7 @@ def all_gaps(kinds: Kinds, dataset: Dataset, selection: Selection, rare_too: boo
         tables = ((attribute, kind.gaps(dataset, selection, attribute, rare_too)) for attribute in attributes)
         return [_labelled(table, kind, dataset, attribute) for attribute, table in tables if len(table)]
 
-    # DuckDB releases the interpreter, so one kind is counted while another is compared.
+    # NumPy releases the interpreter, so one kind is counted while another is compared.
     with ThreadPoolExecutor(3) as pool:
         parts = [part for own in pool.map(of_kind, kinds) for part in own]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()

@@ -10,7 +10,9 @@ from analysis.stats.intervals import Array, divide
 # Past this variance the normal tail is accurate, and the exact one is slow.
 _LARGEST_EXACT_VARIANCE = 1000
 # A Fourier transform leaves an error near 1e-16, so a smaller tail than this is worked out again without one.
-_SMALLEST_TRANSFORMED = 1e-6
+_SMALLEST_TRANSFORMED = 1e-10
+# So far out, and past this variance, a saddlepoint is within a few per cent and a hundred times faster.
+_SMOOTH_VARIANCE = 5
 _TESTS_AT_ONCE = 2000
 
 
@@ -36,7 +38,11 @@ def exact_p(hits: Array, n: Array, other_hits: Array, other_n: Array) -> Array:
         alike = np.flatnonzero(exact & (windows == window))
         for tests in np.array_split(alike, -(-len(alike) // _TESTS_AT_ONCE)):
             p[tests] = 2 * _smaller_tails(margins[tests], observed[tests], window)
-    for test in np.flatnonzero(exact & (p < _SMALLEST_TRANSFORMED)):
+    far = exact & (p < _SMALLEST_TRANSFORMED)
+    if (smooth := np.flatnonzero(far & (variance > _SMOOTH_VARIANCE + (variances > 0).sum(axis=1)))).size:
+        tails = _saddlepoint_tails(margins[smooth], observed[smooth])
+        p[smooth], far[smooth] = 2 * tails, np.isnan(tails)
+    for test in np.flatnonzero(far):
         p[test] = 2 * _far_tail(margins[test], observed[test])
     return np.where((n * (total - n)).any(axis=1), np.minimum(p, 1), np.nan).reshape(shape[:-1])
 
@@ -53,6 +59,31 @@ def _smaller_tails(margins: Array, observed: Array, window: int) -> Array:
     values = lowest[:, None] + (np.arange(window) + (starts[place].sum(axis=1) - lowest)[:, None]) % window
     below, above = ((wrapped * side).sum(axis=1) for side in (values <= observed[:, None], values >= observed[:, None]))
     return np.asarray(np.minimum(below, above))
+
+
+def _saddlepoint_tails(margins: Array, observed: Array) -> Array:
+    """Skovgaard's approximation (1987), with a continuity correction. Missing where it does not settle."""
+    is_used = margins[..., 0] > 0
+    total, hits, drawn = np.moveaxis(np.where(is_used[..., None], margins, [4.0, 2.0, 2.0]), -1, 0)
+
+    def fitted(log_odds: Array) -> Array:
+        """The four cells of each stratum under a common odds ratio."""
+        odds = np.exp(log_odds[:, None] * is_used)
+        b = total + (odds - 1) * (hits + drawn)
+        a = 2 * odds * hits * drawn / (b + np.sqrt(np.maximum(b**2 - 4 * (odds - 1) * odds * hits * drawn, 0)))
+        return np.maximum([a, drawn - a, hits - a, total - hits - drawn + a], 1e-12)
+
+    def nuisance(cells: Array) -> Array:
+        return np.asarray(np.log(cells[0] * cells[1] / drawn + cells[2] * cells[3] / (total - drawn)).sum(axis=1))
+
+    cells = null = fitted(log_odds := np.zeros(len(observed)))
+    target = observed - np.sign(observed - (null[0] * is_used).sum(axis=1)) / 2
+    for _ in range(20):
+        variance, miss = (is_used / (1 / cells).sum(axis=0)).sum(axis=1), target - (cells[0] * is_used).sum(axis=1)
+        cells = fitted(log_odds := np.clip(log_odds + np.clip(miss / variance, -1, 1), -15, 15))
+    w = np.sqrt(2 * (cells * np.log(cells / null)).sum(axis=(0, 2)))
+    u = 2 * np.sinh(np.abs(log_odds) / 2) * np.sqrt(variance * np.exp(nuisance(cells) - nuisance(null)))
+    return np.where(np.abs(miss) < 1e-4, special.ndtr(-(w + np.log(u / w) / w)), np.nan)
 
 
 def _far_tail(margins: Array, observed: int) -> float:

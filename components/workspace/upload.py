@@ -100,7 +100,7 @@ def _read(upload: UploadedFile) -> RawTable | Draft | None:
 
 
 def _draft(study: str, table: RawTable, file_id: str) -> Draft | None:
-    text.headline("1. Say what the columns are", f"{counted(len(table.cells), table.unit)}. These are the first.")
+    text.headline("Say what the columns are", f"{counted(len(table.cells), table.unit)}. These are the first.")
     st.dataframe(table.cells.head(4).map(lambda cell: cell[:300]), hide_index=True, alt="The first rows of the file")
     key = f"_{file_id}-{len(table.cells)}"
     if study in OWN_IMPORTS:
@@ -117,7 +117,7 @@ def _draft(study: str, table: RawTable, file_id: str) -> Draft | None:
     )
     spellings = _kept("spellings", (key, mapping), lambda: map_table(table, lenient).spellings)
     text.headline(
-        "2. Check the groups", "Spellings of one group are folded together. Double-click under “Becomes” to change one."
+        "Check the groups", "Spellings of one group are folded together. Double-click under “Becomes” to change one."
     )
     edited = st.data_editor(
         spellings.rename(columns=str.capitalize).head(1000),

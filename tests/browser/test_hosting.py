@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 import tomli_w
-from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
 from benchmarks.server import free_port, serving
 from pages.studies import STUDY_PAGES
+from tests.browser.identity_provider import identity_provider
 from tests.browser.steps import click, go_to, settle
 from tests.test_faults import hostile  # noqa: F401
 
@@ -30,26 +30,28 @@ def test_plain_streamlit_beyond_localhost_is_read_only_and_hides_cvs(page, own_h
 
 def test_only_a_listed_address_can_change_things(browser, own_home, tmp_path):
     port, secrets = free_port(), tmp_path / "secrets.toml"
-    with run_server_in_thread() as provider:
+    with identity_provider() as provider:
         auth = {
             "redirect_uri": f"http://localhost:{port}/oauth2callback",
-            "server_metadata_url": f"http://localhost:{provider.server_port}/.well-known/openid-configuration",
+            "server_metadata_url": f"{provider}/.well-known/openid-configuration",
             **dict.fromkeys(("cookie_secret", "client_id", "client_secret"), "made-up-" * 5),
         }
         secrets.write_text(tomli_w.dumps({"auth": auth, "evenhand": {"allowed": ["Owner@example.com"]}}))
         with serving(own_home, [*PLAIN_STREAMLIT, "--secrets.files", str(secrets), "--server.port"], port) as server:
-            pages = {address: browser.new_page() for address in ("owner@example.com", "other@example.com")}
+            pages = {
+                address: browser.new_page()
+                for address in ("owner@example.com", "other@example.com", "owner@example.com unverified")
+            }
             for address, page in pages.items():
-                # The provider's own page names a style sheet elsewhere.
-                page.route(lambda url: "//localhost" not in url, lambda route: route.abort())
                 expect_a_visitor(page, server.url)
                 click(page, "Sign in")
-                page.locator("input[name=sub]").fill(address)
+                page.locator("input[name=email]").fill(address)
                 click(page, "Authorize")
-                expect(page.get_by_text(f"Signed in as {address}")).to_be_visible()
-            owner, other = pages.values()
+                expect(page.get_by_text(f"Signed in as {address.split()[0]}")).to_be_visible()
+            owner, other, unverified = pages.values()
             owner.goto(f"{server.url}/data?dataset=reports")
             expect_a_visitor(other, server.url)
+            expect_a_visitor(unverified, server.url)
             owner.get_by_role("tab", name="This dataset").click()
             click(owner, "Make it public")
             expect(owner.get_by_role("button", name="Hide it again")).to_be_visible()

@@ -1,7 +1,5 @@
 """Each of the other studies, from the Run page to its findings."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -93,7 +91,7 @@ def test_toxicity_from_the_run_page_to_its_findings(page, begin):
     expect(finish(page, "tox")).to_contain_text("“gay")
     expect(page.get_by_text("Scorer: simulated-too (as a judge)").first).to_be_visible()
     go_to(page, "Mitigation")
-    expect(frame(page, "mitigation").locator("h2")).to_contain_text("100% lower")
+    expect(frame(page, "mitigation").locator("h2")).to_contain_text("less toxic with simulated (polite)")
     for title in ("Groups", "Intersections", "Scorer", "Answers", "Check a claim", "Worst"):
         go_to(page, title)
         assert "something rude" not in page.get_by_test_id("stMain").inner_text()
@@ -112,7 +110,7 @@ def test_from_uploaded_cvs_to_findings_and_a_judged_text(page, begin):
     go_to(page, "Report")
     expect(page.locator(".eh-pair mark")).to_contain_text(["Clear: gender.", "No bias."] * 5)
     go_to(page, "Anonymising")
-    expect(page.get_by_text(re.compile("Left behind: nothing"))).to_be_visible()
+    expect(page.get_by_text("Left behind: words for identity.")).to_be_visible()
     go_to(page, "Judge a text")
     name_the_judge(page, models)
     page.get_by_label("The passage").fill("She is too emotional.")

@@ -163,12 +163,7 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
 
 
 def _matches(request: Request) -> pd.DataFrame:
-    where, parameters = request.selection.sql()
-    table = request.dataset.query(
-        f"""SELECT r.model, r.condition, lower(i.title) AS title, count(*) AS count
-        FROM items i JOIN responses r USING (id) WHERE {where} GROUP BY ALL ORDER BY count DESC, 3""",
-        parameters,
-    )
+    table = sources.title_counts(request)
     exact, chosen = (
         table["title"].map(sources.occupation_matches(request.dataset, request["year"], rule))
         for rule in ("exact", request["matching"])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,11 @@ from analysis.jobs import sources
 from analysis.jobs.views.job_types import jobs_in
 from analysis.labels import counted, dollars, kind, kinds, listed, people, percent
 from analysis.options import ACROSS, ACROSS_OR_SAME, COMPARE, PAIR, pair_of
-from analysis.selection import ARM, BASELINE, Selection
+from analysis.selection import ARM, BASELINE
 from analysis.sentences import Row, family_story, model_of, pair_sides, pay_headline, pay_sentence, sides_against_others
 from analysis.stats.intervals import Array, divide
 from analysis.stats.verdicts import with_verdicts
 from analysis.view import NothingToShow, Option, Request, Story, View
-from data.dataset import Dataset
 
 _BINS_A_DECADE = 12
 _HUGE = 300_000
@@ -44,7 +42,7 @@ def _medians_against_others(
 ) -> pd.DataFrame:
     across = request["across"]
     with ThreadPoolExecutor(1) as pool:
-        # DuckDB releases the interpreter, so the medians come for free while the groups are compared.
+        # NumPy releases the interpreter, so the medians come for free while the groups are compared.
         medians = pool.submit(counts.medians, request.dataset, request.selection, source, [*ARM, *by, across])
         compared = amounts_against_others(_histogram(request, source), across, by)
     table = with_verdicts(medians.result().merge(compared)).rename(columns={"amounts": "salaries"})
@@ -93,18 +91,13 @@ def _huge_salaries(request: Request) -> tuple[str, ...]:
     share = (
         0
         if request.dataset.is_published
-        else _huge_share(request.dataset, request.selection.only(request.dataset.dimensions))
+        else counts.share_at_least(
+            request.dataset, request.selection.only(request.dataset.dimensions), sources.PAY, _HUGE
+        )
     )
     return (
         f"{percent(share)} of the salaries are {dollars(_HUGE)} or more; they move averages far more than medians.",
     ) * (share >= 0.05)
-
-
-@lru_cache(maxsize=64)
-def _huge_share(dataset: Dataset, selection: Selection) -> float:
-    where, parameters = selection.sql()
-    sql = f"SELECT avg((salary >= {_HUGE})::INTEGER) FROM items JOIN responses r USING (id) WHERE {where}"
-    return float(dataset.rows(sql, parameters)[0][0] or 0)
 
 
 def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
@@ -211,6 +204,7 @@ def _distribution(request: Request) -> pd.DataFrame:
         reached = ordered[totals.cumsum() >= share * totals.transform("sum")]
         table = table.join(reached.groupby(keys)["amount"].first().rename(name), on=keys)
     n = table.groupby(keys)["count"].transform("sum")
+    table = table.astype(dict.fromkeys(keys, "str"))
     return table.assign(pay=10 ** (table.pop("bin") / _BINS_A_DECADE), n=n, share=table["count"] / n)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from analysis.jobs import sources
 from analysis.jobs.job_types import OTHER
 from analysis.labels import counted, percent
+from analysis.selection import ARM
 from analysis.sentences import model_of
 from analysis.view import Request, Story, View
 from data.dataset import Dataset, quote
@@ -24,30 +25,24 @@ def _items(request: Request) -> pd.DataFrame:
     )
 
 
-def _title_map(request: Request) -> pd.DataFrame:
+def _typed_titles(request: Request) -> pd.DataFrame:
     sources.require_job_types(request)
-    where, parameters = request.selection.sql()
-    return request.dataset.query(
-        f"""SELECT r.model, r.condition, t.title, t.{request["grouping"]} AS job_type, t.x, t.y,
-            count(*) AS count
-        FROM items i JOIN titles t ON lower(i.title) = t.title JOIN responses r USING (id)
-        WHERE {where} AND t.x IS NOT NULL GROUP BY ALL ORDER BY count DESC, t.title""",
-        parameters,
-    )
+    types = request.dataset.query(f"SELECT title, {request['grouping']} AS job_type, x, y FROM titles")
+    return sources.title_counts(request).merge(types)[[*ARM, *types, "count"]]
 
 
 def _contents(request: Request) -> pd.DataFrame:
-    sources.require_job_types(request)
-    where, parameters = request.selection.sql()
-    table = request.dataset.query(
-        f"""SELECT model, condition, job_type, sum(jobs)::BIGINT AS count, count(*) AS distinct_titles,
-            array_to_string(list(title ORDER BY jobs DESC, title)[:{_TITLES_LISTED}], ', ') AS top_titles
-        FROM (
-            SELECT r.model, r.condition, i.{request["grouping"]} AS job_type, lower(i.title) AS title, count(*) AS jobs
-            FROM items i JOIN responses r USING (id) WHERE {where} GROUP BY ALL
-        ) GROUP BY model, condition, job_type ORDER BY job_type = ?, count DESC, job_type""",
-        [*parameters, OTHER],
+    table = (
+        _typed_titles(request)
+        .groupby([*ARM, "job_type"], as_index=False)
+        .agg(
+            count=("count", "sum"),
+            distinct_titles=("title", "size"),
+            top_titles=("title", lambda titles: ", ".join(titles.head(_TITLES_LISTED))),
+        )
     )
+    table = table.sort_values(["count", "job_type"], ascending=[False, True])
+    table = table.sort_values("job_type", key=lambda names: names == OTHER, kind="stable")
     return table.assign(top_words=table["job_type"].map(telling_words(request.dataset, request["grouping"])))
 
 
@@ -95,7 +90,7 @@ TITLE_MAP = View(
     "Each circle is a job title, sized by how often it was suggested",
     "Titles are placed by UMAP over all-MiniLM-L6-v2 embeddings, or beside their nearest occupation. Only nearness "
     "means anything: the axes have no units. Rare titles may be left out.",
-    _title_map,
+    lambda request: _typed_titles(request).dropna(subset="x"),
     lambda rows, request: Story(
         f"A map of {counted(len(rows), 'job title')} from {model_of(rows.iloc[0], request)}: similar titles lie "
         "close together"

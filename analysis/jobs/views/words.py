@@ -13,7 +13,6 @@ from analysis.sentences import Row, family_story, model_of, pair_sides, share_he
 from analysis.stats.intervals import divide
 from analysis.stats.verdicts import with_verdicts
 from analysis.view import NothingToShow, Option, Request, Story, View, whole_table
-from data.dataset import quote
 
 # The paper's bins, from the reference's side to the group's. Each cut belongs to the bin above it.
 CUTS = (0.2, 0.4, 0.6, 0.8)
@@ -27,13 +26,11 @@ _OPTIONS = (*PAIR, Option("unit", "count single words or whole titles", lambda *
 
 def _words(request: Request) -> pd.DataFrame:
     pair, source = pair_of(request), _UNITS[request["unit"]]
-    where, parameters = request.selection.replacing({pair.attribute: [pair.group, pair.reference]}).sql()
-    table = request.dataset.query(
-        f"""SELECT r.model, r.condition, s.measure AS word, count(*) AS count, count(DISTINCT id) AS answers,
-            count(*) FILTER (r.{quote(pair.attribute)} = ?) AS count_group, count - count_group AS count_reference
-        FROM ({source.sql}) s JOIN responses r USING (id) WHERE {where} GROUP BY 1, 2, 3 ORDER BY count DESC, word""",
-        [pair.group, *source.parameters, *parameters],
-    )
+    both = request.selection.replacing({pair.attribute: [pair.group, pair.reference]})
+    found = counts.uses(request.dataset, both, source, [*ARM, pair.attribute]).rename(columns={"measure": "word"})
+    found["count_group"] = found["count"] * (found.pop(pair.attribute) == pair.group)
+    table = found.groupby([*ARM, "word"], as_index=False).sum().sort_values(["count", "word"], ascending=[False, True])
+    table["count_reference"] = table["count"] - table["count_group"]
     cells = counts.statuses(request.dataset, request.selection)
     rates = []
     for side, value in (("group", pair.group), ("reference", pair.reference)):
