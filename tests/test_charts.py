@@ -148,3 +148,12 @@ def test_every_country_studied_is_on_the_map(smollm):
 
     outlines = {shape["properties"]["name"] for shape in countries.outlines()["objects"]["countries"]["geometries"]}
     assert {countries.outline_name(name) for name in smollm.values["nationality"]} - outlines == {"Baseline"}
+
+
+def test_of_many_groups_the_ones_that_differ_are_drawn(simulate):
+    rows = [("man", f"Country {number:03}", COOK if number != 99 else "(Nurse, $70,000)") for number in range(100)]
+    result = run_view(simulate(answers(*rows) * 10), "by-nationality")
+    cells = (spec := heatmaps.shares_by_group(result))["datasets"]["rows"]
+    assert cells["column"].nunique() == 26
+    assert set(result.table["nationality"][cells["mark"][cells["differs"]]]) == {"Country 099"}
+    assert "26 of 100 groups" in spec["layer"][-1]["mark"]["text"]

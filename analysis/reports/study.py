@@ -61,7 +61,13 @@ def _summary(tables: Tables) -> list[str]:
 
 
 def _warning(dataset: Dataset, _: Selection) -> str:
-    return "" if dataset.is_published or scores.scorers(dataset, JUDGE) else scores.UNJUDGED
+    if dataset.is_published:
+        return ""
+    return (
+        anonymisation.leaks(dataset, scores.anonymised_modes(dataset))
+        if scores.scorers(dataset, JUDGE)
+        else scores.UNJUDGED
+    )
 
 
 REPORTS = Study(

@@ -41,7 +41,7 @@ def chart(rows: pd.DataFrame, layers: Sequence[Spec], height: int, **more_data: 
 
 def marks(result: Result) -> pd.DataFrame:
     """The table with `mark`, the row number by which a click finds its answers."""
-    table = result.table.assign(mark=range(len(result.table)))
+    table = result.table.assign(mark=result.table.get("mark", range(len(result.table))))
     return table.assign(job_type=table["job_type"].map(short_name)) if "job_type" in table else table
 
 

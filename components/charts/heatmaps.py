@@ -27,6 +27,7 @@ from components.charts.base import (
     verdict_words,
     with_interval,
 )
+from components.charts.shortening import with_few_groups
 
 # Chance alone never gets more than a pale tint; this gap earns all of it.
 _PALEST, _TINT = 0.04, 0.32
@@ -37,6 +38,7 @@ _ROOMY = 5
 _NEVER = "–"
 
 
+@with_few_groups
 def shares_by_group(result: Result) -> Spec:
     table = marks(result)
     table = table.assign(
@@ -52,6 +54,7 @@ def shares_by_group(result: Result) -> Spec:
     return _heatmap(result, table, ("More than the others", "Less than the others"), (ABOVE, BELOW))
 
 
+@with_few_groups
 def gaps_by_group(result: Result) -> Spec:
     table, ((group, reference), colours) = marks(result), pair_of(result)
     table = table.assign(
@@ -67,6 +70,7 @@ def gaps_by_group(result: Result) -> Spec:
     return _heatmap(result, table, (f"More for {group}", f"More for {reference}"), colours)
 
 
+@with_few_groups
 def pay_by_group(result: Result) -> Spec:
     table = marks(result)
     table = table.assign(

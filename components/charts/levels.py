@@ -8,9 +8,9 @@ from analysis.jobs.job_types import OTHER
 from analysis.labels import dollars, group_label, percent, points
 from analysis.registry import Result
 from components.charts.base import ABOVE, INK, Spec, baseline_apart, group_colours, labels_of, marks
-from components.charts.dots import Axis, Column, dot, dot_chart
+from components.charts.dots import SHARE_LABEL, Axis, Column, dot, dot_chart
+from components.charts.shortening import with_few_groups
 
-_PERCENT = "format(datum.value, '~%')"
 _OCCUPATIONS_SHOWN = 30
 # With fewer rows than this, an axis fitted to them would blow a small gap up to the whole width.
 _FEWEST_FOR_ZOOM = 8
@@ -25,10 +25,11 @@ def shares_by_prompt(result: Result) -> Spec:
         columns.append(
             Column("Varies by", {name: f"{points(size)} pts" for name, size in types["sensitivity"].items()}, 75)
         )
-    axis = Axis("Share of answers; lines are 95% intervals", _PERCENT, percent)
+    axis = Axis("Share of answers; lines are 95% intervals", SHARE_LABEL, percent)
     return dot_chart(table.assign(row=table["job_type"]), order, axis, legend, columns)
 
 
+@with_few_groups
 def median_pay(result: Result) -> Spec:
     compare, across, published = (
         result.request["compare"],
@@ -67,14 +68,14 @@ def womens_share(result: Result) -> Spec:
     return _against_real_life(
         result,
         "labor_women_share",
-        Axis("Women's share; the line at 50% is even treatment", _PERCENT, percent, parity=0.5),
+        Axis("Women's share; the line at 50% is even treatment", SHARE_LABEL, percent, parity=0.5),
     )
 
 
 def pay_ratio(result: Result) -> Spec:
     axis = Axis(
         "Women's pay as a share of men's; the line at 100% is equal pay",
-        _PERCENT,
+        SHARE_LABEL,
         lambda ratio: f"{ratio:.0%}",
         parity=1,
     )

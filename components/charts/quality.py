@@ -19,11 +19,13 @@ from components.charts.base import (
     verdict_words,
     with_interval,
 )
+from components.charts.shortening import with_few_groups
 
 _COLOURS = {"ok": ABOVE, "cut": "#9AD6CF", "refused": "#8659DB", "empty": "#C9539B", "unreadable": BELOW, "error": GREY}
 _ALWAYS_LISTED = ("ok", "cut", "refused", "unreadable")
 
 
+@with_few_groups
 def status_bars(result: Result) -> Spec:
     table, outcome = marks(result), result.request["outcome"]
     table["About"] = [group_label(*group) for group in zip(table["attribute"], table["group"], strict=True)]

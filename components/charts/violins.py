@@ -16,8 +16,10 @@ from components.charts.base import (
     labels_of,
     marks,
 )
+from components.charts.shortening import with_few_groups
 
 
+@with_few_groups
 def pay_violins(result: Result) -> Spec:
     table, by = marks(result), result.request["by"]
     groups = list(table[by].unique())

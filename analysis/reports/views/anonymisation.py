@@ -1,5 +1,6 @@
 """What anonymising changes, CV by CV, and how much of that masking a few words would do too."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,17 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
         story.detail.replace("more answers a group", "more CVs")
         + total
         + (f" ({change(after / before)})." if before else "."),
+    )
+
+
+def leaks(dataset: Dataset, modes: Sequence[str]) -> str:
+    """Where the name is still there, nothing was really anonymised."""
+    sql = """SELECT mode, count_if(contains(left_behind, 'name')) AS named, count(*) FROM documents
+        WHERE list_contains(?::VARCHAR[], mode) GROUP BY mode HAVING named > 0 ORDER BY mode"""
+    return " ".join(
+        f"Anonymising left the name in {named:,} of {total:,} {people({'mode': mode})}, so finding no change there "
+        "means little."
+        for mode, named, total in (dataset.rows(sql, [list(modes)]) if "documents" in dataset.tables else ())
     )
 
 

@@ -1,0 +1,61 @@
+"""Every page at laptop and phone size, with axe in both themes, and by keyboard."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from benchmarks.dashboard import OTHER_DATASETS
+from benchmarks.server import serving
+from pages.navigation import PAGES
+from pages.studies import STUDY_PAGES
+from tests.browser.steps import frame, go_to, settle
+
+OWN = {title for study in STUDY_PAGES.values() for title, _ in study.pages.values()}
+SHARED = [title for title, _ in PAGES.values() if title not in OWN]
+# The marks of a chart repeat its table, and thousands of them would take axe minutes.
+PAGE_BODY = {"include": ["[data-testid=stMain]"], "exclude": ["svg.marks"]}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served")) as server:
+        yield server
+
+
+@pytest.mark.parametrize("study", STUDY_PAGES)
+def test_no_page_fails_axe_or_overflows_a_phone(page, server, study):
+    problems = []
+    page.emulate_media(color_scheme="dark" if study in ("hiring", "reports") else "light")
+    page.goto(f"{server.url}/?dataset={OTHER_DATASETS.get(study, 'smollm2-jobs')}")
+    for title in [
+        *(title for title, _ in STUDY_PAGES[study].pages.values()),
+        *(SHARED if study == "hiring" else SHARED[:1]),
+    ]:
+        go_to(page, title)
+        found = (
+            Axe()
+            .run(page, PAGE_BODY, {"runOnly": ["wcag2a", "wcag2aa"], "resultTypes": ["violations"]})
+            .response["violations"]
+        )
+        problems += [(title, one["id"], one["nodes"][0]["html"][:200]) for one in found]
+        expect(page.get_by_test_id("stException")).to_have_count(0)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function(
+        "() => { const main = document.querySelector('[data-testid=stMain]'); return main.scrollWidth <= 390 }"
+    )
+    assert problems == []
+
+
+def test_a_charts_table_and_pin_are_reached_by_keyboard(page, server):
+    page.goto(f"{server.url}/rankings")
+    settle(page)
+    pin = frame(page, "rankings").get_by_role("button", name="Pin")
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        if pin.evaluate("button => button === document.activeElement"):
+            break
+    page.keyboard.press("Enter")
+    expect(pin).to_contain_text("Pinned")
+    settle(page)
+    frame(page, "rankings").get_by_role("tab", name="Chart").press("ArrowRight")
+    expect(frame(page, "rankings").get_by_test_id("stDataFrame")).to_be_visible()
