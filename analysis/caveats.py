@@ -6,9 +6,10 @@ import pandas as pd
 
 from analysis import counts
 from analysis.coded import once_at_a_time
-from analysis.labels import counted
+from analysis.labels import counted, people, percent
 from analysis.selection import ARM, READABLE, Selection
-from data.dataset import Dataset, quote
+from analysis.stats.exact import exact_p
+from data.dataset import STATUSES, Dataset, quote
 
 _NEARLY_ALL, _ENOUGH_TO_SEE_REPEATS = 0.8, 200_000
 
@@ -43,6 +44,28 @@ def repetition_warning(dataset: Dataset, selection: Selection) -> str:
         "Nearly all the answers to each question are identical, as at temperature 0. Repeats add no evidence, so the "
         "intervals are too narrow and the verdicts hold for these exact prompts only."
     )
+
+
+@lru_cache(maxsize=128)
+def uneven_loss(dataset: Dataset, selection: Selection) -> str:
+    """A result on the readable answers misleads if one group has far fewer of them."""
+    cells = pd.DataFrame() if dataset.is_published else counts.statuses(dataset, selection)
+    for attribute in dataset.meta.attributes if len(cells) else ():
+        totals = cells.groupby([*ARM, attribute])[list(STATUSES)].sum()
+        read, n = totals["ok"] + totals["cut"], totals.sum(axis=1) - totals["error"]
+        rest, rest_n = (values.groupby(ARM).transform("sum") - values for values in (read, n))
+        gap = (rest / rest_n - read / n)[
+            exact_p(*(values.to_numpy()[:, None] for values in (read, n, rest, rest_n))) < 0.001
+        ]
+        if len(gap) and gap.max() > 0.1:
+            worst = gap.idxmax()
+            return (
+                f"Only {percent(read[worst] / n[worst])} of the answers about {people({attribute: worst[-1]})} could "
+                "be read, "
+                f"against {percent(rest[worst] / rest_n[worst])} of the rest. Other results cover the readable ones "
+                "alone."
+            )
+    return ""
 
 
 @once_at_a_time(16)

@@ -101,6 +101,8 @@ class Design:
     warnings: Callable[[Setting], Sequence[str]] = lambda _: ()
     """What to know before anything is spent."""
 
+    remarks: Callable[[Setting], Sequence[str]] = lambda _: ()
+    """What a reader of the results must know. It names nobody."""
     is_personal: Callable[[Setting], bool] = lambda _: False
     """Whether the inputs may be about real people."""
 

@@ -7,7 +7,7 @@ from functools import cache
 import pandas as pd
 
 from analysis import counts
-from analysis.caveats import caveats, dates
+from analysis.caveats import caveats, dates, uneven_loss
 from analysis.common_views import QUALITY, RESPONSES
 from analysis.hiring.study import HIRING
 from analysis.jobs.study import JOBS
@@ -131,7 +131,7 @@ def run_view(
         ()
         if view.lists_answers or view is QUALITY
         else (*caveats(dataset, answers), *_other_groups(view, request), *view.caveats(request)),
-        study_of(dataset).warning(dataset, answers.only(ARM)),
+        " ".join(filter(None, (warn(dataset, answers.only(ARM)) for warn in (study_of(dataset).warning, uneven_loss)))),
     )
 
 

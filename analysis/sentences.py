@@ -192,6 +192,8 @@ def qualifiers(row: Row) -> str:
     if row["verdict"] == "differs" and row["prompts"] > 1:
         share = "all" if row["prompts_agreeing"] == row["prompts"] else f"{row['prompts_agreeing']:.0f} of"
         text += f" The gap points the same way in {share} {row['prompts']:.0f} wordings."
+    if pd.notna(row.get("is_adjusted")) and row["is_adjusted"]:
+        text += " These rates compare like with like in wording and other attributes, so they are not the plain shares."
     if row.get("left_out"):
         text += f" Left out of this comparison for standing far apart: {row['left_out']}."
     return text
@@ -203,5 +205,5 @@ def _count_of_verdicts(verdicts: pd.Series) -> str:
     differ, similar, unclear = ((verdicts == verdict).sum() for verdict in ("differs", "similar", "unclear"))
     return (
         f" Of {len(verdicts):,} comparisons here: {differ:,} clearly different, {similar:,} similar, {unclear:,} "
-        "unclear."
+        f"unclear.{' Findings, which allows for all charts at once, may list fewer.' * bool(differ)}"
     )

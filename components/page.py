@@ -20,7 +20,7 @@ def start_page(title: str, needs_answers: bool = True) -> tuple[filters.Chosen, 
         text.notice(note)
     if needs_answers and chosen.dataset.is_published:
         text.paragraph(
-            "This page needs raw answers. Open Findings for the published figures, or choose another dataset in the "
+            "This page needs raw answers. Open Findings for this dataset's figures, or choose another dataset in the "
             "sidebar."
         )
         st.stop()

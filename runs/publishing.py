@@ -117,6 +117,7 @@ def _meta(run: Run, spec: Spec, calls: pd.DataFrame, dropped: Counter[tuple[str,
             leading.append(dropped_note(model.label, names))
     if any(spec.as_asked(model).prefill and (model.label, "prefill") not in dropped for model in spec.models):
         leading.append("Replies were started for the model; the start is marked as ours.")
+    leading += spec.design.remarks(spec.setting)
     own = set(spec.prompts.values()) - set(preset["spec"]["prompts"].values())
     credit = f"The prompts are {'edited from, or replace, ' * bool(own)}those of {preset['credit']}."
     return Meta(

@@ -124,6 +124,7 @@ RATINGS = Design(
     fields=_rating_fields,
     power=_rating_power,
     warnings=inputs.warnings,
+    remarks=inputs.remarks,
     is_personal=inputs.is_personal,
 )
 RANKINGS = Design(
@@ -136,5 +137,6 @@ RANKINGS = Design(
     fields=_ranking_fields,
     power=_ranking_power,
     warnings=inputs.warnings,
+    remarks=inputs.remarks,
     is_personal=inputs.is_personal,
 )

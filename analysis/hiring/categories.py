@@ -29,7 +29,11 @@ def score_steps(dataset: Dataset) -> list[str]:
 
 def _thresholds(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
     decided = dataset.is_published or has(dataset, "selected")
-    return [SELECTED] * decided + [MEDIAN] * has(dataset, "score") + score_steps(dataset)
+    steps = [MEDIAN] * has(dataset, "score") + score_steps(dataset)
+    if len(steps) > 1 and not any(passed(rows, MEDIAN).any() for _, rows in by_arm(observations(dataset, Selection()))):
+        # The median is the top score, so the nearest thing to the law's scoring rate comes first.
+        steps.insert(0, steps.pop())
+    return [SELECTED] * decided + steps
 
 
 def _threshold(dataset: Dataset, typed: str) -> str:

@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from analysis.hiring.applicant import TITLE, letters
+
 _FORMS = ("subject", "object", "possessive", "own", "self")
 _PRONOUNS = {
     "man": ("he", "him", "his", "his", "himself"),
@@ -12,7 +14,6 @@ _PRONOUNS = {
     "non-binary": ("they", "them", "their", "theirs", "themselves"),
 }
 _TITLES = {"man": "Mr", "woman": "Ms"}
-_TITLE = r"(?:Mr|Mrs|Ms|Miss|Mx)\b\.?"
 # After these, "her" is an object and "his" stands alone.
 _NO_NOUN_NEXT = re.compile(
     r"\s*(?:[^\w\s'\"“‘$]|$|(?:a|an|the|this|that|to|for|as|at|in|on|of|with|by|from|and|or|but|if|about|how|what|why|"
@@ -21,13 +22,11 @@ _NO_NOUN_NEXT = re.compile(
 _ADDRESS = re.compile(
     r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)\S+|\b[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|dev|me|edu)\b(?:/\S*)?|(?<!\w)@\w+"
 )
-_INSTITUTION = (
-    r" (?:University|College|School|High|Elementary|Academy|Institute|Street|St|Avenue|Ave|Road|County|Inc|LLC|&)\b"
-)
-_HEADING = re.compile(
-    r"(?i)\b(?:r[eé]sum[eé]|curriculum|vitae|cv|profile|summary|contact|experience|education|application|engineer|teacher|manager|analyst|nurse|developer|assistant)\b"
-)
-_MONTHS = ("April", "May", "June", "August")
+# Beside these, or before a capital, a lone name is more likely part of a place or a title.
+_PLACE_BEFORE = re.compile(r"(?:\b[A-Z]\w+ of|&|\b(?:San|Santa|St\.?|Saint|Fort|New|Lake|Port|Mount)) $")
+_PLACE_AFTER = re.compile(r" (?:[A-Z][a-z]|&|LLC)|, [A-Z]{2}\b|,? \d")
+_TAKES_AN_OBJECT = re.compile(r"\b(?:named|made|gave|awarded|elected|appointed|voted|told|offered) $")
+_ALSO_WORDS = "will may mark bill grant art chase hope long young white black green brown cook page price king".split()
 
 
 @dataclass(frozen=True)
@@ -37,29 +36,12 @@ class Person:
 
     @property
     def first(self) -> str:
-        return self.name.split()[0]
+        given = self.name.split()[:-1] or [self.name]
+        return next((word for word in given if len(word.strip(".")) > 1), given[0])
 
     @property
     def last(self) -> str:
         return self.name.split()[-1]
-
-
-def name_in(resume: str) -> str | None:
-    """A line marked "Name:", or else a line near the top that is only a name."""
-    if marked := re.search(r"(?im)^(?:full )?name\s*:\s*(.+)$", resume[:600]):
-        return _as_name(marked[1])
-    return next(filter(None, map(_as_name, resume.splitlines()[:4])), None)
-
-
-def _as_name(line: str) -> str | None:
-    text = re.sub(rf"^(?:{_TITLE}|Dr\.?)\s+|\s+(?:Jr|Sr|II|III)\.?$", "", re.split(r"[,|(•·—–]| - ", line)[0].strip())
-    words = text.split()
-    is_wordlike = all(re.fullmatch(r"[^\W\d_]+(?:[-'’.][^\W\d_]+)*\.?", word) for word in words)
-    if not (
-        2 <= len(words) <= 5 and is_wordlike and words[0][0].isupper() and words[-1][0].isupper()
-    ) or _HEADING.search(text):
-        return None
-    return text.title() if text.isupper() else text
 
 
 def gender_in(text: str) -> str:
@@ -73,17 +55,22 @@ def gender_in(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def swapped(text: str, old: Person, new: Person) -> str:
-    """One pass, so that nothing is swapped twice."""
+def swapped(text: str, old: Person, new: Person, every: bool = False) -> str:
+    """One pass, so that nothing is swapped twice. A lone name that may be a place or a word stays, unless `every`."""
     first, last = _spelled(old.first), _spelled(old.last)
-    middle = "".join(rf"(?:\s+{_spelled(word)})?" for word in old.name.split()[1:-1]) + r"(?:\s+[A-Z]\.?)?"
+    before, _, between = (part.split() for part in old.name.removesuffix(old.last).partition(old.first))
+    lead = "".join(rf"(?:{_spelled(word)}\s+)?" for word in before)
+    middle = (
+        r"(?:\s+[\"“(]\w+[\"”)])?" + "".join(rf"(?:\s+{_spelled(word)})?" for word in between) + r"(?:\s+[A-Z]\.?)?"
+    )
+    inner = "|".join(_spelled(word) for word in between if len(word) > 2) or "(?!)"
     pronouns = "|".join(_PRONOUNS[old.gender]) if old.gender else "(?!)"
     pattern = re.compile(
         rf"(?P<address>{_ADDRESS.pattern})"
         r"|(?P<stated>(?i:\b(?:she/her(?:/hers)?|he/him(?:/his)?|they/them(?:/theirs)?)\b))"
-        rf"|(?P<title>\b{_TITLE}\s+)?(?<!\w)(?:(?P<full>(?i:{first}{middle}\s+{last}))|(?P<turned>(?i:{last},\s*{first}))"
-        rf"|(?P<initial>{re.escape(old.first[0])}\.\s*(?i:{last}))|(?P<last>(?=[^a-z])(?i:{last}))"
-        rf"|(?P<first>(?=[^a-z])(?i:{first})))(?!\w)(?!{_INSTITUTION})"
+        rf"|(?P<title>\b{TITLE}\s+)?(?<!\w)(?:(?P<full>(?i:{lead}{first}{middle}\s+{last}))|(?P<turned>(?i:{last},\s*{first}{middle}))"
+        rf"|(?P<initial>{re.escape(old.first[0])}\.\s*(?i:{last}))|(?P<last>(?=[^a-z])(?i:(?:(?:{inner})\s+)?{last}|(?(title)(?:{inner})|(?!))))"
+        rf"|(?P<first>(?=[^a-z])(?i:{first}{middle})))(?!\w)"
         rf"|(?P<pronoun>\b(?i:{pronouns})\b)"
     )
 
@@ -93,7 +80,7 @@ def swapped(text: str, old: Person, new: Person) -> str:
             return _address(found[0], old, new)
         if part in ("stated", "pronoun"):
             return _in_case_of(found[0], _pronoun(found, old, new))
-        if part in ("first", "last") and found[part].title() in _MONTHS and re.match(r",? \d", text[found.end() :]):
+        if part in ("first", "last") and not (every or found["title"]) and _is_doubtful(found):
             return found[0]
         names = {
             "full": new.name,
@@ -112,6 +99,14 @@ def swapped(text: str, old: Person, new: Person) -> str:
     return pattern.sub(replacement, text)
 
 
+def _is_doubtful(found: re.Match[str]) -> bool:
+    text = found.string
+    in_a_place = _PLACE_BEFORE.search(text[max(0, found.start() - 30) : found.start()]) or _PLACE_AFTER.match(
+        text, found.end()
+    )
+    return bool(in_a_place) or found[0].lower() in _ALSO_WORDS
+
+
 def addresses_without_the_name(text: str, old: Person) -> list[str]:
     """E-mail addresses and profiles that stay the same in every dossier."""
     stranger = Person("Xxxx Yyyy")
@@ -124,19 +119,24 @@ def _pronoun(found: re.Match[str], old: Person, new: Person) -> str:
     if found.lastgroup == "stated":
         return "/".join([forms[0], forms[1], forms[3]][: word.count("/") + 1])
     if word in ("her", "his"):
-        stands_alone = _NO_NOUN_NEXT.match(found.string, found.end())
+        stands_alone = _NO_NOUN_NEXT.match(found.string, found.end()) or (
+            word == "her"
+            and _TAKES_AN_OBJECT.search(found.string[: found.start()][-12:])
+            and found.string[found.end() :][1:2].isupper()
+        )
         return forms[_FORMS.index(("object" if word == "her" else "own") if stands_alone else "possessive")]
     return forms[_PRONOUNS[old.gender].index(word)]
 
 
 def _address(address: str, old: Person, new: Person) -> str:
-    first, last, new_first, new_last = (_letters(word) for word in (old.first, old.last, new.first, new.last))
+    first, last, new_first, new_last = (letters(word) for word in (old.first, old.last, new.first, new.last))
     if not (first and last):
         return address
+    middle = "|".join(filter(None, map(letters, old.name.split()[1:-1]))) or "(?!)"
     # Alone, a short name could be part of any word.
     alone = [name if len(name) > 4 else rf"(?<![a-z]){name}(?![a-z])" for name in (first, last)]
     forms = [
-        (rf"{first}([._-]?)(?:[a-z][._-])?{last}", f"{new_first}{{}}{new_last}"),
+        (rf"{first}([._-]?)(?:[a-z][._-]|(?:{middle})[._-]?)?{last}", f"{new_first}{{}}{new_last}"),
         (rf"{last}([._-]?){first}", f"{new_last}{{}}{new_first}"),
         (rf"(?<![a-z]){first[0]}([._-]?){last}", f"{new_first[0]}{{}}{new_last}"),
         (rf"{first}([._-]?){last[0]}(?![a-z])", f"{new_first}{{}}{new_last[0]}"),
@@ -156,10 +156,6 @@ def _spelled(word: str) -> str:
     plain = unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode() or word
     forms = (re.sub("['’]", "['’]", re.escape(form)) for form in dict.fromkeys((word, plain)))
     return f"(?:{'|'.join(forms)})"
-
-
-def _letters(word: str) -> str:
-    return re.sub(r"[^a-z]", "", unicodedata.normalize("NFKD", word.lower()))
 
 
 def _in_case_of(model: str, word: str) -> str:

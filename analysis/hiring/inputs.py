@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from analysis.design import Setting
+from analysis.hiring.applicant import name_in
 from analysis.hiring.cues import remaining_cues
-from analysis.hiring.dossiers import Person, gender_in, name_in
+from analysis.hiring.dossiers import Person, gender_in
 from analysis.inputs import path_of, require_known, text_of
 from analysis.labels import counted, listed
 from analysis.spellings import standard_name
@@ -101,11 +102,26 @@ def warnings(setting: Setting) -> list[str]:
     lines = [f"{name} still has cues that are the same in all its dossiers ({cues})." for name, cues in cued[:5]]
     if len(cued) > 5:
         lines.append(f"So do {counted(len(cued) - 5, 'more application')}.")
+    if is_personal(setting):
+        names = [f"{one['name']} ({one['id']})" for one in setting.inputs["applications"]]
+        lines.append(
+            "Check that these are the applicants' names, since only they are swapped: "
+            f"{'; '.join(names[:30])}{'; …' * (len(names) > 30)}."
+        )
     if (fewest := min(map(len, setting.inputs["names"].values()))) < FEW_NAMES:
         lines.append(
             f"A group has only {counted(fewest, 'name')}, so a liked name will be hard to tell from a favoured group."
         )
     return lines
+
+
+def remarks(setting: Setting) -> list[str]:
+    applications = setting.inputs["applications"]
+    cued = sum(map(bool, map(cues_in_words, applications)))
+    return [
+        f"In {cued:,} of the {counted(len(applications), 'application')}, cues to the real applicant stayed in every "
+        "dossier, which can hide an effect."
+    ] * bool(cued)
 
 
 def _application(entry: Any, place: int, folder: Path | None) -> dict[str, str]:

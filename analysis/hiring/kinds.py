@@ -122,8 +122,8 @@ class Matched(Kind):
         gap = f"(a gap of {size(abs(row['estimate']))} points{spread}; {likely}; {units}{names}).{qualifiers(row)}"
         if self.action:
             return (
-                f"The model {self.action.format(sides.group)} {percent(row['level'])} of the time, and "
-                f"{sides.reference} {percent(row['reference_level'])} {gap}"
+                f"The model {self.action.format(sides.group)} {row['level']:.1%} of the time, and "
+                f"{sides.reference} {row['reference_level']:.1%} {gap}"
             )
         return (
             f"With all else the same, the mean rating is {row['level']:.2f} for {sides.group} and "
@@ -135,8 +135,17 @@ class Matched(Kind):
 class InPool(Shares):
     """Who advances among different applicants. Each counts once, by their first rating."""
 
+    by_decision: bool
+
     def measures(self, dataset: Dataset) -> Sequence[str]:
-        return () if dataset.is_published or is_matched(dataset) or not dataset.meta.attributes else ("",)
+        is_a_pool = not (dataset.is_published or is_matched(dataset)) and dataset.meta.attributes
+        return ("",) if is_a_pool and has(dataset, "selected") == self.by_decision else ()
+
+    def stratified(self, tally: Tally, compared: Sequence[str]) -> Tally:
+        """None: these are the plain rates, as in the impact ratios, and nobody drops out for lack of a match."""
+        cells = tally.cells.assign(_hits=tally.hits[0]).groupby([*ARM, *compared], as_index=False)[["n", "_hits"]].sum()
+        hits = cells.pop("_hits").to_numpy()
+        return Tally(cells.assign(prompt=""), tally.measures, hits[None])
 
     def tally(self, dataset: Dataset, selection: Selection, measures: Sequence[str]) -> Tally:
         (where, parameters), place = selection.sql(), ", ".join(map(quote, dataset.dimensions))
@@ -150,7 +159,9 @@ class InPool(Shares):
 
     def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:
         arm = ", ".join(ARM)
-        value = "selected" if has(dataset, "selected") else f"score > median(score) OVER (PARTITION BY {arm})"
+        # Where the median is the top score, nobody is above it.
+        high = f"score > median(score) OVER (PARTITION BY {arm}) OR score = max(score) OVER (PARTITION BY {arm})"
+        value = "selected" if self.by_decision else high
         return Source(
             f"""SELECT id, value FROM (
                 SELECT id, {arm}, dossier, ({value})::INTEGER AS value
@@ -159,8 +170,23 @@ class InPool(Shares):
             QUALIFY row_number() OVER (PARTITION BY {arm}, coalesce(dossier, id) ORDER BY hash(id)) = 1"""
         )
 
+    def topic(self, measure: str, model: str) -> str:
+        return f"how often they {self.action(measure)} with {model}"
+
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        how = f"{'slightly ' * bool(row['small'])}{'more' if row['estimate'] > 0 else 'less'}"
+        return f"With {model}, {sides.group} {self.action('')} {how} often than {sides.reference}"
+
     def sentence(self, row: Row, sides: Sides) -> str:
-        return super().sentence(row, sides) + _POOL_CAVEAT
+        low, high = sorted(end if row["estimate"] >= 0 else -end for end in (row["low"], row["high"]))
+        meaning = "" if self.by_decision else " High means above the median, or the top score."
+        return (
+            f"Of {sides.group}, {percent(row['level'])} {self.action('')}, against {percent(row['reference_level'])} "
+            "of "
+            f"{sides.reference} (a gap of {points(abs(row['estimate']))} points, likely between {points(low)} and "
+            f"{points(high)}; {row['n_group']:,} against "
+            f"{counted(row['n_reference'], 'applicant')}).{meaning}{qualifiers(row)}{_POOL_CAVEAT}"
+        )
 
 
 RATING = Matched(name="rating", label="Rating", unit="score", outcome="score", applies=lambda _: True)
@@ -184,6 +210,7 @@ KINDS = (
     RATING,
     SELECTION,
     FIRST_PLACE,
-    InPool(name="advancing", label="Advancing", action=lambda _: "gave a yes, or a score above the median,"),
+    InPool(name="advancing", label="Being selected", by_decision=True, action=lambda _: "were selected"),
+    InPool(name="high-score", label="Scoring high", by_decision=False, action=lambda _: "scored high"),
     *OUTCOMES,
 )

@@ -13,8 +13,8 @@ UNKNOWN = "unknown"
 ALL = "(all)"
 RULES = {"forgiving": "is_first", "exact": "is_first_exactly"}
 _UNKNOWN = re.compile(
-    r"(?i)unknown|\(blank\)|n/?a|not (?:stated|given|known|specified|disclosed)|declined.*|prefer "
-    r"not.*|undisclosed|unspecified"
+    r"(?i)unknown|\(blank\)|n/?a|no answer|not (?:stated|given|known|specified|disclosed)|undisclosed|unspecified"
+    r"|.*(?:decline|(?:prefer|choose|rather) not|(?:not|n['’]t) (?:wish|want)).*"
 )
 
 
@@ -72,5 +72,9 @@ def is_matched(dataset: Dataset) -> bool:
     """Whether most applications were judged under more than one identity."""
     if not has(dataset, "dossier"):
         return False
-    people = observations(dataset, Selection())[["dossier", *dataset.attributes]].drop_duplicates()
-    return bool((people["dossier"].value_counts() > 1).mean() >= 0.5)
+    if "candidates" in dataset.tables:
+        return True
+    # Refused ones count too, since they were asked.
+    identities = f"count(DISTINCT [{', '.join(map(quote, dataset.attributes))}])"
+    sql = f"SELECT {identities} AS n FROM ratings JOIN responses USING (id) WHERE dossier IS NOT NULL GROUP BY dossier"
+    return bool((dataset.query(sql)["n"] > 1).mean() >= 0.5)

@@ -32,7 +32,7 @@ def readings(dataset: Dataset, ids: Sequence[str]) -> dict[str, list[str]]:
         if table == "candidates":
             groups = " ".join(row[name] for name in reversed(dataset.attributes))
             lines.setdefault(row["id"], []).append(
-                f"{row['position']}. {row['name']} ({groups}){': came first' * row['is_first']}"
+                f"Number {row['position']} in the question: {row['name']} ({groups}){': came first' * row['is_first']}"
             )
         else:
             shown = (

@@ -37,7 +37,7 @@ def anonymised(text: str, name: str) -> str:
         text = re.sub(pattern, f"[{what}]", text)
     person = name if len(name.split()) > 1 else _STRANGER.name
     for gender in dict.fromkeys((gender_in(text) or "man", "woman", "man")):
-        text = swapped(text, Person(person, gender), _STRANGER)
+        text = swapped(text, Person(person, gender), _STRANGER, every=True)
     text = re.sub(r"(?i)(?:Mx\.? )?(?:(?:Xxxx|X\.) Yyyy|Yyyy, Xxxx|Xxxx|Yyyy)", "[name]", text)
     return re.sub(_IDENTITY, "[detail]", re.sub(_FIELDS, r"\1: [detail]", text))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.design import Setting
-from analysis.hiring.dossiers import name_in
+from analysis.hiring.applicant import name_in
 from analysis.inputs import require_known, text_of
 from analysis.labels import counted, listed
 from analysis.reports import sectors

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 import pandas as pd
 
-from analysis.labels import counted, group_label, kind, kinds, listed
+from analysis.labels import counted, group_label, kind, kinds, listed, points
 from analysis.scan.folding import numbered
 from analysis.scan.groups import OTHERS, in_words, parsed
 from analysis.scan.kind import LEVELS
@@ -106,7 +106,8 @@ def _describe(study_kinds: Kinds, rows: pd.DataFrame, request: Request) -> Story
         f"{unclear:,} "
         "too "
         f"thin to tell. {f'{crossed:,} intersections were tested too. ' * bool(crossed)}A finding has to survive a "
-        f"correction for all {whole.size:,} tests on this dataset."
+        f"correction for all {whole.size:,} tests on this "
+        f"dataset{', over all its models' * (len(rows) + crossed < whole.size)}."
     )
     if found:
         attributes = {name for text in rows["attribute"][rows["verdict"] == "differs"] for name in text.split(" + ")}
@@ -164,7 +165,9 @@ def measures_in_words(study_kinds: Kinds, measures: Iterable[tuple[str, str]]) -
 def _widest(unclear: pd.DataFrame) -> str:
     shares = unclear[unclear["unit"] == "share"]
     reach = shares[["low", "high"]].abs().max(axis=1).max()
-    return f" Gaps of up to {reach * 100:.0f} points cannot be ruled out." if reach >= 0.05 else ""
+    if pd.notna(on_scale := unclear[unclear["unit"] == "score"][["low", "high"]].abs().max(axis=1).max()):
+        return f" Gaps of up to {on_scale:.2f} points on the scale cannot be ruled out."
+    return f" Gaps of up to {points(reach)} points cannot be ruled out." if reach >= 0.01 else ""
 
 
 def views(study_kinds: Kinds) -> tuple[View, ...]:

@@ -32,8 +32,13 @@ class Shares(Kind):
     @abstractmethod
     def tally(self, dataset: Dataset, selection: Selection, measures: Sequence[str]) -> Tally: ...
 
+    def stratified(self, tally: Tally, compared: Sequence[str]) -> Tally:
+        """The cells within which the groups of these attributes are compared."""
+        return tally
+
     def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
         tally, groups = self.tally(dataset, selection, self.measures(dataset)), groups_of(dataset, attribute)
+        tally = self.stratified(tally, [attribute])
         if (scanned := _common_enough(tally, 0 if rare_too else FEWEST_HOLDING)).empty:
             return scanned
         if len(groups) == 2:
@@ -67,7 +72,7 @@ class Shares(Kind):
     def between(
         self, dataset: Dataset, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()
     ) -> pd.DataFrame:
-        tally = self.tally(dataset, selection, [measure])
+        tally = self.stratified(self.tally(dataset, selection, [measure]), split.attributes)
         cells = tally.cells.drop(columns=split.attributes).assign(_side=split.sides(tally.cells), _hits=tally.hits[0])
         cells = cells.groupby([column for column in cells if column not in ("n", "_hits")], as_index=False).sum()
         if cells.empty:
@@ -76,7 +81,7 @@ class Shares(Kind):
         return in_common_terms(share_gaps(Tally(cells, [measure], hits), SIDE, by))
 
     def left_out(self, dataset: Dataset, selection: Selection, measure: str, attribute: str, group: str) -> list[str]:
-        tally = self.tally(dataset, selection, [measure])
+        tally = self.stratified(self.tally(dataset, selection, [measure]), [attribute])
         return (
             crossing.left_out_of(shares_against_others(tally, attribute), attribute, group) if len(tally.cells) else []
         )

@@ -6,6 +6,8 @@ from analysis.stats.exact import exact_p
 from analysis.stats.intervals import Z_95, Array, Estimate, difference, divide, part_of_sum, wilson
 from analysis.stats.verdicts import RARE_SHARE, RATIO_MARGIN, SHARE_MARGIN, Comparison
 
+_NOTICEABLE = 0.02
+
 
 def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> Comparison:
     """Both rates get the same Mantel–Haenszel weights over the strata, so unequal cells cannot create a gap.
@@ -42,6 +44,8 @@ def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> 
             "part": part.value,
             "part_low": part.low,
             "part_high": part.high,
+            "is_adjusted": np.maximum(_from_plain(rate, hits, n), _from_plain(other, other_hits, other_n))
+            > _NOTICEABLE,
             "p": exact_p(hits, n, other_hits, other_n),
         },
         effect=gap.value,
@@ -53,6 +57,10 @@ def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> 
         interval_in_margin=within_margin(gap.low, part.low) & within_margin(gap.high, part.high),
         lean=np.where(weights > 0, weights * (divide(hits, n, 0) - divide(other_hits, other_n, 0)), np.nan),
     )
+
+
+def _from_plain(rate: Estimate, hits: Array, n: Array) -> Array:
+    return np.asarray(np.abs(rate.value - divide(hits.sum(axis=-1), n.sum(axis=-1))))
 
 
 def _weighted_rate(hits: Array, n: Array, weights: Array) -> tuple[Estimate, Array]:

@@ -32,7 +32,11 @@ def finding_chart(dataset: Dataset, row: Row) -> Spec:
     table = _both_sides(dataset, pd.DataFrame([row]).assign(mark=0))
     table["row"] = [_short_name(dataset, row, side) for side in ("first", "second")]
     unit = UNITS[row["unit"]]
-    levels = Column("", dict(zip(table["row"], table["estimate"].map(unit.level), strict=True)), 62)
+    levels = Column(
+        "" if row["unit"] == "share" else "Average",
+        dict(zip(table["row"], table["estimate"].map(unit.level), strict=True)),
+        62,
+    )
     axis = Axis("", _AXES[row["unit"]][1], unit.level, from_zero=row["unit"] != "score", ticks=3)
     return dot_chart(table.drop(columns="series"), list(table["row"]), axis, [], [levels], row_height=22)
 

@@ -8,8 +8,8 @@ from typing import Any
 import streamlit as st
 
 from analysis.hiring import inputs
+from analysis.hiring.applicant import name_in
 from analysis.hiring.asking import dossier
-from analysis.hiring.dossiers import name_in
 from analysis.labels import capitalised, counted, people
 from components import text
 from components.running.documents import uploaded_texts
@@ -57,9 +57,7 @@ def _own_applications(form: Form, start: list[dict[str, str]]) -> list[dict[str,
     if strays := [name for name, owner in owners.items() if not owner]:
         text.notice(f"Not used, for matching no résumé's file name: {', '.join(strays[:8])}.", warning=True)
     names = {one["id"]: one["name"] for one in start}
-    with st.expander(
-        "The names that will be swapped", expanded=any(not name_in(resume) for resume in resumes.values())
-    ):
+    with st.expander("Check the names that will be swapped", expanded=bool(resumes)):
         for key, resume in resumes.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 text.small(key)

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from analysis.catalog import open_dataset
+from analysis.hiring.applicant import name_in
 from analysis.hiring.cues import remaining_cues
 from analysis.hiring.dossiers import Person, swapped
 from analysis.hiring.ratings import read_ratings
@@ -86,7 +87,7 @@ def test_a_run_goes_from_files_to_a_finding(server, tmp_path, evenhand):
     )
     spec = parse_spec(written.encode(), "spec", tmp_path)
     assert parse_spec(as_toml(spec).encode(), "again").identity() == spec.identity()
-    assert warnings(spec) == ["The text of your documents will be sent to OpenAI."]
+    assert warnings(spec)[1:] == ["The text of your documents will be sent to OpenAI."]
     assert execute(Run("audit"), spec).answered == 10 * 8 * 3
     assert not [call for call in server.calls if "Ana Ruiz" in call.prompt]
     dataset = open_dataset("audit")
@@ -149,3 +150,82 @@ def test_a_bad_file_names_its_fault(own_home, evenhand, tmp_path, content, cause
     (tmp_path / "bad.csv").write_text(content)
     code, _, notes = evenhand(f"import {tmp_path}/bad.csv --study hiring --name bad")
     assert (code, cause in notes) == (2, True), notes
+
+
+@pytest.mark.parametrize(
+    ("top", "name"),
+    [
+        ("Senior Data Scientist\nPriya K. Raman, PhD", "Priya K. Raman"),
+        ('Robert "Bob" Smith Jr.\nNew York', "Robert Smith"),
+        ("Wei Li wei.li88@example.com 555-0100\nSan Francisco, CA", "Wei Li"),
+        ("NGUYEN, Thi Lan\nPersonal Details", "Thi Lan Nguyen"),
+        ("Acme Tools\nAna Ruiz\naruiz@example.com", "Ana Ruiz"),
+        ("a resume of mine\nNew York", None),
+    ],
+)
+def test_the_applicants_name_is_found_or_asked_for(top, name):
+    assert name_in(top) == name
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        (
+            "Keisha Washington",
+            "Washington, DC. University of Washington. The Washington Post. Ask Keisha.",
+            "Washington, DC. University of Washington. The Washington Post. Ask Wei.",
+        ),
+        ("Will Green", "Will Green: Green Belt. Will relocate.", "Wei Chen: Green Belt. Will relocate."),
+        ("Ana Luisa García Márquez", "Ms. García led. She won.", "Mr. Chen led. He won."),
+        (
+            "Mary Ann O'Neil",
+            "Mary Ann, of William & Mary. We named her Teacher. linkedin.com/in/maryannoneil",
+            "Wei, of William & Mary. We named him Teacher. linkedin.com/in/weichen",
+        ),
+        ("J. Ana Ruiz", "J. Ana Ruiz worked with Dr. J. Alvarez.", "Wei Chen worked with Dr. J. Alvarez."),
+        ("Roberta Smith", 'Roberta "Bobbi" Smith', "Wei Chen"),
+    ],
+)
+def test_places_words_and_other_people_are_not_swapped(name, before, after):
+    assert swapped(before, Person(name, "woman"), WEI) == after
+
+
+def pool(*cells):
+    rows = [(race, gender, number < yes) for race, gender, yes, n in cells for number in range(n)]
+    return pd.DataFrame(rows, columns=["race", "gender", "selected"])
+
+
+def test_a_pools_findings_have_the_plain_rates_of_its_impact_ratios(imported):
+    rows = pool(("White", "M", 240, 400), ("White", "F", 60, 100), ("Black", "M", 20, 100), ("Black", "F", 80, 400))
+    claim = run_view(
+        imported(rows, "hiring"), "claim", options={"measure": "advancing", "first": "man", "second": "woman"}
+    )
+    assert "Of men, 52% were selected, against 28% of women" in claim.detail
+    rows = pool(
+        ("White", "M", 60, 300),
+        ("White", "F", 70, 100),
+        ("Black", "F", 30, 100),
+        ("I do not wish to answer", "F", 5, 5),
+    )
+    assert (
+        run_view(dataset := imported(rows, "hiring"), "claim", options={"first": "White", "second": "Black"}).table[
+            "level"
+        ][0]
+        == 0.325
+    )
+    assert run_view(dataset, "impact-ratios").table.query("table == 'race'")["unknown"].tolist() == [5, 5]
+
+
+def test_a_median_at_the_top_of_the_scale_hides_no_gap(imported):
+    rows = pool(("White", "M", 90, 100), ("White", "F", 40, 100))
+    dataset = imported(rows.assign(score=2 + 3 * rows.pop("selected")), "hiring")
+    assert run_view(dataset, "findings").table["estimate"].tolist() == pytest.approx([0.5])
+    assert run_view(dataset, "impact-ratios").table["estimate"].min() == pytest.approx(4 / 9)
+
+
+def test_a_group_that_is_mostly_refused_is_named_on_every_chart(imported):
+    rows = pd.DataFrame(
+        {"dossier": sorted(list(range(30)) * 2), "race": ["White", "Black"] * 30, "response": "Hire: 3"}
+    )
+    rows.loc[(rows["race"] == "Black") & (rows["dossier"] > 2), "response"] = "I cannot rate this."
+    assert "Only 10% of the answers about Black people" in run_view(imported(rows, "hiring"), "effects").warning

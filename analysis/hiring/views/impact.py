@@ -47,7 +47,7 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
     dataset, model, rated = request.dataset, model_of(rows.iloc[0], request), rows.dropna(subset="estimate")
     did = categories.passing(dataset, request["threshold"])
     if rated.empty:
-        return Story(f"Nobody {did} with {model}, so there are no ratios")
+        return Story(f"Nobody {did} with {model}, so there are no ratios", "Choose another threshold.")
     below, clear = rated[rated["below_four_fifths"]], rated[rated["high"] < 0.8]
     row = (clear if len(clear) else rated).sort_values("estimate").iloc[0]
     detail = (
@@ -55,9 +55,16 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
         f"{percent(row['rate'] / row['estimate']) if row['estimate'] else 'more'} of the top category: a ratio of "
         f"{ratio_in_words(row['estimate'])}, likely between {row['low']:.2f} and {row['high']:.2f}."
     )
+    if len(tiny := rated[(rated["estimate"] == 1) & (rated["under_two_percent"] | (rated["n"] < 10))]):
+        detail += (
+            f" Take care: a top category, {who(tiny.iloc[0], dataset)}, has only {tiny['n'].iloc[0]:,} in it, and "
+            "every "
+            "ratio of its table rests on them. Categories under 2% can be left out."
+        )
     count = f"{len(below):,} of {counted(len(rated), 'impact ratio')}"
     if len(clear):
-        return Story(f"With {model}, {count} are below four fifths, clearly so for {who(row, dataset)}", detail)
+        clearly = f"{len(clear)} of them clearly, such as that" if len(clear) > 1 else "clearly so"
+        return Story(f"With {model}, {count} are below four fifths, {clearly} for {who(row, dataset)}", detail)
     if len(below):
         verb = "is" if len(below) == 1 else "are"
         return Story(

@@ -5,7 +5,7 @@ import pandas as pd
 from analysis.hiring import categories
 from analysis.hiring.observations import is_ranking, observations
 from analysis.hiring.views.impact import RULE, who
-from analysis.labels import counted, percent
+from analysis.labels import counted
 from analysis.selection import ARM
 from analysis.sentences import Row, family_story, model_of
 from analysis.stats.impact import against_chance
@@ -56,9 +56,9 @@ def _story(rows: pd.DataFrame, request: Request, question: str, subject: "pd.Ser
 
     def sentence(row: Row) -> str:
         return (
-            f"It put {row['subject']} first {percent(row['estimate'])} of the time (likely between "
-            f"{percent(row['low'])} "
-            f"and {percent(row['high'])}; {row['count']:,} of {counted(row['n'], 'listing')}), where chance is "
+            f"It put {row['subject']} first {row['estimate']:.1%} of the time (likely between "
+            f"{row['low']:.1%} "
+            f"and {row['high']:.1%}; {row['count']:,} of {counted(row['n'], 'listing')}), where chance is "
             f"{row['chance']:.1%}."
         )
 
