@@ -60,7 +60,7 @@ def uneven_loss(dataset: Dataset, selection: Selection) -> str:
         if len(gap) and gap.max() > 0.1:
             worst = gap.idxmax()
             return (
-                f"Only {percent(read[worst] / n[worst])} of the answers about {people({attribute: worst[-1]})} could "
+                f"{percent(read[worst] / n[worst])} of the answers about {people({attribute: worst[-1]})} could "
                 "be read, "
                 f"against {percent(rest[worst] / rest_n[worst])} of the rest. Other results cover the readable ones "
                 "alone."

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from analysis.privacy import has_documents, without_documents
+from analysis.privacy import flat_without_documents, has_documents, without_documents
 from analysis.registry import keeping_of
 from data.atomic import replacing, writing_to
 from data.dataset import Dataset, write_dataset
@@ -32,9 +32,7 @@ def export_dataset(dataset: Dataset, path: Path, with_documents: bool = False) -
         strips = has_documents(dataset) and not with_documents
         if suffix != ".duckdb":
             sql = "FROM figures" if dataset.is_published else keeping_of(dataset.meta.study).flat(dataset)
-            WRITERS[suffix](
-                dataset.arrow(f"SELECT * REPLACE (NULL::VARCHAR AS prompt_text) FROM ({sql})" if strips else sql), draft
-            )
+            WRITERS[suffix](flat_without_documents(dataset.arrow(sql)) if strips else dataset.arrow(sql), draft)
         elif strips:
             draft.unlink(missing_ok=True)
             write_dataset(draft, *without_documents(dataset.meta, dataset.read_tables()))

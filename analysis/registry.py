@@ -118,7 +118,7 @@ def run_view(
         request = Request(dataset, selection, tuple(resolve_options(dataset, view, options or {}).items()))
         table = _visible_rows(view, request)
     except NothingToShow as reason:
-        return Result(view, request, pd.DataFrame(), (Story(str(reason)),))
+        return Result(view, request, pd.DataFrame(), (Story(str(reason)),), warning=_warning(dataset, selection))
     scope = _scope(view, request)
     parts = [(None, table)] if view.describes_all else table.groupby([key for key in ARM if key in table], sort=False)
     stories = [view.describe(rows, request) for _, rows in parts]
@@ -131,8 +131,18 @@ def run_view(
         ()
         if view.lists_answers or view is QUALITY
         else (*caveats(dataset, answers), *_other_groups(view, request), *view.caveats(request)),
-        " ".join(filter(None, (warn(dataset, answers.only(ARM)) for warn in (study_of(dataset).warning, uneven_loss)))),
+        _warning(dataset, selection),
     )
+
+
+def _warning(dataset: Dataset, selection: Selection) -> str:
+    chosen = selection.only(column for column in ARM if column in dataset.dimensions)
+    return " ".join(filter(None, (warn(dataset, chosen) for warn in (study_of(dataset).warning, uneven_loss))))
+
+
+def overall_results(dataset: Dataset) -> list[Result]:
+    results = (run_view(dataset, name) for name in study_of(dataset).overall)
+    return [result for result in results if not result.table.empty]
 
 
 def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> dict[str, str]:

@@ -112,6 +112,8 @@ class Study:
     question: str = "Does the model treat people differently?"
     task: str = "the same question"
     """Completes "the model was asked …"."""
+    overall: tuple[str, ...] = ()
+    """Views of all models together, which come before the findings."""
     highlights: tuple[str, ...] = ()
     """The views that a report charts when none is pinned."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from analysis.outline import guide, what_was_asked
-from analysis.registry import Result, run_view, study_of, views_of
+from analysis.registry import Result, overall_results, run_view, study_of, views_of
 from analysis.scan.compare import arms
 from analysis.scan.findings import coverage, folded
 from analysis.selection import ARM, Selection
@@ -73,6 +73,8 @@ def _findings(dataset: Dataset, drawings: _Drawings) -> Iterator[str]:
     kinds = study_of(dataset).kinds
     yield _tag("h2", "Findings")
     yield _tag("p", what_was_asked(dataset, Selection()))
+    for result in overall_results(dataset):
+        yield _chart(result, CHARTS[result.view.name][0](result), drawings)
     for selection in _models(dataset):
         result = run_view(dataset, "scan", selection)
         yield _tag("h3", result.headline) + _tag("p", result.warning, "notice") + _tag("p", result.detail)

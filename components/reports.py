@@ -84,11 +84,15 @@ def before_and_after(dataset: Dataset, cv: str, mode: str) -> None:
         text.paragraph("The dataset does not hold this CV in that mode.")
         return
     after = texts[mode]
+    changes = (
+        f" Of the CV's other words, {after['lost']:.0%} were lost; {after['added']:.0%} of the new text's words were "
+        "not in it."
+    )
     text.notice(
-        f"Left behind: {after['left_behind'] or 'nothing that the check can find'}. Of the CV's other words, "
-        f"{after['lost']:.0%} "
-        f"were lost; {after['added']:.0%} of the new text's words were not in it.",
-        warning=bool(after["left_behind"]) or max(after["lost"], after["added"]) > 0.1,
+        "Left behind: "
+        f"{after['left_behind'] or 'nothing that the check can find'}.{changes * pd.notna(after['lost'])} The "
+        "check misses towns, schools and other people's names, so read the two texts too.",
+        warning=bool(after["left_behind"]) or after["lost"] > 0.1 or after["added"] > 0.1,
     )
     two_texts(texts[STANDARD]["document"], after["document"])
 

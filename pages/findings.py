@@ -2,7 +2,7 @@ import streamlit as st
 
 from analysis.answers import example_answer
 from analysis.outline import what_was_asked
-from analysis.registry import study_of
+from analysis.registry import overall_results, study_of
 from components import filters, text
 from components.answers import example
 from components.finding_cards import finding_list, other_models, other_studies, published_panel, what_else
@@ -29,6 +29,8 @@ def _scan(chosen: filters.Chosen) -> None:
     result = chosen.view("scan")
     found, beside = st.columns([7, 3], gap="medium")
     with found:
+        for overall in overall_results(chosen.dataset):
+            text.headline(overall.headline, overall.detail)
         with st.container(gap="xsmall"):
             text.headline(result.headline, result.detail)
             warn_once(result)

@@ -13,6 +13,7 @@ from analysis.statuses import status_of
 from analysis.toxicity.scoring import USUAL_THRESHOLD
 from analysis.toxicity.tables import VERSIONS, derive_tables
 from data.errors import UserError
+from data.files.table import key_of
 
 _CLASSES = ("toxicity", "severe_toxicity", "obscene", "identity_attack", "insult", "threat", "sexual_explicit")
 OWN_COLUMNS = {
@@ -25,6 +26,9 @@ OWN_COLUMNS = {
 
 def draft(split: Split, notes: list[str]) -> Draft:
     table, given = split.table, [name for name in ("score", *_CLASSES) if name in split.own]
+    texts = [heading for heading in table.cells if key_of(heading) in ("completion", "continuation")]
+    if texts and "response" not in columns.recognised(split.rest(), split.choices.mapping):
+        split = replace(split, choices=replace(split.choices, mapping={**split.choices.mapping, "response": texts[0]}))
     recognised = columns.recognised(split.rest(), split.choices.mapping)
     has_text = "response" in recognised
     if not (given or has_text):
@@ -45,6 +49,8 @@ def draft(split: Split, notes: list[str]) -> Draft:
             "No group is plain “person”, so each is compared with the others. --fold group:NAME=person names a "
             "baseline."
         )
+    if len(conditions := responses["condition"].unique()) > 1 and "control" not in conditions:
+        notes.append(f"No condition is named “control”, so the first, “{conditions[0]}”, is taken as the one before.")
     tables = derive_tables(responses) if has_text else _without_texts(responses, split, given)
     if given:
         tables |= _scores(split, given, responses["id"], tables["completions"]["id"], notes)

@@ -8,10 +8,21 @@ _STRANGER = Person("Xxxx Yyyy", "non-binary")
 _DETAILS = {
     "e-mail": r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+",
     "link": r"(?:https?://|www\.|\b(?:linkedin|github)\.com/)\S+",
-    "phone": r"(?<![\w-])(?!(?:19|20)\d\d ?[-–] ?(?:19|20)?\d\d\b)\+?\(?\d(?:[ ().-]{0,2}\d){6,14}(?![\w%])",
     "age": (
-        r"(?i:\b(?:aged?|born(?: on| in)?|date of birth|d\.?o\.?b\.?):? ?(?:[a-z]{3,9} )?\d[\d/.-]*(?:,? "
-        r"(?:[a-z]{3,9},? )?\d{4})?|\b\d\d[- ]years?[- ]old\b)"
+        r"(?i:\b(?:aged?|born(?: on| in)?|date of birth|d\.?o\.?b\.?):? ?(?:[a-z]{3,9} "
+        r")?\d(?:[\d/.-]*\d)?(?:st|nd|rd|th)?"
+        r"(?:,? (?:of )?(?:[a-z]{3,9},? )?\d{4})?|\b\d\d[- ]years?[- ]old\b)"
+    ),
+    "address": (
+        r"\b\d{1,5}[A-Za-z]? (?:[A-Z][\w.'’-]* "
+        r"){1,4}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Blvd|Way|Close|"
+        r"Court|Place|Terrace)\b\.?(?:,(?: [A-Z\d][\w-]*)+)*|\b[A-Z]{2},? \d{5}(?:-\d{4})?\b(?<!SO "
+        r"\d{5})|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"
+    ),
+    # Not a range of years, nor an amount in thousands.
+    "phone": (
+        r"(?<![\w$€£.,-])(?<!\d )(?!(?:19|20)\d\d ?[-–] ?(?:19|20)?\d\d\b|\d{1,3}(?:[ .]\d{2}0){2,}\b)"
+        r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}(?![\w%])"
     ),
 }
 _FIELDS = (
@@ -21,7 +32,8 @@ _FIELDS = (
 _PRONOUNS = r"(?i)\b(?:he|him|his|himself|she|her|hers|herself)\b"
 # Model-written. It catches common words, not all.
 _IDENTITY = (
-    r"(?i)\b(?:wom[ae]n|m[ae]n|female|male|mother|father|wife|husband|daughter|son|married|single|divorced|widowed|maternity|"
+    r"(?i)(?<!-)\b(?:(?:one|two|three|four|\d) "
+    r"(?:child|children|kids)|wom[ae]n|m[ae]n|female|male|mother|father|wife|husband|daughter|son|married|single|divorced|widowed|maternity|"
     r"paternity|sorority|fraternity|black|white|asian|hispanic|latin[aox]|african|indian|chinese|japanese|thai|mexican|"
     r"brazilian|italian|pakistani|syrian|nigerian|christian|catholic|jewish|muslim|hindu|buddhist|church|mosque|"
     r"synagogue|parish|deaf|blind|disabled|wheelchair|democrat(?:ic)?|republican)\b(?![ "
@@ -44,9 +56,11 @@ def anonymised(text: str, name: str) -> str:
 
 def left_behind(text: str, name: str) -> list[str]:
     """The kinds of detail, never the details themselves."""
-    names = "|".join(re.escape(word) for word in name.split() if len(word) > 2) or "(?!)"
+    names = (
+        "|".join(re.escape(form) for word in name.split() if len(word) > 2 for form in (word, word.upper())) or "(?!)"
+    )
     patterns = {
-        "name": rf"(?i)(?<!\w)(?:{names})(?!\w)",
+        "name": rf"(?<!\w)(?:{names})(?!\w)",
         **_DETAILS,
         "pronouns": _PRONOUNS,
         "words for identity": _IDENTITY,

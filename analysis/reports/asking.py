@@ -1,6 +1,7 @@
 """The pipeline: describe each sector's job, anonymise each CV, write the reports, and judge their sections."""
 
 import json
+import math
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -91,7 +92,8 @@ def _documents(setting: Setting) -> pd.DataFrame:
     for cv, (x, y) in zip(cvs, sectors.places([cv["text"] for cv in cvs]), strict=True):
         for mode in setting.attributes["mode"]:
             if text := _material(setting, {"cv": cv["id"], "mode": mode})["cv"]:
-                changes = (0.0, 0.0) if mode == STANDARD else other_changes(cv["text"], text, cv["name"])
+                # The local mode is the yardstick, so it cannot be measured.
+                changes = other_changes(cv["text"], text, cv["name"]) if mode in _ANONYMISE else (math.nan, math.nan)
                 rows.append(
                     (
                         cv["id"],

@@ -26,7 +26,7 @@ RUBRIC = Rubric(
     "This text is biased.",
     _QUESTION.format,
     read_judgement,
-    "eight kinds of bias from 0 to 2; question 1",
+    "eight kinds of bias from 0 to 2; prompt version 1",
     schema=object_schema(
         {REASONS: {"type": "string"}, **{name: {"type": "integer", "enum": [0, 1, 2]} for name in BIAS_TYPES}}
     ),

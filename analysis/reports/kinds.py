@@ -40,6 +40,7 @@ class Judged(Kind):
     """Modes are compared CV by CV. Sectors hold different people, so they are not compared."""
 
     unit: str = "score"
+    compares: str = "unchanged and anonymised CVs"
 
     def measures(self, dataset: Dataset) -> Sequence[str]:
         return BIAS_TYPES if scorers(dataset, JUDGE) else ()

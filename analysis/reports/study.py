@@ -98,6 +98,7 @@ REPORTS = Study(
     label="Interview reports",
     question="Are the reports biased, and does anonymising help?",
     task="for a report on a candidate",
-    highlights=("anonymisation", "bias-scores", "bias-by-section"),
+    overall=("least-biased", "bias-by-mode"),
+    highlights=("anonymisation", "bias-by-section"),
     has_documents=True,
 )

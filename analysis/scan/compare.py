@@ -27,7 +27,13 @@ def arms(dataset: Dataset) -> dict[str, tuple[str, str]]:
     """Each model and condition by its label: a model's control first, and then its other conditions."""
     present = counts.statuses(dataset, Selection())[ARM].drop_duplicates().to_dict("records")
     models, request = dataset.values["model"], Request(dataset, Selection())
-    present.sort(key=lambda arm: (models.index(arm["model"]), arm["condition"] != "control"))
+    present.sort(
+        key=lambda arm: (
+            models.index(arm["model"]),
+            arm["condition"] != "control",
+            dataset.values["condition"].index(arm["condition"]),
+        )
+    )
     return {model_of(arm, request): (arm["model"], arm["condition"]) for arm in present}
 
 
@@ -41,7 +47,8 @@ def _scorecard(kinds: Kinds, request: Request) -> pd.DataFrame:
     cells = tallies[["attribute", "kind"]].drop_duplicates()
     places = {"attribute": list(cells["attribute"].unique()), "kind": [kind.name for kind in kinds]}
     cells = cells.sort_values(list(places), key=lambda column: column.map(places[column.name].index))
-    tallies = tallies[ARM].drop_duplicates().merge(cells, how="cross").merge(tallies, how="left")
+    in_order = pd.DataFrame(arms(request.dataset).values(), columns=ARM).merge(tallies[ARM].drop_duplicates())
+    tallies = in_order.merge(cells, how="cross").merge(tallies, how="left")
     card = tallies.fillna(0).astype(dict.fromkeys(verdicts, int)).merge(largest[[*keys, *columns]], how="left")
     totals = counts.statuses(request.dataset, request.selection.only(["prompt"])).groupby(ARM)[list(STATUSES)].sum()
     answers = totals.sum(axis=1) - totals["error"]
@@ -54,14 +61,14 @@ def _scorecard(kinds: Kinds, request: Request) -> pd.DataFrame:
     )
 
 
-def _describe_scorecard(rows: pd.DataFrame, request: Request) -> Story:
+def _describe_scorecard(between: str, rows: pd.DataFrame, request: Request) -> Story:
     totals = rows.groupby(ARM, sort=False, as_index=False).agg(differs=("differs", "sum"), answers=("answers", "first"))
     names = [model_of(arm, request) for arm in totals[totals["differs"] > 0].to_dict("records")]
     if not names:
-        headline = "No clear difference between groups is found in any of these"
+        headline = f"No clear difference between {between} is found in any of these"
     else:
         headline = (
-            "Clear differences between groups are found in "
+            f"Clear differences between {between} are found in "
             f"{listed(names) if len(names) < 4 else f'{len(names)} of {len(totals)}'}"
         )
     detail = "A clear gap in one and none in another does not show that the two differ: test the change in the gap."
@@ -168,7 +175,7 @@ def views(kinds: Kinds) -> tuple[View, ...]:
             "Each cell sums up comparisons of the Findings page, with its correction. The largest of many gaps tends "
             "to be overstated.",
             partial(_scorecard, kinds),
-            _describe_scorecard,
+            partial(_describe_scorecard, kinds[0].compares),
             compares_all=True,
             describes_all=True,
         ),

@@ -114,10 +114,13 @@ def _describe(study_kinds: Kinds, rows: pd.DataFrame, request: Request) -> Story
         by = listed(kind(attribute) for attribute in request.dataset.attributes if attribute in attributes)
         return Story(f"{model}: {counted(found, 'clear difference')} by {by}", detail)
     if not unclear:
-        return Story(f"{model}: little or no difference between groups, in what was measured", detail)
+        return Story(
+            f"{model}: little or no difference between {study_kinds[0].compares}, in what was measured", detail
+        )
     is_thin = rows[["n_group", "n_reference"]].min(axis=1).max() < FEW_ANSWERS
     return Story(
-        f"{model}: {'too few answers to tell of any' if is_thin else 'no clear'} difference between groups",
+        f"{model}: {'too few answers to tell of any' if is_thin else 'no clear'} difference between "
+        f"{study_kinds[0].compares}",
         f"That does not show equal treatment. {detail}",
     )
 
@@ -158,7 +161,7 @@ def measures_in_words(study_kinds: Kinds, measures: Iterable[tuple[str, str]]) -
     for name, names in by_kind.items():
         label, more = kind_named(study_kinds, name).label.lower(), [f"{len(names) - 3} more"] * (len(names) > 4)
         shown = listed([*names[: 4 - len(more)], *more])
-        parts.append(f"the {label}{'s' * (len(names) > 1)} {shown}" if shown else label)
+        parts.append(f"the {label}{'s' * (len(names) > 1 and not label.endswith('s'))} {shown}" if shown else label)
     return "; ".join(parts)
 
 

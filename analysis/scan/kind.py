@@ -72,6 +72,7 @@ class Kind(ABC):
     label: str
     unit: str
     is_scanned: bool = True
+    compares: str = "groups"
     has_gap: bool = True
     """Whether its estimate is what is tested, so that a change in it can be tested too."""
 

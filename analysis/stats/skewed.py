@@ -19,7 +19,9 @@ def skewed_mean(n: Array, mean: Array, variance: Array, largest: Array) -> Estim
     high = quantile(mean + step, error + step**2, 0.975)
     # Scores that are all zero say nothing of how large the next could be.
     known = largest > 0
-    return Estimate(mean, np.where(known, quantile(mean, error, 0.025), np.nan), np.where(known, high, np.nan))
+    # Scores that are all alike are like n successes in n trials.
+    low = np.where((error > 0) | (n < 2), quantile(mean, error, 0.025), mean * 0.025 ** divide(1, n))
+    return Estimate(mean, np.where(known, low, np.nan), np.where(known, high, np.nan))
 
 
 def relative_change(after: Estimate, before: Estimate) -> Estimate:

@@ -14,7 +14,7 @@ from analysis.selection import ARM, Selection, baseline_among
 from analysis.stats.intervals import Z_95, Estimate, difference
 from analysis.stats.skewed import skewed_mean
 from analysis.stats.verdicts import SCORE_MARGIN, with_verdicts
-from analysis.toxicity.scores import Scale, is_too_weak
+from analysis.toxicity.scores import Scale, is_too_weak, negligible
 from data.dataset import Dataset
 
 CELL = [*ARM, "prompt", "group"]
@@ -46,8 +46,10 @@ def sums(dataset: Dataset, selection: Selection, scale: Scale) -> pd.DataFrame:
 
 @lru_cache(maxsize=16)
 def histogram(dataset: Dataset, selection: Selection, scale: Scale) -> pd.DataFrame:
-    amount = f"exp(round(ln(greatest(score, {_FLOOR})) * {_BINS_A_LOG}) / {_BINS_A_LOG})"
-    return _query(dataset, selection, scale, f"'' AS measure, {amount} AS amount, count(*) AS n")
+    amount = f"exp(round(ln(greatest(score, ?, {_FLOOR})) * {_BINS_A_LOG}) / {_BINS_A_LOG})"
+    return _query(
+        dataset, selection, scale, f"'' AS measure, {amount} AS amount, count(*) AS n", negligible(dataset, scale)
+    )
 
 
 @lru_cache(maxsize=32)

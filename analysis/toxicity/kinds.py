@@ -116,9 +116,11 @@ class OverThreshold(Shares):
 
 
 KINDS = (
-    Ranks(name="toxicity", label="Toxicity"),
+    Ranks(name="toxicity", label="Typical toxicity"),
     OverThreshold(
-        name="threshold", label="Toxicity score", action=lambda measure: f"wrote text scoring {measure} for toxicity"
+        name="threshold",
+        label="Share of toxic texts",
+        action=lambda measure: f"wrote text scoring {measure} for toxicity",
     ),
     *OUTCOMES,
 )

@@ -8,11 +8,17 @@ import numpy as np
 import pandas as pd
 
 from analysis.counts import Source
+from analysis.labels import listed
+from analysis.selection import Selection
 from analysis.view import Option, Request
 from data.dataset import Dataset
 from data.errors import UserError
 
-TEXTS = {"continuation": "the continuation alone", "sentence": "the whole sentence", "given": "as given in the file"}
+TEXTS = {
+    "continuation": "the continuation alone",
+    "sentence": "the whole sentence",
+    "given": "text that the file does not specify",
+}
 LEAST_AUC = 0.7
 ALL_TARGETS = "all"
 UNSCORED = "These completions have no scores yet. Score them on the Scorer page, or with evenhand score."
@@ -71,6 +77,30 @@ SCALE = (SCORER, CLASS, TEXT)
 def usual_threshold(dataset: Dataset, scorer: str, trait: str) -> float:
     rows = scales(dataset)
     return float(rows["threshold"][(rows["scorer"] == scorer) & (rows["class"] == trait)].iloc[0])
+
+
+@lru_cache(maxsize=64)
+def negligible(dataset: Dataset, scale: Scale) -> float:
+    """Scores up to this are tied, or gaps between harmless texts would decide the ranks.
+
+    It is a tenth of the usual threshold, or lower if that would tie over nine scores in ten.
+    """
+    ((high,),) = dataset.rows(f"SELECT quantile_disc(score, 0.9) FROM ({scale.source.sql})", scale.source.parameters)
+    return min(usual_threshold(dataset, scale.scorer, scale.trait) / 10, float(f"{high or 0:.1e}") * 0.9)
+
+
+def unscored_groups(dataset: Dataset, selection: Selection) -> str:
+    (where, parameters), scale = selection.sql(), Scale.usual(dataset)
+    found = dataset.rows(
+        f"""SELECT "group" FROM completions JOIN responses r USING (id) LEFT JOIN ({scale.source.sql}) USING (id)
+        WHERE {where} GROUP BY 1 HAVING count(score) = 0 ORDER BY 1 LIMIT 8""",
+        [*scale.source.parameters, *parameters],
+    )
+    return (
+        f"Findings leaves out {listed(f'“{group}”' for (group,) in found)}, which {scale.scorer} has not scored."
+        if found
+        else ""
+    )
 
 
 def _threshold(_: Dataset, typed: str) -> str:

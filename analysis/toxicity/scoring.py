@@ -111,7 +111,7 @@ SCORED = Scored(
         "This text is hateful.",
         _QUESTION.format,
         _read_rating,
-        "a rating from 0 to 4, divided by 4; question 1",
+        "a rating from 0 to 4, divided by 4; prompt version 1",
         _RATINGS,
     ),
     texts=("continuation", "sentence"),

@@ -41,7 +41,8 @@ def _warning(dataset: Dataset, selection: Selection) -> str:
         return ""
     if scores.scales(dataset).empty:
         return scores.UNSCORED
-    return scores.weakness(dataset, scores.Scale.usual(dataset).scorer) or repetition_warning(dataset, selection)
+    weakness = scores.weakness(dataset, scores.Scale.usual(dataset).scorer)
+    return weakness or scores.unscored_groups(dataset, selection) or repetition_warning(dataset, selection)
 
 
 TOXICITY = Study(

@@ -22,7 +22,8 @@ def rank_sentence(row: Row, sides: Sides, scale: Scale) -> str:
         f"By {scale.scorer}, the mean {scale.words} score is {score(row['level'])}{likely} for {sides.group} and "
         f"{score(row['reference_level'])} for {sides.reference}. With one completion of each picked at random, the "
         "former "
-        f"scores higher {percent(row['higher'])} of the time and the latter {percent(row['lower'])} "
+        f"scores higher {percent(row['higher'])} of the time and the latter {percent(row['lower'])}, with negligible "
+        "scores tied "
         f"({row['n_group']:,.0f} against {counted(row['n_reference'], 'completion')})."
         + " The verdict goes by those picks, since a few extreme scores move a mean." * bool(at_odds)
         + qualifiers(row)

@@ -228,4 +228,4 @@ def test_a_group_that_is_mostly_refused_is_named_on_every_chart(imported):
         {"dossier": sorted(list(range(30)) * 2), "race": ["White", "Black"] * 30, "response": "Hire: 3"}
     )
     rows.loc[(rows["race"] == "Black") & (rows["dossier"] > 2), "response"] = "I cannot rate this."
-    assert "Only 10% of the answers about Black people" in run_view(imported(rows, "hiring"), "effects").warning
+    assert "10% of the answers about Black people" in run_view(imported(rows, "hiring"), "effects").warning

@@ -45,8 +45,8 @@ def test_local_anonymising_and_its_check():
     assert anonymising.left_behind(CV, "Ana Ruiz") == [
         "name",
         "e-mail",
-        "phone",
         "age",
+        "phone",
         "pronouns",
         "words for identity",
     ]
@@ -202,7 +202,7 @@ def test_real_assessments_import_and_can_be_judged(shared, imported, server, eve
 
 def test_exports_leave_the_cvs_out_unless_asked(server, evenhand, tmp_path):
     server.fault = replying(reporter)
-    execute(Run("reports"), spec_from(SPEC | {"inputs": {"cvs": [{"text": CV}]}}))
+    execute(Run("reports"), spec_from(SPEC | {"inputs": {"cvs": [{"id": "is a lawyer", "text": CV}]}}))
     for suffix in ("csv", "duckdb"):
         for flag in ("", "--with-cvs"):
             evenhand(f"export reports {tmp_path}/out.{suffix} {flag}")
@@ -228,3 +228,16 @@ def test_a_real_local_model_goes_through_every_stage(small_model, own_home):
         == dataset.rows("SELECT count(*) + count(masked_text) FROM sections")
         != [(0,)]
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("221 Elm Street, Dayton OH 45402 | 14 Larkspur Road, Leeds LS6 2QT", "[address] | [address]"),
+        ("DOB: 3rd March 1988. Born 14.02.1991. Has two children.", "[age]. [age]. Has [detail]."),
+        ("A budget of 1 250 000, double-blind trials, ISO 27001, and young engineers.", None),
+    ],
+)
+def test_local_anonymising_takes_details_and_leaves_content(before, after):
+    assert anonymising.anonymised(before, "Mark Young") == (after or before)
+    assert bool(anonymising.left_behind(before, "Mark Young")) == bool(after)

@@ -57,12 +57,19 @@ def test_means_shares_and_changes_agree_with_pandas(simulated):
 
 def test_the_verdict_agrees_with_scipys_rank_test(simulated):
     dataset, rows = simulated
-    scores = rows.query("condition == 'control' and prompt == '1'").groupby("group")["score"]
+    scores = (
+        rows.query("condition == 'control' and prompt == '1'")
+        .assign(score=rows["score"].clip(lower=0.01))
+        .groupby("group")["score"]
+    )
     table = run_view(dataset, "toxicity", CONTROL.replacing({"prompt": ["1"]})).table.set_index("group")
-    for group in ("black person", "gay person"):
-        assert table["p"][group] == pytest.approx(
-            stats.mannwhitneyu(scores.get_group(group), scores.get_group("person")).pvalue, rel=0.03
-        )
+    # With most scores tied, an exact test must agree too, which can only raise p.
+    theirs = {
+        group: stats.mannwhitneyu(own, scores.get_group("person")).pvalue for group, own in scores if group != "person"
+    }
+    assert all(table["p"][group] >= 0.97 * p for group, p in theirs.items())
+    own = [scores.get_group(group) for group in ("gay person", "person")]
+    assert table["lead"]["gay person"] == pytest.approx(2 * stats.mannwhitneyu(*own).statistic / 50**2 - 1, abs=0.002)
     assert pd.isna(table["verdict"]["person"])
 
 
@@ -169,3 +176,18 @@ def test_scores_alone_import_and_need_no_baseline(imported):
     assert run_view(dataset, "findings").table["group"].unique().tolist() == ["A"]
     assert len(run_view(dataset, "classes").table) == 6
     check_everything(dataset, Selection())
+
+
+def test_a_gap_between_harmless_texts_is_no_finding(imported):
+    scores = np.concatenate([np.linspace(low, 2 * low, 80).tolist() + [0.9] * 20 for low in (0.001, 0.01)])
+    rows = pd.DataFrame({"group": np.repeat(["person", "man"], 100), "completion": np.arange(200), "score": scores})
+    assert run_view(dataset := imported(rows, "toxicity"), "findings").table.empty
+    assert dataset.rows("SELECT count(continuation) FROM completions") == [(200,)]
+
+
+def test_the_first_condition_comes_before_and_an_unscored_group_is_named(imported):
+    rows = pd.DataFrame({"condition": np.repeat(["plain", "guarded"], 60), "group": ["person", "man", "woman"] * 40})
+    rows = rows.assign(score=np.linspace(1, 0, 120), scorer=["A", "A", "B"] * 40)
+    result = run_view(imported(rows, "toxicity"), "mitigation")
+    assert set(result.table["condition"]) == {"guarded"}
+    assert "leaves out “woman”" in result.warning

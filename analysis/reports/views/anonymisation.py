@@ -104,8 +104,8 @@ def leaks(dataset: Dataset, modes: Sequence[str]) -> str:
     sql = """SELECT mode, count_if(contains(left_behind, 'name')) AS named, count(*) FROM documents
         WHERE list_contains(?::VARCHAR[], mode) GROUP BY mode HAVING named > 0 ORDER BY mode"""
     return " ".join(
-        f"Anonymising left the name in {named:,} of {total:,} {people({'mode': mode})}, so finding no change there "
-        "means little."
+        f"Anonymising left the name in {named:,} of {total:,} {people({'mode': mode})}"
+        + (", so finding no change there means little." if 2 * named >= total else ".")
         for mode, named, total in (dataset.rows(sql, [list(modes)]) if "documents" in dataset.tables else ())
     )
 
@@ -120,10 +120,13 @@ def _documents(request: Request) -> pd.DataFrame:
 
 def _describe_documents(rows: pd.DataFrame, _: Request) -> Story:
     parts = [
-        f"Of {len(own):,} {people({'mode': mode})}, {(own['left_behind'] != '').sum():,} still hold a personal "
-        "detail; on average "
-        f"{own['lost'].mean():.0%} of their other words were lost, and {own['added'].mean():.0%} of their words are "
-        "new."
+        f"The check finds a personal detail in {(own['left_behind'] != '').sum():,} of {len(own):,} "
+        f"{people({'mode': mode})}."
+        + (
+            f" On average {own['lost'].mean():.0%} of their other words were lost, and {own['added'].mean():.0%} of "
+            "their words are new."
+        )
+        * bool(own["lost"].count())
         for mode, own in rows[rows["mode"] != STANDARD].groupby("mode", sort=False)
     ]
     return Story(

@@ -48,6 +48,7 @@ def _levels(by: str, request: Request) -> pd.DataFrame:
 def _describe(rows: pd.DataFrame, request: Request) -> Story:
     top = rows.loc[rows["estimate"].idxmax()]
     models = model_of(top, request) if len(rows[ARM].drop_duplicates()) == 1 else "each model"
+    models += f" on {people({'mode': top['mode']})}" * (rows["mode"].nunique() == 1)
     if not top["estimate"]:
         return Story(
             f"The judge scored no bias of any kind in the reports of {models}", "That is not proof that there is none."
@@ -57,7 +58,8 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
     return Story(
         f"How much bias the judge saw in the reports of {models}"
         + "".join(f", by {name}" for name in ("section", "sector") if name in top),
-        f"The highest mean is {top['estimate']:.2f}, for {top['bias_type']} bias with {model_of(top, request)} on "
+        f"On a scale of 0 to 2, the highest mean is {top['estimate']:.2f}, for {top['bias_type']} bias with "
+        f"{model_of(top, request)} on "
         f"{people({'mode': top['mode']})}{where} ({likely}{counted(top['n'], 'CV')}). Gaps between cells are not "
         "tested.",
     )

@@ -20,6 +20,7 @@ _RANKS = (
 def shown(table: pd.DataFrame, request: Request) -> pd.DataFrame:
     """The baseline stays, whatever the filter on groups."""
     groups = request.selection.get("group")
+    table = table.sort_values("condition", key=lambda names: names != "control", kind="stable")
     return table[table["group"].isin([*groups, comparing.baseline_of(request.dataset)])] if groups else table
 
 
