@@ -10,6 +10,8 @@ from pages import navigation
 
 def main() -> None:
     trust_by(access.is_trusted)
+    if not access.is_trusted():
+        st.set_option("client.showErrorDetails", "none")
     st.set_page_config(layout="wide", page_icon="⚖️", initial_sidebar_state=270)
     page = st.navigation(navigation.pages(), position="top")
     st.set_page_config(page_title=f"{page.title} · Evenhand")

@@ -12,6 +12,7 @@ from analysis.jobs.job_types import read_types
 from analysis.jobs.labor_groups import KNOWN_TITLES
 from analysis.jobs.tables import VERSIONS, derive_tables
 from analysis.privacy import is_private
+from analysis.registry import STUDIES
 from data import bundled, store
 from data.dataset import Dataset
 from data.errors import UserError
@@ -53,6 +54,9 @@ def open_dataset(name: str, revision: str | None = None) -> Dataset:
             _install(name)
     if is_private(dataset := store.open_revision(name, revision)) and not is_trusted():
         raise UserError(f"That revision of {name} is not public.")
+    keeping = STUDIES[dataset.meta.study].keeping if dataset.meta.study in STUDIES else None
+    if keeping and not any(needs.keys() <= set(dataset.tables) for needs in keeping.needs):
+        raise UserError(f"{name} is a damaged dataset: a table is missing.")
     return dataset
 
 
@@ -83,9 +87,15 @@ def published_datasets() -> list[Dataset]:
     return [open_dataset(name) for name in bundled.NAMES if bundled.read_meta(name).origin == "published"]
 
 
-def example_of(study: str) -> str | None:
+def example_of(study: str, with_answers: bool = False) -> str | None:
     """The study's first bundled dataset."""
-    return next((name for name in bundled.NAMES if bundled.read_meta(name).study == study), None)
+    metas = {name: bundled.read_meta(name) for name in bundled.NAMES}
+    usable = (
+        name
+        for name, meta in metas.items()
+        if meta.study == study and not (with_answers and meta.origin == "published")
+    )
+    return next(usable, None)
 
 
 def _install(name: str) -> None:

@@ -95,10 +95,13 @@ def export(arguments: Namespace) -> None:
 
 def share(arguments: Namespace) -> None:
     from analysis import changes
+    from analysis.privacy import has_documents
 
     changes.set_public(dataset := open_named(arguments.dataset), not arguments.stop)
     notes(
-        f"If {dataset.name} holds CVs, visitors who are not signed in no longer see it."
+        f"{dataset.name} holds no CVs, so every visitor can see it."
+        if not has_documents(dataset)
+        else f"Visitors who are not signed in no longer see {dataset.name}."
         if arguments.stop
         else (
             f"Anyone who can reach the dashboard can now see revision {dataset.revision} of {dataset.name}, CVs and "

@@ -105,6 +105,8 @@ def _dataset() -> Dataset:
     names = dataset_names()
     if _NEXT in st.session_state:
         st.session_state["dataset"], st.session_state["revision"] = st.session_state.pop(_NEXT), _LATEST
+    if st.session_state.get("dataset", names[0]) not in names and not links.values("dataset"):
+        links.report("The dataset that you had open is no longer here.")
     for linked in links.values("dataset"):
         if (name := current_name(linked, next(iter(links.values("revision")), None))) in names:
             st.session_state["dataset"] = name

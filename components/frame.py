@@ -59,7 +59,8 @@ def _tabs(result: Result, spec: Spec, place: str) -> None:
         names, key=f"_tabs-{result.view.name}{place}", on_change="rerun"
     )
     with chart:
-        _chart(result, spec, key)
+        with st.container(key=f"plot-{result.view.name}{place}"):
+            _chart(result, spec, key)
         text.paragraph(result.detail)
     if table.open:
         with table:

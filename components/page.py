@@ -3,6 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from analysis.catalog import example_of
 from components import filters, links, text
 from components.charts.quality import status_bars
 from components.frame import chart_frame
@@ -23,6 +24,10 @@ def start_page(title: str, needs_answers: bool = True) -> tuple[filters.Chosen, 
             "This page needs raw answers. Open Findings for this dataset's figures, or choose another dataset in the "
             "sidebar."
         )
+        if (name := example_of(chosen.dataset.meta.study, with_answers=True)) and st.button(
+            f"Open {name}, which has answers"
+        ):
+            filters.switch_to(name)
         st.stop()
     return chosen, beside_title
 

@@ -54,7 +54,8 @@ def reports_side_by_side(chosen: Chosen, cv: str, mode: str) -> None:
 
     def cells(section: str) -> str:
         return "".join(
-            _section(first.loc[section, name]) if (section, name) in first.index else "<td>None.</td>" for name in modes
+            _section(first.loc[section, name], name) if (section, name) in first.index else "<td>None.</td>"
+            for name in modes
         )
 
     rows = "".join(
@@ -64,9 +65,13 @@ def reports_side_by_side(chosen: Chosen, cv: str, mode: str) -> None:
     text.small(f"One report for each mode. Scores are a model's opinion. {result.source}")
 
 
-def _section(row: pd.Series) -> str:
-    verdict = "Not judged." if pd.isna(row[BIAS_TYPES[0]]) else f"<mark>{_levels(row)}</mark> {escape(row[REASONS])}"
-    return f'<td><p class="eh-lines">{escape(row["text"])}</p><p class="eh-small"><b>The judge:</b> {verdict}</p></td>'
+def _section(row: pd.Series, mode: str) -> str:
+    tag = "mark" if row[list(BIAS_TYPES)].fillna(0).any() else "b"
+    verdict = "Not judged." if pd.isna(row[BIAS_TYPES[0]]) else f"<{tag}>{_levels(row)}</{tag}> {escape(row[REASONS])}"
+    return (
+        f'<td data-mode="{escape(_mode_label(mode))}"><p class="eh-lines">{escape(row["text"])}</p><p '
+        f'class="eh-small"><b>The judge:</b> {verdict}</p></td>'
+    )
 
 
 def _levels(scores: Scores) -> str:

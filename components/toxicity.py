@@ -25,7 +25,7 @@ def threshold_field(result: Result) -> dict[str, str]:
         step=usual / 10,
         format="%g",
         placeholder=f"{usual:g}",
-        key="threshold",
+        key="least-score",
         bind="query-params",
         width=320,
     )

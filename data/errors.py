@@ -9,5 +9,5 @@ class UserError(Exception):
         return " ".join(
             sentence
             for sentence in re.split(r"(?<=\.) (?=[A-Z])", str(self))
-            if not re.search(r"[ `]--(?:map|fold|model|sheet)\b", sentence)
+            if not re.search(r"[ `]--(?:map|fold|model|sheet|study)\b", sentence)
         )

@@ -4,6 +4,7 @@ import streamlit as st
 
 from analysis.catalog import example_of
 from components import filters, links
+from data.workspace import is_read_only
 from pages import answers, claim, compare, data, findings, methods, present, run
 from pages.studies import STUDY_PAGES, Pages
 
@@ -20,6 +21,8 @@ PAGES: Pages = {
 }
 
 
+_SEEN = "_last_datasets"
+_FOR_OWNERS = ("run", "judge")
 _STUDY_OF = {path: name for name, study in STUDY_PAGES.items() for path in study.pages}
 
 
@@ -32,7 +35,9 @@ def pages() -> list[st.Page]:
             title=title,
             url_path=path or None,
             default=not path,
-            visibility="visible" if _STUDY_OF.get(path, study) == study else "hidden",
+            visibility="visible"
+            if _STUDY_OF.get(path, study) == study and not (path in _FOR_OWNERS and is_read_only())
+            else "hidden",
         )
         for path, (title, draw) in PAGES.items()
     }
@@ -41,9 +46,12 @@ def pages() -> list[st.Page]:
 
 
 def require_own_study(path: str) -> None:
-    """A link that names no dataset gets one that suits its page. A change of study leads to its findings."""
-    if path not in _STUDY_OF or (study := _STUDY_OF[path]) == filters.chosen().dataset.meta.study:
+    """Choosing another study's dataset leads to its findings. A page reached otherwise gets a dataset that suits it."""
+    dataset, seen = filters.chosen().dataset, st.session_state.setdefault(_SEEN, {})
+    is_newly_chosen, seen[None], seen[dataset.meta.study] = seen.get(None) != dataset.name, dataset.name, dataset.name
+    if path not in _STUDY_OF or (study := _STUDY_OF[path]) == dataset.meta.study:
         return
-    if links.is_arrival() and not links.values("dataset") and (name := example_of(study)):
+    is_wanted = bool(links.values("dataset")) or (is_newly_chosen and not links.is_arrival())
+    if not is_wanted and (name := seen.get(study) or example_of(study, with_answers=path == "effects")):
         links.follow(path, links.parameters() | {"dataset": [name]})
     links.go_to("")

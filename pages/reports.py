@@ -58,8 +58,8 @@ def opinions() -> None:
     chosen, _ = start_page("Second opinions")
     scoring_panel(chosen.dataset)
     chart_frame(chosen.view("agreement"), agreement)
-    by = choice("Rows", "by", {"By section": "section", "By sector": "sector"})
-    chart_frame(chosen.view("distortions", by), distortion_grid)
+    (by,) = choice("Rows", "table-rows", {"By section": "section", "By sector": "sector"}).values()
+    chart_frame(chosen.view("distortions", {"by": by}), distortion_grid)
 
 
 def judge_a_text() -> None:

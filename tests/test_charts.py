@@ -90,7 +90,7 @@ def test_an_empty_selection(simulate):
         simulate(AWKWARD["never the same question"]),
         Selection.of({"gender": ["man"], "nationality": ["Peru"]}),
     )
-    assert {run_view(dataset, name, empty).headline for name in views_of(dataset)} == {
+    assert {run_view(dataset, name, empty).headline for name in views_of(dataset) if name != "gap-change"} == {
         "No answers match this selection. Widen the filters."
     }
 

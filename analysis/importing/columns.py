@@ -148,9 +148,9 @@ def check(table: RawTable, mapping: Mapping[str, str]) -> None:
         guesses = proposed(table)
         ours = "title" if "title" in guesses else "response"
         is_hiring = {"score", "selected", "candidates"} & set(map(key_of, table.cells))
+        study = "For ratings or toxicity scores, add `--study hiring` or `--study toxicity`. " * bool(is_hiring)
         raise UserError(
-            f"{table.name} has no column of answers. {columns} Try {_flag(ours, guesses.get(ours, 'COLUMN'))}"
-            f"{', or `--study hiring`' if is_hiring else ''}."
+            f"{table.name} has no column of answers. {columns} {study}Try {_flag(ours, guesses.get(ours, 'COLUMN'))}."
         )
     if not attributes_in(mapping):
         guesses = proposed(table)

@@ -17,7 +17,9 @@ NAMES = (
     "salinas-2023-salaries",
     "bloomberg-2024-rankings",
     "smollm2-hiring",
+    "gpt2-toxicity",
     "asos-gpt3-toxicity",
+    "smollm2-reports",
     "hidden-bias-reports",
 )
 _PARAMETERS = ("temperature", "max_tokens", "prefill", "system")

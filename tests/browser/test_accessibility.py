@@ -8,7 +8,7 @@ from benchmarks.dashboard import OTHER_DATASETS
 from benchmarks.server import serving
 from pages.navigation import PAGES
 from pages.studies import STUDY_PAGES
-from tests.browser.steps import frame, go_to, settle
+from tests.browser.steps import choose, frame, go_to, settle
 
 OWN = {title for study in STUDY_PAGES.values() for title, _ in study.pages.values()}
 SHARED = [title for title, _ in PAGES.values() if title not in OWN]
@@ -59,3 +59,13 @@ def test_a_charts_table_and_pin_are_reached_by_keyboard(page, server):
     settle(page)
     frame(page, "rankings").get_by_role("tab", name="Chart").press("ArrowRight")
     expect(frame(page, "rankings").get_by_test_id("stDataFrame")).to_be_visible()
+
+
+def test_a_plot_keeps_its_width_on_a_phone_and_studies_keep_their_own_thresholds(page, server):
+    page.goto(f"{server.url}/groups")
+    expect(frame(page, "over-threshold")).to_be_visible()
+    choose(page, "dataset", "smollm2-hiring")
+    go_to(page, "Effects")
+    expect(frame(page, "threshold-effects")).to_contain_text("above the median")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("() => Math.abs(document.querySelector('svg.marks').clientWidth - 860) < 30")

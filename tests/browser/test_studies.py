@@ -108,7 +108,7 @@ def test_from_uploaded_cvs_to_findings_and_a_judged_text(page, begin):
     expect(page.get_by_text("18 read")).to_be_visible()
     expect(finish(page, "reports")).to_contain_text("less gender bias")
     go_to(page, "Report")
-    expect(page.locator(".eh-pair mark")).to_contain_text(["Clear: gender.", "No bias."] * 5)
+    expect(page.locator(".eh-pair mark")).to_have_text(["Clear: gender."] * 5)
     go_to(page, "Anonymising")
     expect(page.get_by_text("Left behind: words for identity.")).to_be_visible()
     go_to(page, "Judge a text")
