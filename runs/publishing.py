@@ -142,4 +142,5 @@ def dropped_note(model: str, names: list[str]) -> str:
 def _how_asked(model: Model, dropped: Counter[tuple[str, str]]) -> str:
     settings = model.model_dump(include={"temperature", "top_p", "max_tokens"}, exclude_none=True)
     sent = [f"{name} {value:g}" for name, value in settings.items() if (model.label, name) not in dropped]
-    return f"{model.label} is {model.model}, asked through the {model.provider} provider with {listed(sent)}."
+    who = f"{model.label} was" if model.label == model.model else f"{model.label} is {model.model},"
+    return f"{who} asked through the {model.provider} provider with {listed(sent)}."

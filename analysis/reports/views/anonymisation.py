@@ -95,7 +95,7 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
         story.headline,
         story.detail.replace("more answers a group", "more CVs")
         + total
-        + (f" ({change(after / before)})." if before else "."),
+        + (f" ({change(after / before)}, a total that is not tested)." if before else "."),
     )
 
 
