@@ -142,14 +142,8 @@ def _serve(arguments: argparse.Namespace) -> None:
         os.environ[READ_ONLY] = "1"
     if arguments.port:
         config["server.port"] = arguments.port
-    # Builds the bundled datasets on another core while the server and the browser start. Pages report any problem.
-    building = (
-        None
-        if (home() / "datasets").exists()
-        else subprocess.Popen(
-            [sys.executable, __file__, "datasets"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-    )
+    # Builds the first dataset on another core while the server and the browser start. Pages report any problem.
+    building = None if (home() / "datasets").exists() else _build_first()
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).with_name("app.py"))]
     from app import app
@@ -158,6 +152,15 @@ def _serve(arguments: argparse.Namespace) -> None:
     gc.freeze()
     threading.Thread(target=_scan_ahead, args=(building,), daemon=True).start()
     app.run(config=config)
+
+
+def _build_first() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-c", "from analysis import catalog; catalog.open_dataset(catalog.dataset_names()[0])"],
+        cwd=Path(__file__).parent,
+        env=os.environ | {"EVENHAND_HOME": str(home())},
+        stderr=subprocess.DEVNULL,
+    )
 
 
 def _scan_ahead(building: subprocess.Popen[bytes] | None) -> None:

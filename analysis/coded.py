@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from analysis.stats.intervals import Array
 from data.dataset import STATUSES, Dataset, quote
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)

@@ -172,7 +172,7 @@ def medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence
     estimate[present] = _middles(ordered, own.values, starts, amounts[present])
     spreads = []
     for side in ("left", "right"):
-        is_below = own.places < np.searchsorted(own.values, estimate, side).astype(np.int32)[key]  # type: ignore[call-overload]
+        is_below = own.places < np.searchsorted(own.values, estimate, side).astype(np.int32)[key]
         below = np.diff(np.append(np.int32(0), is_below.cumsum(dtype=np.int32))[np.append(own.starts, len(key))])
         spreads.append(np.bincount(run, (below - own.sizes / 2) ** 2, len(n))[present])
     n, amounts = n[present], amounts[present]

@@ -9,16 +9,24 @@ from components import text
 
 _LINK, _NOTICE, _PAGES, _PAGE, _SHARED = "_link", "_link_notice", "_pages", "_page", "_shared_keys"
 _TO_FOLLOW, _IS_FOLLOWED, _IS_FIRST = "_link_to_follow", "_link_is_followed", "_is_first_run"
-_DRAWN = "_drawn_parts"
+_DRAWN, _IS_DRAWING = "_drawn_parts", "_link_is_being_drawn"
 
 
 def start_run(page: str = "") -> None:
     """Only a visit's first run, and the one after `follow`, has a link to check."""
+    # The menu works before the linked page is drawn, and the browser would then forget the link's dataset.
+    if st.session_state.get(_IS_DRAWING) and page != current_page():
+        st.session_state.setdefault(_TO_FOLLOW, st.session_state[_LINK])
     st.session_state[_IS_FIRST] = is_first = _LINK not in st.session_state
     st.session_state[_IS_FOLLOWED] = _TO_FOLLOW in st.session_state
     st.session_state[_LINK] = parameters() if is_first else st.session_state.pop(_TO_FOLLOW, {})
+    st.session_state[_IS_DRAWING] = is_first and "dataset" in st.session_state[_LINK]
     st.session_state[_PAGE], st.session_state[_SHARED] = page, set()
     st.session_state[_NOTICE], st.session_state[_DRAWN] = (st.empty(), []), set()
+
+
+def end_run() -> None:
+    st.session_state[_IS_DRAWING] = False
 
 
 def is_arrival() -> bool:

@@ -58,9 +58,10 @@ def _ratings(split: Split, notes: list[str]) -> Draft:
         _decisions(split),
         split.text("score" if "score" in split.own else "selected"),
     )
+    _require_applicants(split, scores.notna() | decisions.notna() if is_given else None)
     mapped = _with_blanks_as(split, UNKNOWN).mapped(written)
     notes += [*mapped.notes, *mapped.folded()]
-    responses = mapped.responses.assign(dossier=split.text("dossier").array, name=split.text("name").array)
+    responses = mapped.responses.assign(dossier=split.label("dossier").array, name=split.label("name").array)
     meta = imported_meta("hiring", table.name, mapped.attributes, {"reader": AS_GIVEN} if is_given else tables.VERSIONS)
     if not is_given:
         return Draft(
@@ -76,6 +77,18 @@ def _ratings(split: Split, notes: list[str]) -> Draft:
     is_read = ratings[["score", "selected"]].notna().any(axis=1)
     statuses = [status_of(*row) for row in zip(responses["response"], responses["finish_reason"], is_read, strict=True)]
     return Draft(meta, {"responses": responses.assign(status=statuses), "ratings": ratings})
+
+
+def _require_applicants(split: Split, is_rated: pd.Series | None) -> None:
+    """People of unknown sex and race are counted, so a row that is no person would be counted as one."""
+    table, mapping = split.table, columns.recognised(split.rest(), split.choices.mapping)
+    groups = table.cells[[mapping[name] for name in columns.attributes_in(mapping)]]
+    is_nobody = groups.apply(lambda cells: cells.str.strip() == "").all(axis=1) & (len(groups.columns) > 0)
+    is_odd = table.cells.iloc[:, 0].str.fullmatch(r"(?i)\s*(?:(?:grand |sub)?totals?|sum|average|mean):?\s*")
+    if is_rated is not None:
+        is_odd |= is_nobody & ~is_rated & split.text("dossier").fillna("").str.fullmatch(r"\W*")
+    if is_odd.any():
+        raise UserError(f"{table.name}, {table.unit} {is_odd.idxmax()}, looks like a total or a note. Remove it.")
 
 
 def _with_blanks_as(split: Split, name: str) -> Split:

@@ -52,6 +52,10 @@ class Split:
         joined = first.str.cat(rest, sep=" + ") if rest else first
         return joined.mask(joined == "")
 
+    def label(self, ours: str) -> pd.Series:
+        """Text by which rows are paired, so that two which look the same are the same."""
+        return self.text(ours).str.normalize("NFC").str.replace("[\\s\u00a0]+", " ", regex=True)
+
     def numbers(self, ours: str) -> pd.Series:
         """The sum of its columns, and missing where any of them holds no number."""
         total = pd.Series(0.0 if ours in self.own else np.nan, index=self.table.cells.index)

@@ -31,7 +31,7 @@ def draft(split: Split, notes: list[str]) -> Draft:
             f"{table.name} needs the columns cv, mode, and response or one for each section. Its columns are: "
             f"{', '.join(table.cells.columns[:40])}. Try `--map cv=COLUMN`."
         )
-    own = {name: split.text(name) for name in ("cv", "mode")} | {"sector": split.text("sector").fillna("Not sorted")}
+    own = {name: split.label(name) for name in ("cv", "mode")} | {"sector": split.text("sector").fillna("Not sorted")}
     for name, values in own.items():
         if values.isna().any():
             raise UserError(

@@ -1,5 +1,6 @@
 """Completions that were made elsewhere, with their scores or without."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -38,10 +39,7 @@ def draft(split: Split, notes: list[str]) -> Draft:
             "Try `--map response=COLUMN` or `--map score=COLUMN`."
         )
     mapped = _with_group(split).mapped(split.text(given[0] if given else "score"))
-    notes += [
-        note.replace("identity", "group", 1) if note.startswith("identity:") else note
-        for note in (*mapped.notes, *mapped.folded())
-    ]
+    notes += [re.sub(r"(^|--fold )identity:", r"\1group:", note) for note in (*mapped.notes, *mapped.folded())]
     first, *rest = (mapped.responses[name] for name in mapped.attributes)
     responses = mapped.responses.assign(group=first.str.cat(rest, sep=" ") if rest else first)
     if not baseline_among(responses["group"].unique()):
