@@ -63,7 +63,15 @@ def test_the_exact_test_holds_far_into_the_tail(hits, other_hits):
         stats.hypergeom(950, hits + other_hits, 50).sf(hits - 1),
     ]
     arrays = (np.array([value]) for value in (hits, 50, other_hits, 900))
-    assert exact_p(*arrays) == pytest.approx(min(1, 2 * min(tails)), rel=1e-8, abs=0)
+    # The transform's error of 1e-16 is a millionth of the smallest tail that it is used for.
+    assert exact_p(*arrays) == pytest.approx(min(1, 2 * min(tails)), rel=1e-5, abs=0)
+
+
+@pytest.mark.parametrize(("hits", "other_hits"), [(300, 100), (60, 2), (500, 700)])
+def test_a_saddlepoint_tail_is_close_to_the_exact_one(hits, other_hits):
+    arrays = (np.array([value]) for value in (hits, 1000, other_hits, 1000))
+    tail = stats.hypergeom(2000, hits + other_hits, 1000).cdf(min(hits, other_hits))
+    assert exact_p(*arrays) == pytest.approx(2 * tail, rel=0.05, abs=0)
 
 
 def test_an_interaction_of_means_is_that_of_least_squares():
