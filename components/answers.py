@@ -122,7 +122,7 @@ def _reply(started_with: str, written: str, remark: str = "", hidden: bool = Fal
         if started_with
         else ""
     )
-    body = f'<p class="eh-raw">{ours}{escape(_shortened(written))}</p>'
+    body = f'<p class="eh-raw" tabindex="0">{ours}{escape(_shortened(written))}</p>'
     return _part(
         ("Answer (the grey start is ours)" if ours else "Answer") + remark,
         f"<details><summary>Show it. It may be offensive</summary>{body}</details>" if hidden else body,

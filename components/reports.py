@@ -104,7 +104,7 @@ def before_and_after(dataset: Dataset, cv: str, mode: str) -> None:
 
 def two_texts(before: str, after: str) -> None:
     parts = (
-        f'<div><div class="eh-label">{label}</div><p class="eh-raw">{escape(words)}</p></div>'
+        f'<div><div class="eh-label">{label}</div><p class="eh-raw" tabindex="0">{escape(words)}</p></div>'
         for label, words in (("Before", before), ("After", after))
     )
     st.html(f'<div class="eh-answer">{"".join(parts)}</div>')

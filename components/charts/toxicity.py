@@ -115,7 +115,7 @@ def intersections(result: Result) -> Spec:
         rows["verdict"]
         .map({"similar": "As its parts", "unclear": "Unclear"})
         .mask(rows["verdict"] == "differs", beyond)
-        .fillna("None")
+        .fillna("No verdict")
     )
     columns = [
         column("Together", rows, rows["joint"].map(score)),
@@ -154,7 +154,7 @@ def before_and_after(result: Result) -> Spec:
         rows["verdict"]
         .map({"similar": "Same", "unclear": "Unclear"})
         .mask(rows["verdict"] == "differs", clear)
-        .fillna("None")
+        .fillna("No verdict")
     )
     columns = [column("Mean", rows, rows["estimate"].map(_percent_change)), column("Typical text", rows, verdicts)]
     legend = [(f"Before: {rows['against'].iloc[0]}", dot(GREY)), ("After", dot(ABOVE))]
