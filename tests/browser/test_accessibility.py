@@ -27,6 +27,7 @@ def test_no_page_fails_axe_or_overflows_a_phone(page, server, study):
     problems = []
     page.emulate_media(color_scheme="dark" if study in ("hiring", "reports") else "light")
     page.goto(f"{server.url}/?dataset={OTHER_DATASETS.get(study, 'smollm2-jobs')}")
+    settle(page)
     for title in [
         *(title for title, _ in STUDY_PAGES[study].pages.values()),
         *(SHARED if study == "hiring" else SHARED[:1]),
