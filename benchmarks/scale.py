@@ -61,6 +61,12 @@ def view_seconds(dataset: Dataset) -> pd.DataFrame:
     return pd.DataFrame(rows, ["first", "again"]).T
 
 
+def tour_seconds(dataset: Dataset, names: list[str]) -> dict[str, float]:
+    """As a visitor meets them: one after another, once the landing page has read the jobs."""
+    opened, one_model = Dataset(dataset.name, dataset.path), Selection.of({"model": dataset.values["model"][:1]})
+    return {name: seconds(partial(run_view, opened, name, one_model)) for name in names}
+
+
 def with_pandas(dataset: Dataset) -> dict[str, float]:
     """The bare estimates, with no interval or test, from a frame that is already loaded and joined."""
     answers = dataset.query(
@@ -131,6 +137,7 @@ def main(folder: str = "") -> None:
         table = view_seconds(large).assign(
             growth=lambda rows: rows["first"] / view_seconds(small)["first"], pandas=pd.Series(with_pandas(large))
         )
+        table["in a tour"] = pd.Series(tour_seconds(large, list(table.index)))
         print(table.assign(ratio=table["pandas"] / table["first"]).round(2).to_string(), flush=True)
         ours, theirs = (
             seconds(partial(run_view, few := resampled(12_000), "gender-by-nationality")),
