@@ -5,8 +5,8 @@ from functools import lru_cache
 import pandas as pd
 
 from analysis import counts
-from analysis.coded import once_at_a_time
 from analysis.labels import counted, people, percent
+from analysis.parallel import once_at_a_time
 from analysis.selection import ARM, READABLE, Selection
 from analysis.stats.exact import exact_p
 from data.dataset import STATUSES, Dataset, quote

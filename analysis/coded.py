@@ -1,21 +1,19 @@
 """A dataset as arrays of whole numbers, read from DuckDB once. Those count many times faster than texts join."""
 
-import threading
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, wraps
-from typing import ParamSpec, TypeVar
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from analysis.parallel import once_at_a_time
 from analysis.stats.intervals import Array
 from data.dataset import STATUSES, Dataset, quote
+from data.errors import UserError
 
-P = ParamSpec("P")
-T = TypeVar("T")
+# So many things fit the processor's cache, and their working arrays reuse the same memory.
+_BLOCK = 200_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Answers:
 
 @dataclass(frozen=True)
 class Things:
-    """What the answers hold, ordered by answer and then by amount."""
+    """What the answers hold, ordered by answer."""
 
     answer: Array
     kind: Array
@@ -47,43 +45,27 @@ class Things:
     amounts: Array
     kinds: pd.DataFrame
 
-
-def once_at_a_time(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """A cache for which viewers who arrive together wait, since each working it out would multiply the memory."""
-
-    def decorate(work: Callable[P, T]) -> Callable[P, T]:
-        cached, lock = lru_cache(size)(work), threading.Lock()
-
-        @wraps(work)
-        def locked(*arguments: P.args, **named: P.kwargs) -> T:
-            with lock:
-                return cached(*arguments, **named)  # type: ignore[arg-type]
-
-        return locked
-
-    return decorate
+    def blocks(self) -> list[slice]:
+        """Parts that split no answer. There is always one."""
+        cuts = np.unique(np.searchsorted(self.answer, self.answer[_BLOCK::_BLOCK]))
+        return [slice(*ends) for ends in pairwise([0, *cuts[cuts > 0], len(self.answer)])]
 
 
 @once_at_a_time(16)
 def answers(dataset: Dataset) -> Answers:
-    columns = dataset.arrow(f"SELECT {', '.join(map(quote, dataset.dimensions))}, status FROM responses")
-    cell = np.zeros(len(columns), np.int64)
-    for name in dataset.dimensions:
-        values = pc.unique(columns[name]).sort()
-        cell = pd.factorize(cell * len(values) + _places(columns[name], values), sort=True)[0]
-    any_row = np.zeros(cell.max() + 1, int)
-    any_row[cell] = np.arange(len(cell))
-    status = _places(columns["status"], pa.array(STATUSES))
-    totals = np.bincount(cell * len(STATUSES) + status, minlength=len(any_row) * len(STATUSES)).reshape(
-        len(any_row), -1
+    cell = ", ".join(map(quote, dataset.dimensions))
+    found = dataset.query(
+        f"""SELECT {cell}, status, hash({cell}, status) AS _hash, count(*) AS _n
+        FROM responses GROUP BY ALL ORDER BY ALL"""
     )
-    cells = (
-        columns.select(dataset.dimensions)
-        .take(any_row)
-        .to_pandas()
-        .assign(**dict(zip(STATUSES, totals.T, strict=True)))
-    )
-    return Answers(cells, cell.astype(np.int32), status <= STATUSES.index("cut"))
+    is_new = ~found.duplicated(dataset.dimensions).to_numpy()
+    place, status = is_new.cumsum(dtype=np.int32) - 1, pd.Index(STATUSES).get_indexer(found["status"])
+    status[status < 0] = STATUSES.index("error")
+    totals = np.zeros((is_new.sum(), len(STATUSES)), np.int64)
+    np.add.at(totals, (place, status), found["_n"].to_numpy())
+    cells = found[dataset.dimensions][is_new].reset_index(drop=True).join(pd.DataFrame(totals, columns=STATUSES))
+    row = _index(dataset, found["_hash"]).get_indexer(_hashes(dataset, f"{cell}, status"))
+    return Answers(cells, place[row], (status <= STATUSES.index("cut"))[row])
 
 
 def things_and_measures(dataset: Dataset, source: Source) -> tuple[Things, pd.DataFrame]:
@@ -98,55 +80,58 @@ def things_and_measures(dataset: Dataset, source: Source) -> tuple[Things, pd.Da
 
 @once_at_a_time(4)
 def _items(dataset: Dataset) -> Things:
-    kinds = dataset.query("SELECT DISTINCT title, job_type, labor_group FROM items ORDER BY ALL").drop_duplicates(
-        "title", ignore_index=True
+    kinds = dataset.query(
+        """SELECT title, job_type, labor_group, hash(title) AS _hash FROM stored.items
+        WHERE rowid IN (SELECT min(rowid) FROM stored.items GROUP BY title) ORDER BY title"""
     )
-    return _coded(dataset, Source("SELECT id, title, salary FROM items"), kinds)
+    return _coded(dataset, Source("SELECT id, title AS measure, salary AS amount FROM items"), kinds)
 
 
 @once_at_a_time(8)
 def _things(dataset: Dataset, source: Source) -> Things:
-    rows = dataset.query(f"SELECT DISTINCT measure FROM ({source.sql}) ORDER BY 1", source.parameters)
-    has_amounts = "amount" in dataset.query(f"FROM ({source.sql}) LIMIT 0", source.parameters)
-    return _coded(
-        dataset,
-        Source(
-            f"SELECT id, measure, {'amount' if has_amounts else 'NULL'}::DOUBLE FROM ({source.sql})", source.parameters
-        ),
-        rows,
+    kinds = dataset.query(
+        f"SELECT DISTINCT measure, hash(measure) AS _hash FROM ({source.sql}) ORDER BY 1", source.parameters
     )
+    if "amount" not in dataset.query(f"FROM ({source.sql}) LIMIT 0", source.parameters):
+        source = Source(f"SELECT *, NULL AS amount FROM ({source.sql})", source.parameters)
+    return _coded(dataset, source, kinds)
 
 
 def _coded(dataset: Dataset, source: Source, kinds: pd.DataFrame) -> Things:
-    """The source's columns are an id, a value of the first column of `kinds`, and an amount."""
-    names, parts = pa.array(kinds.iloc[:, 0].tolist(), pa.string()), []
-    for batch in dataset.batches(source.sql, source.parameters):
-        # One answer's things follow each other, so its id is looked up once.
-        runs = pc.run_end_encode(batch.column(0))
-        parts.append(
-            (
-                runs.values,
-                np.diff(runs.run_ends, prepend=0),
-                _places(batch.column(1), names),
-                batch.column(2).to_numpy(zero_copy_only=False),
-            )
-        )
+    """Texts stay in DuckDB. Their hashes stand for them, and are looked up many times faster."""
+    ids, names = _index(dataset, _hashes(dataset, "id")), _index(dataset, kinds.pop("_hash"))
+    sql = f"SELECT hash(id), hash(measure), coalesce(amount::DOUBLE, 'NaN') FROM ({source.sql})"
+    parts = [_coded_batch(batch, ids, names) for batch in dataset.batches(sql, source.parameters)]
     if not parts:
         return Things(*np.zeros((3, 0), np.int32), np.zeros(0), kinds)  # type: ignore[call-arg]
-    ids, lengths, kind, values = zip(*parts, strict=True)
-    del parts
-    answer = np.repeat(
-        _places(pa.chunked_array(ids), dataset.arrow("SELECT id FROM responses")["id"].combine_chunks()),
-        np.concatenate(lengths),
-    )
-    amount, amounts = pd.factorize(np.concatenate(values), sort=True)
-    amount[amount < 0] = len(amounts)
-    order = np.argsort(answer.astype(np.int64) * (len(amounts) + 1) + amount, kind="stable")
-    order = order[answer[order] >= 0]
-    return Things(
-        answer[order], np.concatenate(kind)[order], amount.astype(np.int32)[order], np.asarray(amounts), kinds
-    )
+    answer, kind, own_places, own_amounts = zip(*parts, strict=True)
+    amounts = np.unique(np.concatenate(own_amounts))
+    amount = [
+        np.append(np.searchsorted(amounts, own), len(amounts)).astype(np.int32)[places]
+        for places, own in zip(own_places, own_amounts, strict=True)
+    ]
+    columns = [np.concatenate(column) for column in (answer, kind, amount)]
+    if columns[0][0] < 0 or (columns[0][1:] < columns[0][:-1]).any():
+        order = np.argsort(columns[0], kind="stable")[(columns[0] < 0).sum() :]
+        columns = [column[order] for column in columns]
+    return Things(columns[0], columns[1], columns[2], amounts, kinds)
 
 
-def _places(values: pa.Array, known: pa.Array) -> Array:
-    return np.asarray(pc.index_in(values, value_set=known).fill_null(-1))
+def _coded_batch(batch: pa.RecordBatch, ids: pd.Index, names: pd.Index) -> tuple[Array, Array, Array, Array]:
+    """Answers, kinds, places among the batch's own amounts (−1 for none), and those amounts."""
+    id_hashes, name_hashes, values = (column.to_numpy() for column in batch.columns)
+    # One answer's things follow each other, so its id is looked up once.
+    starts = np.flatnonzero(np.append(True, id_hashes[1:] != id_hashes[:-1]))
+    answer = np.repeat(ids.get_indexer(id_hashes[starts]).astype(np.int32), np.diff(starts, append=len(batch)))
+    places, amounts = pd.factorize(values)
+    return answer, names.get_indexer(name_hashes).astype(np.int32), places.astype(np.int32), amounts
+
+
+def _hashes(dataset: Dataset, columns: str) -> Array:
+    return np.asarray(dataset.arrow(f"SELECT hash({columns}) FROM responses")[0])
+
+
+def _index(dataset: Dataset, hashes: Array | pd.Series) -> pd.Index:
+    if not (index := pd.Index(hashes)).is_unique:
+        raise UserError(f"{dataset.name} is a damaged dataset: two of its responses cannot be told apart.")
+    return index

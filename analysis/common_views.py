@@ -35,11 +35,10 @@ def _quality(request: Request) -> pd.DataFrame:
     dataset, parts = request.dataset, []
     for attribute in dataset.meta.attributes:
         # For an attribute's own rows its filter only hides; for the other attributes' rows it selects.
-        cells = counts.statuses(dataset, request.selection.without([attribute]))
-        answered = cells[list(STATUSES)].sum(axis=1) - cells["error"]
-        hits = cells[_OUTCOMES[request["outcome"]][0]].sum(axis=1).to_numpy()
+        selection = request.selection.without([attribute])
+        cells = counts.statuses(dataset, selection)
         compared = shares_against_others(
-            counts.Tally(cells[dataset.dimensions].assign(n=answered), [""], hits[None]), attribute
+            counts.outcomes(dataset, selection, tuple(_OUTCOMES[request["outcome"]][0])), attribute
         )
         totals = cells.groupby([*ARM, attribute], as_index=False)[list(STATUSES)].sum()
         table = totals.merge(compared.drop(columns="measure"), how="left").rename(columns={attribute: "group"})

@@ -4,7 +4,7 @@ A panel is a slice that is reported on its own: a model and condition, and whate
 combination of the remaining dimensions is a stratum. Tables come back ready for `with_verdicts`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,7 +42,7 @@ class _Layout:
     def of(cls, cells: pd.DataFrame, attribute: str, groups: Sequence[str], by: Sequence[str]) -> "_Layout":
         keys = [*ARM, *by]
         rest = [column for column in cells if column not in (*keys, attribute, "n", "amount", "measure")]
-        codes = {column: pd.factorize(cells[column], sort=True) for column in (*keys, *rest, attribute)}
+        codes = {column: _codes(cells[column]) for column in (*keys, *rest, attribute)}
 
         def numbered(columns: Sequence[str]) -> Array:
             """Each row's rank among the combinations present. This is several times faster than groupby."""
@@ -58,8 +58,17 @@ class _Layout:
         stratum, prompt = cell - first_cell[panel], codes["prompt"][0]
         prompts = np.zeros((panel.max() + 1, stratum.max() + 1, prompt.max() + 1))
         prompts[panel, stratum, prompt] = 1
-        group = pd.Index(groups).get_indexer(codes[attribute][1])[codes[attribute][0]]
-        return cls(cells.iloc[any_row][keys].astype("str").reset_index(drop=True), panel, group, stratum, prompts)
+        place_of = {name: place for place, name in enumerate(groups)}
+        group = np.array([place_of.get(name, -1) for name in codes[attribute][1]])[codes[attribute][0]]
+        panels = {key: pd.array(codes[key][1][codes[key][0][any_row]], "str") for key in keys}
+        return cls(pd.DataFrame(panels, copy=False), panel, group, stratum, prompts)
+
+
+def _codes(column: pd.Series) -> tuple[Array, Array]:
+    """As `pd.factorize` with `sort`, which takes several times as long on a few hundred rows."""
+    places, found = column.array.factorize()
+    order = np.argsort(values := np.asarray(found, dtype=object))
+    return np.argsort(order)[places], values[order]
 
 
 def share_gaps(tally: Tally, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame:
@@ -67,13 +76,12 @@ def share_gaps(tally: Tally, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame
     layout, counts = _share_histograms(tally, pair.attribute, [pair.group, pair.reference], by)
     hits, n = counts[..., 1], counts.sum(axis=-1)
     compared = compare_shares(hits[:, :, 0], n[:, :, 0], hits[:, :, 1], n[:, :, 1])
-    table = _cross(layout.panels, measure=tally.measures).assign(
-        count=hits.sum(axis=(2, 3)).ravel().astype(int),
+    columns = {
+        "count": hits.sum(axis=(2, 3)).ravel().astype(int),
         **compared.flat(),
         **_agreement(compared, layout.prompts[:, None]),
-    )
-    table = table.rename(columns={"difference": "estimate", "difference_low": "low", "difference_high": "high"})
-    return table.assign(n=table["n_group"] + table["n_reference"])[table["p"].notna()]
+    }
+    return _gap_table(layout.panels, {"measure": tally.measures}, columns, "difference")
 
 
 def shares_against_others(
@@ -91,17 +99,17 @@ def shares_against_others(
     compared = compare_shares(counts[..., 1], counts.sum(axis=-1), others[..., 1], others.sum(axis=-1))
     hits, n = counts[..., 1].sum(axis=-1).ravel().astype(int), counts.sum(axis=(3, 4)).ravel().astype(int)
     share = wilson(divide(hits, n), n)
-    table = _cross(layout.panels, measure=tally.measures, **{attribute: groups}).assign(
-        n=n,
-        count=hits,
-        estimate=share.value,
-        low=share.low,
-        high=share.high,
-        left_out=left_out,
+    columns = {
+        "n": n,
+        "count": hits,
+        "estimate": share.value,
+        "low": share.low,
+        "high": share.high,
+        "left_out": left_out,
         **compared.flat(),
         **_agreement(compared, layout.prompts[:, None, None]),
-    )
-    return table[n > 0]
+    }
+    return _table(layout.panels, {"measure": tally.measures, attribute: groups}, columns, n > 0)
 
 
 def amount_gaps(histogram: pd.DataFrame, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame:
@@ -111,10 +119,7 @@ def amount_gaps(histogram: pd.DataFrame, pair: Pair, by: Sequence[str] = ()) -> 
     for counts, amounts, prompts in _amount_histograms(histogram, layout, 2):
         compared = compare_amounts(counts[:1], counts[1:], amounts)
         parts.append(compared.flat() | _agreement(compared, prompts))
-    table = layout.panels.assign(**_stack(parts)).rename(
-        columns={"ratio": "estimate", "ratio_low": "low", "ratio_high": "high"}
-    )
-    return table.assign(n=table["n_group"] + table["n_reference"])[table["p"].notna()]
+    return _gap_table(layout.panels, {}, _stack(parts), "ratio")
 
 
 def amounts_against_others(
@@ -128,7 +133,7 @@ def amounts_against_others(
         others, left_out = _references(counts[None], groups, False, reference)
         compared = compare_amounts(counts, others[0], amounts)
         parts.append(compared.flat() | _agreement(compared, prompts) | {"left_out": left_out})
-    return _cross(layout.panels, **{attribute: groups}).assign(**_stack(parts))
+    return _table(layout.panels, {attribute: groups}, _stack(parts))
 
 
 def _share_histograms(tally: Tally, attribute: str, groups: Sequence[str], by: Sequence[str]) -> tuple[_Layout, Array]:
@@ -180,10 +185,25 @@ def _agreement(compared: Comparison, prompts: Array) -> dict[str, Array]:
     return {"prompts": present.sum(axis=-1).ravel(), "prompts_agreeing": agreeing.sum(axis=-1).ravel()}
 
 
-def _cross(panels: pd.DataFrame, /, **columns: Sequence[str]) -> pd.DataFrame:
-    for name, values in columns.items():
-        panels = panels.merge(pd.DataFrame({name: pd.Series(values, dtype="str")}), how="cross")
-    return panels
+def _gap_table(
+    panels: pd.DataFrame, crossed: Mapping[str, Sequence[str]], columns: Mapping[str, Array], estimate: str
+) -> pd.DataFrame:
+    names = {estimate: "estimate", f"{estimate}_low": "low", f"{estimate}_high": "high"}
+    renamed = {names.get(name, name): values for name, values in columns.items()}
+    renamed["n"] = columns["n_group"] + columns["n_reference"]
+    return _table(panels, crossed, renamed, ~np.isnan(columns["p"]))
+
+
+def _table(
+    panels: pd.DataFrame, crossed: Mapping[str, Sequence[str]], columns: Mapping[str, Array], kept: Array | None = None
+) -> pd.DataFrame:
+    """A row for each panel and each combination of `crossed`. Making it at once is far faster than by columns."""
+    rows = np.arange(len(columns["p"])) if kept is None else np.flatnonzero(kept)
+    panel, *places = np.unravel_index(rows, (len(panels), *map(len, crossed.values())))
+    names = {name: values.array.take(panel) for name, values in panels.items()} | {
+        name: pd.array(values, "str").take(place) for (name, values), place in zip(crossed.items(), places, strict=True)
+    }
+    return pd.DataFrame(names | {name: values[rows] for name, values in columns.items()}, index=rows)
 
 
 def _stack(parts: list[dict[str, Array]]) -> dict[str, Array]:

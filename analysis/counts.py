@@ -1,8 +1,10 @@
 """The aggregates that comparisons are made from. They are counted for every cell once, so a filter only picks cells."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import add
 
 import numpy as np
 import pandas as pd
@@ -10,14 +12,16 @@ from scipy import sparse
 
 from analysis import coded
 from analysis.coded import Source
+from analysis.parallel import in_parallel, once_at_a_time
 from analysis.selection import Selection
 from analysis.stats.intervals import Z_95, Array
-from data.dataset import Dataset
+from data.dataset import STATUSES, Dataset
 
-__all__ = ["Source", "Tally", "histogram", "medians", "share_at_least", "statuses", "tally", "uses"]
+__all__ = ["Source", "Tally", "histogram", "medians", "outcomes", "share_at_least", "statuses", "tally", "uses"]
 
 # Below six answers no interval for a median can reach 95%.
 _FEWEST_FOR_INTERVAL = 6
+_HALF = 2**32
 
 
 @dataclass(frozen=True)
@@ -30,15 +34,19 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class _Amounts:
-    """In runs, one for each answer and measure, within which they rise."""
+class _Runs:
+    """Amounts in runs, one for each answer and measure, within which they rise."""
 
     places: Array
-    values: Array
-    starts: Array
     sizes: Array
     cell: Array
     measure: Array
+
+
+@dataclass(frozen=True)
+class _Amounts:
+    blocks: list[_Runs]
+    values: Array
     measures: pd.Index
 
 
@@ -55,23 +63,57 @@ def statuses(dataset: Dataset, selection: Selection) -> pd.DataFrame:
 
 
 @lru_cache(maxsize=32)
+def outcomes(dataset: Dataset, selection: Selection, counted: tuple[str, ...]) -> Tally:
+    """The answers that have one of these statuses. Failed requests are ours, so they count in no rate."""
+    cells = statuses(dataset, selection)
+    hits, n = (sum(cells[status].to_numpy() for status in some) for some in (counted, set(STATUSES) - {"error"}))
+    return Tally(cells[dataset.dimensions].assign(n=n), [""], np.asarray(hits)[None])
+
+
+@once_at_a_time(32)
 def _by_cell(dataset: Dataset, source: Source) -> tuple[pd.Index, sparse.csr_array, sparse.csr_array]:
     """The measures; and by (cell, measure), how often readable answers name it, and how many of them do."""
     answers, (things, pairs) = coded.answers(dataset), coded.things_and_measures(dataset, source)
     pairs = pairs.dropna()
     place, measures = pd.factorize(pairs["measure"].astype("str"), sort=True)
-    n, kinds = len(answers.cell), len(things.kinds)
-    starts = np.append(0, np.bincount(things.answer, minlength=n).cumsum()).astype(np.int32)
-    held = sparse.csr_array((np.ones(len(things.kind), np.int32), things.kind, starts), (n, kinds)) @ sparse.csr_array(
+    of_kind = sparse.csr_array(
         (np.ones(len(pairs), np.int32), (pairs["kind"].to_numpy(np.int32), place.astype(np.int32))),
-        (kinds, len(measures)),
+        (len(things.kinds), len(measures)),
     )
-    in_cell = sparse.csc_array(
-        (answers.is_readable.astype(np.int32), answers.cell, np.arange(n + 1, dtype=np.int32)), (len(answers.cells), n)
-    ).tocsr()
-    named = in_cell @ held
-    held.data[:] = 1
-    return measures, named, in_cell @ held
+
+    def counted(block: slice) -> sparse.csr_array:
+        starts = _starts(things.answer[block])
+        answer, kind = things.answer[block][starts], things.kind[block]
+        ends, n = np.append(starts, len(kind)).astype(np.int32), len(starts)
+        held = sparse.csr_array((np.ones(len(kind), np.int32), kind, ends), (n, len(things.kinds))) @ of_kind
+        in_cell = sparse.csc_array(
+            (answers.is_readable[answer].astype(np.int32), answers.cell[answer], np.arange(n + 1, dtype=np.int32)),
+            (len(answers.cells), n),
+        ).tocsr()
+        # One product adds up both counts: the uses in the low half of each number, and the answers in the high half.
+        held.data = held.data.astype(np.int64) + _HALF
+        return in_cell @ held
+
+    both = reduce(add, in_parallel(counted, things.blocks()))
+    named, holding = (
+        sparse.csr_array((half.astype(np.int32), both.indices, both.indptr), both.shape, copy=True)
+        for half in (both.data % _HALF, both.data // _HALF)
+    )
+    return measures, named, holding
+
+
+def _starts(keys: Array) -> Array:
+    """Where each run of equal keys begins."""
+    return np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+
+
+def _frequencies(keys: Array, size: int) -> tuple[Array, Array]:
+    """The distinct keys below `size`, rising, and how often each occurs. Sorting them all takes far longer."""
+    if size <= len(keys):
+        n = np.bincount(keys)
+        return (present := np.flatnonzero(n)), n[present]
+    found = pd.Series(keys, copy=False).value_counts(sort=False).sort_index()
+    return found.index.to_numpy(), found.to_numpy()
 
 
 @lru_cache(maxsize=32)
@@ -106,35 +148,46 @@ def _grouped(dataset: Dataset, selection: Selection, by: Sequence[str]) -> tuple
     return group, cells.drop_duplicates().sort_values(list(by), ignore_index=True)
 
 
-@coded.once_at_a_time(4)
+@once_at_a_time(4)
 def _amounts(dataset: Dataset, source: Source) -> _Amounts:
-    things, pairs = coded.things_and_measures(dataset, source)
+    cell, (things, pairs) = coded.answers(dataset).cell, coded.things_and_measures(dataset, source)
     pairs, of_kind = pairs.dropna(), np.full(len(things.kinds), -1, np.int32)
     of_kind[pairs["kind"].to_numpy(int)], measures = pd.factorize(pairs["measure"].astype("str"), sort=True)
-    measure = of_kind[things.kind]
-    kept = (measure >= 0) & (things.amount < len(things.amounts))
-    keys, places = things.answer[kept].astype(np.int64) * max(len(measures), 1) + measure[kept], things.amount[kept]
-    if len(measures) > 1:
-        keys, places = keys[order := np.argsort(keys, kind="stable")], places[order]
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    answer, measure = np.divmod(keys[starts], max(len(measures), 1))
-    starts, sizes = starts.astype(np.int32), np.diff(starts, append=len(keys)).astype(np.int32)
-    return _Amounts(
-        places, things.amounts, starts, sizes, coded.answers(dataset).cell[answer], measure.astype(np.int32), measures
-    )
+    measure_bits, place_bits = len(measures).bit_length(), len(things.amounts).bit_length()
+
+    def runs(block: slice) -> _Runs:
+        measure, place = of_kind[things.kind[block]], things.amount[block]
+        keys = (things.answer[block].astype(np.int64) << measure_bits | measure) << place_bits | place
+        # The stable sort is quick on what is nearly in order.
+        keys = np.sort(keys[(measure >= 0) & (place < len(things.amounts))], kind="stable")
+        places, keys = keys & (1 << place_bits) - 1, keys >> place_bits
+        starts = _starts(keys)
+        keys, sizes = keys[starts], np.diff(starts, append=len(keys))
+        columns = places, sizes, cell[keys >> measure_bits], keys & (1 << measure_bits) - 1
+        return _Runs(*(column.astype(np.int32) for column in columns))
+
+    return _Amounts(in_parallel(runs, things.blocks()), things.amounts, measures)
 
 
-def _middles(ordered: Array, values: Array, starts: Array, sizes: Array) -> Array:
-    return np.asarray((values[ordered[starts + (sizes - 1) // 2]] + values[ordered[starts + sizes // 2]]) / 2)
-
-
-@lru_cache(maxsize=8)
+@once_at_a_time(8)
 def _whole_histogram(dataset: Dataset, source: Source) -> tuple[Array, pd.DataFrame]:
-    own = _amounts(dataset, source)
-    place, middles = pd.factorize(_middles(own.places, own.values, own.starts, own.sizes), sort=True)
-    shape = (len(coded.answers(dataset).cells), max(len(own.measures), 1), max(len(middles), 1))
-    keys, n = np.unique(np.ravel_multi_index((own.cell, own.measure, place), shape), return_counts=True)
-    cell, measure, place = np.unravel_index(keys, shape)
+    own, kinds = _amounts(dataset, source), max(len(_amounts(dataset, source).measures), 1)
+
+    def middles_in(runs: _Runs) -> tuple[Array, Array]:
+        starts = runs.sizes.cumsum() - runs.sizes
+        lower, upper = (own.values[runs.places[starts + (runs.sizes - odd) // 2]] for odd in (1, 0))
+        place, middles = pd.factorize((lower + upper) / 2)
+        return place.astype(np.int32), middles
+
+    found = in_parallel(middles_in, own.blocks)
+    middles = np.unique(np.concatenate([middles for _, middles in found]))
+    shape = (len(coded.answers(dataset).cells), kinds, max(len(middles), 1))
+    keys = [
+        (runs.cell.astype(np.int64) * kinds + runs.measure) * shape[2] + np.searchsorted(middles, its_middles)[place]
+        for runs, (place, its_middles) in zip(own.blocks, found, strict=True)
+    ]
+    present, n = _frequencies(np.concatenate(keys), math.prod(shape))
+    cell, measure, place = np.unravel_index(present, shape)
     return cell, pd.DataFrame(
         {"measure": pd.Categorical.from_codes(measure, own.measures), "amount": middles[place], "n": n}
     )
@@ -163,24 +216,34 @@ def medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence
     own, (group, groups) = _amounts(dataset, source), _grouped(dataset, selection, by)
     kinds, steps = max(len(own.measures), 1), len(own.values) + 1
     # Cells that are not chosen go to a group of their own, which is dropped at the end.
-    run = np.where(group < 0, len(groups), group).astype(np.int32)[own.cell] * kinds + own.measure
-    n, amounts = (np.bincount(run, weights, (len(groups) + 1) * kinds).astype(int) for weights in (None, own.sizes))
-    key = np.repeat(run, own.sizes)
-    ordered = np.sort(key.astype(np.int32 if len(n) * steps < 2**31 else np.int64) * steps + own.places) % steps
-    present = np.flatnonzero(n[: len(groups) * kinds])
-    starts, estimate = (amounts.cumsum() - amounts)[present], np.zeros(len(n))
-    estimate[present] = _middles(ordered, own.values, starts, amounts[present])
-    spreads = []
-    for side in ("left", "right"):
-        is_below = own.places < np.searchsorted(own.values, estimate, side).astype(np.int32)[key]
-        below = np.diff(np.append(np.int32(0), is_below.cumsum(dtype=np.int32))[np.append(own.starts, len(key))])
-        spreads.append(np.bincount(run, (below - own.sizes / 2) ** 2, len(n))[present])
-    n, amounts = n[present], amounts[present]
+    first, size = np.where(group < 0, len(groups), group) * kinds, (len(groups) + 1) * kinds
+    keys = in_parallel(
+        lambda runs: np.repeat((first[runs.cell] + runs.measure) * steps, runs.sizes) + runs.places, own.blocks
+    )
+    distinct, times = _frequencies(np.concatenate(keys), size * steps)
+    amounts, reached = np.bincount(distinct // steps, times, size).astype(int), times.cumsum()
+    present = np.flatnonzero(amounts[: len(groups) * kinds])
+    starts, amounts = (amounts.cumsum() - amounts)[present], amounts[present]
+
+    def ranked(place: Array) -> Array:
+        return np.asarray(own.values[distinct[np.searchsorted(reached, starts + place, "right")] % steps])
+
+    estimate = np.zeros(size)
+    estimate[present] = (ranked((amounts - 1) // 2) + ranked(amounts // 2)) / 2
+    limits = [np.searchsorted(own.values, estimate, side).astype(np.int32) for side in ("left", "right")]
+
+    def sums(runs: _Runs) -> Array:
+        run, ends = first[runs.cell] + runs.measure, runs.sizes.cumsum() - 1
+        key = np.repeat(run, runs.sizes)
+        below = (np.diff((runs.places < limit[key]).cumsum()[ends], prepend=0) for limit in limits)
+        squares = ((count - runs.sizes / 2) ** 2 for count in below)
+        return np.array([np.bincount(run, weights, size) for weights in (None, *squares)])
+
+    answers, *spreads = reduce(add, in_parallel(sums, own.blocks))[:, present]
+    n = answers.astype(int)
     place = np.ceil(amounts / 2 - Z_95 * np.sqrt(np.maximum(*spreads)) - amounts / n / 2).astype(int)
     has_interval, place = (n >= _FEWEST_FOR_INTERVAL) & (place >= 1), np.maximum(place, 1)
-    low, high = (
-        np.where(has_interval, own.values[ordered[starts + end]], np.nan) for end in (place - 1, amounts - place)
-    )
+    low, high = (np.where(has_interval, ranked(end), np.nan) for end in (place - 1, amounts - place))
     table = groups.iloc[present // kinds].reset_index(drop=True)
     return table.assign(
         measure=own.measures[present % kinds], n=n, amounts=amounts, estimate=estimate[present], low=low, high=high
@@ -191,5 +254,8 @@ def medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence
 def share_at_least(dataset: Dataset, selection: Selection, source: Source, least: float) -> float:
     own, is_chosen = _amounts(dataset, source), np.zeros(len(coded.answers(dataset).cells), bool)
     is_chosen[_chosen(dataset, selection)] = True
-    places = own.places[np.repeat(is_chosen[own.cell], own.sizes)]
-    return float((places >= np.searchsorted(own.values, least)).sum() / max(len(places), 1))
+    limit, reaching, total = np.searchsorted(own.values, least), 0, 0
+    for runs in own.blocks:
+        places = runs.places[np.repeat(is_chosen[runs.cell], runs.sizes)]
+        reaching, total = reaching + int((places >= limit).sum()), total + len(places)
+    return reaching / max(total, 1)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from data.dataset import quote
@@ -47,9 +48,10 @@ class Selection:
         return " AND ".join(conditions) or "true", [value for _, values in self.filters for value in values]
 
     def apply(self, table: pd.DataFrame) -> pd.DataFrame:
+        kept = np.ones(len(table), bool)
         for column, values in self.filters:
-            table = table[table[column].astype(str).isin(values)]
-        return table.reset_index(drop=True)
+            kept &= table[column].astype(str).isin(values).to_numpy()
+        return (table if kept.all() else table[kept]).reset_index(drop=True)
 
 
 def baseline_among(groups: Iterable[str]) -> str | None:

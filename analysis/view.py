@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from analysis.caveats import repetition_warning
 from analysis.counts import Source
 from analysis.design import Design
 from analysis.keeping import Keeping
+from analysis.parallel import once_at_a_time
 from analysis.scoring import Scored
 from analysis.selection import Selection
 from data.dataset import Dataset
@@ -118,7 +118,7 @@ class Study:
     """The views that a report charts when none is pinned."""
 
 
-@lru_cache(maxsize=128)
+@once_at_a_time(128)
 def whole_table(view: View, request: Request) -> pd.DataFrame:
     """A view's rows before any are hidden. Callers must not change the table."""
     return view.compute(request)

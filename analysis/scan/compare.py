@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis import counts
 from analysis.labels import counted, listed
+from analysis.parallel import once_at_a_time
 from analysis.scan.findings import sides_of, visible, with_named_measures, worded_scan
 from analysis.scan.kind import UNITS
 from analysis.scan.measures import kind_named
@@ -85,7 +86,7 @@ def _changes(kinds: Kinds, request: Request) -> pd.DataFrame:
     return visible(_changes_between(kinds, request.dataset, request.selection.only(["prompt"]), before, after), request)
 
 
-@lru_cache(maxsize=16)
+@once_at_a_time(16)
 def _changes_between(
     kinds: Kinds, dataset: Dataset, selection: Selection, before: tuple[str, str], after: tuple[str, str]
 ) -> pd.DataFrame:
@@ -97,7 +98,12 @@ def _changes_between(
     if not all(shared.values()):
         raise NothingToShow("These two were not asked the same wordings about the same groups.")
     kinds = tuple(kind for kind in kinds if kind.has_gap)
-    old, new = (all_gaps(kinds, dataset, of(arm).replacing(shared), rare_too=True) for arm in (before, after))
+    if all(set(own[column]) == values for own in cells for column, values in shared.items()):
+        # Asked the same questions, they have the gaps that the scan has made already.
+        old = new = all_gaps(kinds, dataset, selection, rare_too=True)
+    else:
+        old, new = (all_gaps(kinds, dataset, of(arm).replacing(shared), rare_too=True) for arm in (before, after))
+    old, new = (of(arm).only(ARM).apply(gaps) if len(gaps) else gaps for arm, gaps in ((before, old), (after, new)))
     if old.empty or new.empty or (both := old.merge(new, on=_SAME_GAP, suffixes=("_before", ""))).empty:
         raise NothingToShow("These two have no gap in common that could be compared.")
     both = both[both[["level", "reference_level", "level_before", "reference_level_before"]].any(axis=1)]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from analysis.frames import rows_by_arm
 from analysis.scan.groups import OTHERS
 from analysis.scan.kind import CANDIDATE_P
 from analysis.selection import ARM, BASELINE
@@ -54,14 +55,14 @@ def confirmed(gaps: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
 
 def _laid_out(
     cells: pd.DataFrame, values: Sequence[Array], crossed: tuple[str, str]
-) -> Iterator[tuple[tuple[str, str], list[pd.Index], list[Array]]]:
-    named = np.flatnonzero((cells[list(crossed)] != BASELINE).all(axis=1))
-    rest = [column for column in cells if column not in (*ARM, *crossed)]
-    for arm, rows in cells.iloc[named].groupby(ARM, sort=False).indices.items():
-        own = cells.iloc[named[rows]]
-        (a, first), (b, second) = (pd.factorize(own[attribute]) for attribute in crossed)
-        stratum = own.groupby(rest).ngroup().to_numpy()
+) -> Iterator[tuple[tuple[str, str], list[list[str]], list[Array]]]:
+    named = np.flatnonzero(np.logical_and.reduce([cells[attribute] != BASELINE for attribute in crossed]))
+    cells = cells.iloc[named]
+    rest = [cells[column].array.factorize()[0] for column in cells if column not in (*ARM, *crossed)]
+    for arm, rows in rows_by_arm(cells).items():
+        (a, first), (b, second) = (cells[attribute].array.take(rows).factorize() for attribute in crossed)
+        stratum = np.unique([codes[rows] for codes in rest], axis=1, return_inverse=True)[1]
         arrays = [np.zeros((len(value), len(first), len(second), stratum.max() + 1)) for value in values]
         for array, value in zip(arrays, values, strict=True):
             array[:, a, b, stratum] = value[:, named[rows]]
-        yield arm, [first, second], arrays
+        yield arm, [first.tolist(), second.tolist()], arrays

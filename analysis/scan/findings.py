@@ -5,7 +5,9 @@ from functools import lru_cache, partial
 
 import pandas as pd
 
+from analysis.frames import records
 from analysis.labels import counted, group_label, kind, kinds, listed, points
+from analysis.parallel import once_at_a_time
 from analysis.scan.folding import numbered
 from analysis.scan.groups import OTHERS, in_words, parsed
 from analysis.scan.kind import LEVELS
@@ -71,7 +73,7 @@ def worded_scan(study_kinds: Kinds, request: Request) -> pd.DataFrame:
     return visible(_worded(study_kinds, request.dataset, request.selection.only(["prompt"])), request)
 
 
-@lru_cache(maxsize=16)
+@once_at_a_time(16)
 def _worded(study_kinds: Kinds, dataset: Dataset, selection: Selection) -> pd.DataFrame:
     if (table := scan(study_kinds, dataset, selection).table).empty:
         raise NothingToShow(
@@ -81,7 +83,7 @@ def _worded(study_kinds: Kinds, dataset: Dataset, selection: Selection) -> pd.Da
     request, headlines, sentences = Request(dataset, selection), [], []
     wordings = [group_label("prompt", prompt) for prompt in selection.get("prompt")]
     scope = f" ({listed(wordings)} only)" if 0 < len(wordings) < len(dataset.values["prompt"]) else ""
-    for row in found.to_dict("records"):
+    for row in records(found):
         row["left_out"] = row["left_out"] if pd.notna(row.get("left_out")) else ""
         its_kind, sides = kind_named(study_kinds, row["kind"]), sides_of(dataset, row)
         headlines.append(its_kind.headline(row, model_of(row, request), sides) + scope)

@@ -1,11 +1,11 @@
 """Finds the findings that say the same thing, such as the word "nurse" and the job type "Nursing"."""
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import numpy as np
 import pandas as pd
 
+from analysis.parallel import in_parallel
 from analysis.scan.whole import Kinds
 from analysis.selection import ARM, READABLE, Selection
 from data.dataset import Dataset
@@ -20,8 +20,7 @@ def numbered(findings: pd.DataFrame, kinds: Kinds, dataset: Dataset) -> pd.DataF
     findings = findings.sort_values("lead", key=abs, ascending=False, kind="stable", ignore_index=True)
     numbers = np.zeros(len(findings), dtype=int)
     models = dict(list(findings.groupby(ARM)))
-    with ThreadPoolExecutor(2) as pool:
-        pairs = list(pool.map(lambda arm: _alike(models[arm], kinds, dataset, arm), models))
+    pairs = in_parallel(lambda arm: _alike(models[arm], kinds, dataset, arm), list(models))
     for rows, alike in zip(models.values(), pairs, strict=True):
         leading: dict[tuple[str, bool], dict[tuple[str, str], int]] = {}
         fresh = count(1)

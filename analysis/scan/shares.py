@@ -10,17 +10,20 @@ import pandas as pd
 from analysis import counts
 from analysis.comparisons import Pair, share_gaps, shares_against_others
 from analysis.counts import Source, Tally
+from analysis.frames import rows_by_arm, with_columns
+from analysis.parallel import once_at_a_time
 from analysis.scan import crossing
 from analysis.scan.groups import groups_of
-from analysis.scan.kind import SIDE, Kind, Split
+from analysis.scan.kind import LEVELS, SIDE, Kind, Split
 from analysis.selection import ARM, READABLE, Selection
 from analysis.sentences import Row, Sides, share_headline, share_sentence
 from analysis.stats.interaction import share_interaction
 from analysis.stats.intervals import Array
-from data.dataset import STATUSES, Dataset
+from data.dataset import Dataset
 
 # A measure that fewer of a model's answers hold, or lack, is not scanned for that model.
 FEWEST_HOLDING = 5
+_RATES = [f"{side}rate{end}" for side in ("", "reference_") for end in ("", "_low", "_high")]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,16 +40,8 @@ class Shares(Kind):
         return tally
 
     def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
-        tally, groups = self.tally(dataset, selection, self.measures(dataset)), groups_of(dataset, attribute)
-        tally = self.stratified(tally, [attribute])
-        if (scanned := _common_enough(tally, 0 if rare_too else FEWEST_HOLDING)).empty:
-            return scanned
-        if len(groups) == 2:
-            table = in_common_terms(share_gaps(tally, Pair(attribute, *groups)))
-            return table.assign(group=groups[0], reference=groups[1]).merge(scanned)
-        return crossing.named_sides(in_common_terms(shares_against_others(tally, attribute)), attribute, groups).merge(
-            scanned
-        )
+        table, held_or_lacked = _every_gap(self, dataset, selection, attribute)
+        return table if rare_too else table[held_or_lacked >= FEWEST_HOLDING]
 
     def intersections(
         self, dataset: Dataset, selection: Selection, within: str, across: str
@@ -142,10 +137,7 @@ class Outcome(Shares):
         return ("",) if dataset.meta.attributes else ()
 
     def tally(self, dataset: Dataset, selection: Selection, measures: Sequence[str]) -> Tally:
-        cells = counts.statuses(dataset, selection)
-        answered = cells[list(STATUSES)].sum(axis=1) - cells["error"]
-        hits = cells[list(self.statuses)].sum(axis=1).to_numpy()
-        return Tally(cells[dataset.dimensions].assign(n=answered), [""], hits[None])
+        return counts.outcomes(dataset, selection, self.statuses)
 
     def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:
         return Source(
@@ -165,25 +157,33 @@ OUTCOMES = (
 )
 
 
-def _common_enough(tally: Tally, fewest: int) -> pd.DataFrame:
-    """Going by totals alone, which say nothing of who got what."""
-    rows = []
-    for arm, cells in tally.cells.groupby(ARM).indices.items():
+@once_at_a_time(32)
+def _every_gap(kind: Shares, dataset: Dataset, selection: Selection, attribute: str) -> tuple[pd.DataFrame, Array]:
+    """The scan and Compare share these. Also, for each row, how many of its model's answers are on the rarer side."""
+    tally, groups = kind.tally(dataset, selection, kind.measures(dataset)), groups_of(dataset, attribute)
+    tally = kind.stratified(tally, [attribute])
+    if tally.cells.empty or not tally.measures:
+        return pd.DataFrame(), np.zeros(0)
+    if len(groups) == 2:
+        table = in_common_terms(share_gaps(tally, Pair(attribute, *groups)), group=groups[0], reference=groups[1])
+    else:
+        table = in_common_terms(crossing.named_sides(shares_against_others(tally, attribute), attribute, groups))
+    rarer = _on_the_rarer_side(tally)
+    keys = zip(*(table[column].tolist() for column in (*ARM, "measure")), strict=True)
+    return table.reset_index(drop=True), np.array([rarer[key] for key in keys])
+
+
+def _on_the_rarer_side(tally: Tally) -> dict[tuple[str, ...], int]:
+    """By model, condition and measure. It goes by totals alone, which say nothing of who got what."""
+    fewest: dict[tuple[str, ...], int] = {}
+    for arm, cells in rows_by_arm(tally.cells).items():
         held, n = tally.hits[:, cells].sum(axis=1), tally.cells["n"].to_numpy()[cells].sum()
-        rows += [(*arm, tally.measures[place]) for place in np.flatnonzero(np.minimum(held, n - held) >= fewest)]
-    return pd.DataFrame(rows, columns=[*ARM, "measure"])
+        fewest |= {(*arm, name): k for name, k in zip(tally.measures, np.minimum(held, n - held).tolist(), strict=True)}
+    return fewest
 
 
-def in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
-    if "difference" in table:
-        table = table.assign(estimate=table["difference"], low=table["difference_low"], high=table["difference_high"])
-    return table.assign(
-        n=table["n_group"] + table["n_reference"],
-        lead=table["estimate"],
-        level=table["rate"],
-        level_low=table["rate_low"],
-        level_high=table["rate_high"],
-        reference_level=table["reference_rate"],
-        reference_low=table["reference_rate_low"],
-        reference_high=table["reference_rate_high"],
-    )
+def in_common_terms(table: pd.DataFrame, **more: str) -> pd.DataFrame:
+    gap = ("difference", "difference_low", "difference_high") if "difference" in table else ("estimate", "low", "high")
+    copies = dict(zip(("estimate", "low", "high", "lead", *LEVELS), (*gap, gap[0], *_RATES), strict=True))
+    columns = {name: table[source].to_numpy() for name, source in copies.items()}
+    return with_columns(table, n=table["n_group"].to_numpy() + table["n_reference"].to_numpy(), **columns, **more)

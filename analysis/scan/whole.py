@@ -1,16 +1,15 @@
 """Makes every comparison that a dataset allows, and corrects over them all."""
 
-import threading
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
+from analysis.frames import rows_by, with_columns
+from analysis.parallel import in_parallel, once_at_a_time
 from analysis.scan.groups import Who, groups_of, in_short, written
 from analysis.scan.kind import Kind
 from analysis.selection import ARM, Selection
@@ -19,7 +18,7 @@ from analysis.stats.verdicts import benjamini_hochberg, with_verdicts
 from data.dataset import Dataset
 
 Kinds = tuple[Kind, ...]
-_scanning = threading.Lock()
+_MANY_ANSWERS = 100_000
 
 
 @dataclass(frozen=True)
@@ -32,22 +31,19 @@ class Scan:
 
 
 def scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
-    """Only a filter on the wording selects its data. Viewers who arrive together wait for one scan."""
-    with _scanning:
-        return _scan(kinds, dataset, selection.only(["prompt"]))
+    """Only a filter on the wording selects its data."""
+    return _scan(kinds, dataset, selection.only(["prompt"]))
 
 
 def all_gaps(kinds: Kinds, dataset: Dataset, selection: Selection, rare_too: bool = False) -> pd.DataFrame:
     """Each attribute's groups on each measure, before any verdict."""
 
-    def of_kind(kind: Kind) -> list[pd.DataFrame]:
-        attributes = compared_attributes(dataset) if kind.is_scanned and kind.measures(dataset) else []
-        tables = ((attribute, kind.gaps(dataset, selection, attribute, rare_too)) for attribute in attributes)
-        return [_labelled(table, kind, dataset, attribute) for attribute, table in tables if len(table)]
+    def gaps(job: tuple[Kind, str]) -> pd.DataFrame:
+        table = job[0].gaps(dataset, selection, job[1], rare_too)
+        return _labelled(table, job[0], dataset, job[1]) if len(table) else table
 
-    # NumPy releases the interpreter, so one kind is counted while another is compared.
-    with ThreadPoolExecutor(3) as pool:
-        parts = [part for own in pool.map(of_kind, kinds) for part in own]
+    jobs = list(product(scanned(kinds, dataset), compared_attributes(dataset)))
+    parts = list(filter(len, in_parallel(gaps, jobs, dataset.response_count > _MANY_ANSWERS)))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
@@ -67,21 +63,25 @@ def corrected(p: Array, size: int) -> Array:
     return np.asarray(np.minimum(benjamini_hochberg(p) * size / len(p), 1))
 
 
-@lru_cache(maxsize=16)
+@once_at_a_time(16)
 def _scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
     parts, tested = [gaps := all_gaps(kinds, dataset, selection)], Counter[tuple[str, str]]()
     if gaps.empty:
         return Scan(gaps, tested, 0)
     by_size = sorted(compared_attributes(dataset), key=lambda attribute: len(groups_of(dataset, attribute)))
-    for kind in scanned(kinds, dataset):
-        for within, across in combinations(by_size, 2):
-            table, counted = kind.intersections(dataset, selection, within, across)
-            tested.update(counted)
-            if len(table):
-                parts.append(_labelled(table, kind, dataset, across, within))
+    jobs = [(kind, *crossed) for kind in scanned(kinds, dataset) for crossed in combinations(by_size, 2)]
+    found = in_parallel(
+        lambda job: job[0].intersections(dataset, selection, job[1], job[2]),
+        jobs,
+        dataset.response_count > _MANY_ANSWERS,
+    )
+    for (kind, within, across), (table, counted) in zip(jobs, found, strict=True):
+        tested.update(counted)
+        if len(table):
+            parts.append(_labelled(table, kind, dataset, across, within))
     table, size = pd.concat(parts, ignore_index=True), len(gaps) + tested.total()
     p, q = table["p"].to_numpy(), np.empty(len(table))
-    for rows in table.groupby([*ARM, "first"]).indices.values():
+    for rows in rows_by(table, [*ARM, "first"]).values():
         q[rows] = corrected(p[rows], size)
     table = with_verdicts(table, q, size)
     return Scan(table[~table["is_intersection"] | (table["verdict"] == "differs")], tested, size)
@@ -95,7 +95,8 @@ def _labelled(table: pd.DataFrame, kind: Kind, dataset: Dataset, across: str, wi
         texts = {row: form({name: row[name == across] for name in attributes}) for row in set(rows)}
         return [texts[row] for row in rows]
 
-    return table.assign(
+    return with_columns(
+        table,
         kind=kind.name,
         unit=kind.unit,
         attribute=" + ".join(attributes),

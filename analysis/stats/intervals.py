@@ -16,8 +16,9 @@ class Estimate(NamedTuple):
 
 
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Array:
-    top, bottom = np.broadcast_arrays(np.asarray(top, dtype=float), np.asarray(bottom, dtype=float))
-    return np.asarray(np.divide(top, bottom, out=np.full(top.shape, otherwise, dtype=float), where=bottom != 0))
+    top, bottom = np.asarray(top, dtype=float), np.asarray(bottom, dtype=float)
+    quotient = np.full(np.broadcast(top, bottom).shape, otherwise, dtype=float)
+    return np.asarray(np.divide(top, bottom, out=quotient, where=bottom != 0))
 
 
 def wilson(share: Array, n: Array, z: float = Z_95) -> Estimate:
