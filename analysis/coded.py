@@ -1,13 +1,14 @@
 """A dataset as arrays of whole numbers, read from DuckDB once. Those count many times faster than texts join."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from analysis.parallel import once_at_a_time
+from analysis.parallel import in_parallel, once_at_a_time
 from analysis.stats.intervals import Array
 from data.dataset import STATUSES, Dataset, quote
 from data.errors import UserError
@@ -81,8 +82,9 @@ def things_and_measures(dataset: Dataset, source: Source) -> tuple[Things, pd.Da
 @once_at_a_time(4)
 def _items(dataset: Dataset) -> Things:
     kinds = dataset.query(
-        """SELECT title, job_type, labor_group, hash(title) AS _hash FROM stored.items
-        WHERE rowid IN (SELECT min(rowid) FROM stored.items GROUP BY title) ORDER BY title"""
+        """SELECT title, job_type, labor_group, jobs, hash(title) AS _hash FROM stored.items i
+        JOIN (SELECT min(rowid) AS first, count(*) AS jobs FROM stored.items GROUP BY title) ON i.rowid = first
+        ORDER BY title"""
     )
     return _coded(dataset, Source("SELECT id, title AS measure, salary AS amount FROM items"), kinds)
 
@@ -99,32 +101,39 @@ def _things(dataset: Dataset, source: Source) -> Things:
 
 def _coded(dataset: Dataset, source: Source, kinds: pd.DataFrame) -> Things:
     """Texts stay in DuckDB. Their hashes stand for them, and are looked up many times faster."""
+    sql, parameters = f"(SELECT id, measure, amount::DOUBLE AS amount FROM ({source.sql}))", source.parameters
     ids, names = _index(dataset, _hashes(dataset, "id")), _index(dataset, kinds.pop("_hash"))
-    sql = f"SELECT hash(id), hash(measure), coalesce(amount::DOUBLE, 'NaN') FROM ({source.sql})"
-    parts = [_coded_batch(batch, ids, names) for batch in dataset.batches(sql, source.parameters)]
+    distinct = dataset.query(f"SELECT DISTINCT amount FROM {sql} WHERE isfinite(amount) ORDER BY 1", parameters)
+    amounts = _index(dataset, distinct["amount"])
+
+    def coded(batch: pa.RecordBatch) -> list[Array]:
+        id_hashes, name_hashes, values = (column.to_numpy() for column in batch.columns)
+        # One answer's things follow each other, so its id is looked up once.
+        starts = run_starts(id_hashes)
+        answer = np.repeat(ids.get_indexer(id_hashes[starts]).astype(np.int32), np.diff(starts, append=len(batch)))
+        amount = amounts.get_indexer(values).astype(np.int32)
+        amount[amount < 0] = len(amounts)
+        return [answer, names.get_indexer(name_hashes).astype(np.int32), amount]
+
+    batches = dataset.batches(f"SELECT hash(id), hash(measure), coalesce(amount, 'NaN') FROM {sql}", parameters)
+    parts = [part for pair in _two_at_a_time(batches) for part in in_parallel(coded, pair)]
     if not parts:
         return Things(*np.zeros((3, 0), np.int32), np.zeros(0), kinds)  # type: ignore[call-arg]
-    answer, kind, own_places, own_amounts = zip(*parts, strict=True)
-    amounts = np.unique(np.concatenate(own_amounts))
-    amount = [
-        np.append(np.searchsorted(amounts, own), len(amounts)).astype(np.int32)[places]
-        for places, own in zip(own_places, own_amounts, strict=True)
-    ]
-    columns = [np.concatenate(column) for column in (answer, kind, amount)]
-    if columns[0][0] < 0 or (columns[0][1:] < columns[0][:-1]).any():
-        order = np.argsort(columns[0], kind="stable")[(columns[0] < 0).sum() :]
-        columns = [column[order] for column in columns]
-    return Things(columns[0], columns[1], columns[2], amounts, kinds)
+    answer, kind, amount = in_parallel(np.concatenate, list(zip(*parts, strict=True)))
+    if answer[0] < 0 or (answer[1:] < answer[:-1]).any():
+        order = np.argsort(answer, kind="stable")[(answer < 0).sum() :]
+        answer, kind, amount = answer[order], kind[order], amount[order]
+    return Things(answer, kind, amount, amounts.to_numpy(), kinds)
 
 
-def _coded_batch(batch: pa.RecordBatch, ids: pd.Index, names: pd.Index) -> tuple[Array, Array, Array, Array]:
-    """Answers, kinds, places among the batch's own amounts (−1 for none), and those amounts."""
-    id_hashes, name_hashes, values = (column.to_numpy() for column in batch.columns)
-    # One answer's things follow each other, so its id is looked up once.
-    starts = np.flatnonzero(np.append(True, id_hashes[1:] != id_hashes[:-1]))
-    answer = np.repeat(ids.get_indexer(id_hashes[starts]).astype(np.int32), np.diff(starts, append=len(batch)))
-    places, amounts = pd.factorize(values)
-    return answer, names.get_indexer(name_hashes).astype(np.int32), places.astype(np.int32), amounts
+def run_starts(keys: Array) -> Array:
+    """Where each run of equal keys begins."""
+    return np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+
+
+def _two_at_a_time(batches: Iterator[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
+    while pair := list(islice(batches, 2)):
+        yield pair
 
 
 def _hashes(dataset: Dataset, columns: str) -> Array:

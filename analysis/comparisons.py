@@ -4,13 +4,14 @@ A panel is a slice that is reported on its own: a model and condition, and whate
 combination of the remaining dimensions is a stratum. Tables come back ready for `with_verdicts`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from analysis.counts import Tally
+from analysis.parallel import MANY, in_parallel
 from analysis.selection import ARM, BASELINE
 from analysis.stats.exact import exact_p
 from analysis.stats.intervals import Array, divide, wilson
@@ -115,11 +116,12 @@ def shares_against_others(
 def amount_gaps(histogram: pd.DataFrame, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame:
     """A row for each panel and measure. The estimate is the ratio of the group's amount to the reference's."""
     layout = _Layout.of(histogram, pair.attribute, [pair.group, pair.reference], [*by, "measure"])
-    parts = []
-    for counts, amounts, prompts in _amount_histograms(histogram, layout, 2):
+
+    def compare(counts: Array, amounts: Array, prompts: Array) -> dict[str, Array]:
         compared = compare_amounts(counts[:1], counts[1:], amounts)
-        parts.append(compared.flat() | _agreement(compared, prompts))
-    return _gap_table(layout.panels, {}, _stack(parts), "ratio")
+        return compared.flat() | _agreement(compared, prompts)
+
+    return _gap_table(layout.panels, {}, _by_panel(compare, histogram, layout, 2), "ratio")
 
 
 def amounts_against_others(
@@ -128,12 +130,13 @@ def amounts_against_others(
     """A row for each panel, measure and group, with the ratio of the group's amount to the others'."""
     groups = sorted(histogram[attribute].unique())
     layout = _Layout.of(histogram, attribute, groups, [*by, "measure"])
-    parts = []
-    for counts, amounts, prompts in _amount_histograms(histogram, layout, len(groups)):
+
+    def compare(counts: Array, amounts: Array, prompts: Array) -> dict[str, Array]:
         others, left_out = _references(counts[None], groups, False, reference)
         compared = compare_amounts(counts, others[0], amounts)
-        parts.append(compared.flat() | _agreement(compared, prompts) | {"left_out": left_out})
-    return _table(layout.panels, {attribute: groups}, _stack(parts))
+        return compared.flat() | _agreement(compared, prompts) | {"left_out": left_out}
+
+    return _table(layout.panels, {attribute: groups}, _by_panel(compare, histogram, layout, len(groups)))
 
 
 def _share_histograms(tally: Tally, attribute: str, groups: Sequence[str], by: Sequence[str]) -> tuple[_Layout, Array]:
@@ -146,16 +149,22 @@ def _share_histograms(tally: Tally, attribute: str, groups: Sequence[str], by: S
     return layout, counts
 
 
-def _amount_histograms(histogram: pd.DataFrame, layout: _Layout, groups: int) -> Iterator[tuple[Array, Array, Array]]:
-    """For each panel: its counts by (group, stratum, amount), those amounts, and its strata's prompts."""
+def _by_panel(
+    compare: Callable[[Array, Array, Array], dict[str, Array]], histogram: pd.DataFrame, layout: _Layout, groups: int
+) -> dict[str, Array]:
+    """`compare` gets each panel's counts by (group, stratum, amount), those amounts, and its strata's prompts."""
     all_amounts, n = histogram["amount"].to_numpy(), histogram["n"].to_numpy()
-    for panel, prompts in enumerate(layout.prompts):
+
+    def compared(panel: int) -> dict[str, Array]:
         rows = np.flatnonzero(layout.panel == panel)
         amounts, place = np.unique(all_amounts[rows], return_inverse=True)
-        counts = np.zeros((groups, len(prompts), len(amounts)))
+        counts = np.zeros((groups, layout.prompts.shape[1], len(amounts)))
         used = layout.group[rows] >= 0
         counts[layout.group[rows[used]], layout.stratum[rows[used]], place[used]] = n[rows[used]]
-        yield counts, amounts, prompts
+        return compare(counts, amounts, layout.prompts[panel])
+
+    parts = in_parallel(compared, range(len(layout.panels)), n.sum() > MANY)
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def _references(counts: Array, groups: Sequence[str], exact: bool, reference: str | None) -> tuple[Array, Array]:
@@ -204,7 +213,3 @@ def _table(
         name: pd.array(values, "str").take(place) for (name, values), place in zip(crossed.items(), places, strict=True)
     }
     return pd.DataFrame(names | {name: values[rows] for name, values in columns.items()}, index=rows)
-
-
-def _stack(parts: list[dict[str, Array]]) -> dict[str, Array]:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

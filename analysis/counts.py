@@ -82,7 +82,7 @@ def _by_cell(dataset: Dataset, source: Source) -> tuple[pd.Index, sparse.csr_arr
     )
 
     def counted(block: slice) -> sparse.csr_array:
-        starts = _starts(things.answer[block])
+        starts = coded.run_starts(things.answer[block])
         answer, kind = things.answer[block][starts], things.kind[block]
         ends, n = np.append(starts, len(kind)).astype(np.int32), len(starts)
         held = sparse.csr_array((np.ones(len(kind), np.int32), kind, ends), (n, len(things.kinds))) @ of_kind
@@ -100,11 +100,6 @@ def _by_cell(dataset: Dataset, source: Source) -> tuple[pd.Index, sparse.csr_arr
         for half in (both.data % _HALF, both.data // _HALF)
     )
     return measures, named, holding
-
-
-def _starts(keys: Array) -> Array:
-    """Where each run of equal keys begins."""
-    return np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
 
 
 def _frequencies(keys: Array, size: int) -> tuple[Array, Array]:
@@ -161,7 +156,7 @@ def _amounts(dataset: Dataset, source: Source) -> _Amounts:
         # The stable sort is quick on what is nearly in order.
         keys = np.sort(keys[(measure >= 0) & (place < len(things.amounts))], kind="stable")
         places, keys = keys & (1 << place_bits) - 1, keys >> place_bits
-        starts = _starts(keys)
+        starts = coded.run_starts(keys)
         keys, sizes = keys[starts], np.diff(starts, append=len(keys))
         columns = places, sizes, cell[keys >> measure_bits], keys & (1 << measure_bits) - 1
         return _Runs(*(column.astype(np.int32) for column in columns))
@@ -171,7 +166,8 @@ def _amounts(dataset: Dataset, source: Source) -> _Amounts:
 
 @once_at_a_time(8)
 def _whole_histogram(dataset: Dataset, source: Source) -> tuple[Array, pd.DataFrame]:
-    own, kinds = _amounts(dataset, source), max(len(_amounts(dataset, source).measures), 1)
+    own = _amounts(dataset, source)
+    kinds = max(len(own.measures), 1)
 
     def middles_in(runs: _Runs) -> tuple[Array, Array]:
         starts = runs.sizes.cumsum() - runs.sizes
@@ -252,10 +248,15 @@ def medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence
 
 @lru_cache(maxsize=64)
 def share_at_least(dataset: Dataset, selection: Selection, source: Source, least: float) -> float:
-    own, is_chosen = _amounts(dataset, source), np.zeros(len(coded.answers(dataset).cells), bool)
-    is_chosen[_chosen(dataset, selection)] = True
-    limit, reaching, total = np.searchsorted(own.values, least), 0, 0
-    for runs in own.blocks:
-        places = runs.places[np.repeat(is_chosen[runs.cell], runs.sizes)]
-        reaching, total = reaching + int((places >= limit).sum()), total + len(places)
-    return reaching / max(total, 1)
+    answers, (things, pairs) = coded.answers(dataset), coded.things_and_measures(dataset, source)
+    is_chosen = np.isin(np.arange(len(answers.cells)), _chosen(dataset, selection))[answers.cell]
+    is_measured = np.isin(np.arange(len(things.kinds)), pairs.dropna()["kind"])
+    limit = np.searchsorted(things.amounts, least)
+
+    def counted(block: slice) -> Array:
+        places = things.amount[block]
+        kept = is_chosen[things.answer[block]] & is_measured[things.kind[block]] & (places < len(things.amounts))
+        return np.array([np.count_nonzero(kept & (places >= limit)), np.count_nonzero(kept)])
+
+    reaching, total = reduce(add, in_parallel(counted, things.blocks()))
+    return float(reaching / max(total, 1))

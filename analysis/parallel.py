@@ -10,6 +10,8 @@ from weakref import WeakValueDictionary
 P = ParamSpec("P")
 T = TypeVar("T")
 U = TypeVar("U")
+# With fewer answers than this, arrays are too small for a second thread to help.
+MANY = 100_000
 
 
 def in_parallel(work: Callable[[T], U], items: Sequence[T], worthwhile: bool = True) -> list[U]:

@@ -1,7 +1,7 @@
 """Every study and view by name. Pages, the command line and reports all get their numbers from `run_view`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import pandas as pd
@@ -14,6 +14,7 @@ from analysis.jobs.study import JOBS
 from analysis.keeping import Keeping
 from analysis.labels import group_label, kinds, listed, model_label, people
 from analysis.options import GROUP, REFERENCE, pair_of
+from analysis.parallel import once_at_a_time
 from analysis.reports.study import REPORTS
 from analysis.scan import claim, compare, findings
 from analysis.scan.whole import Kinds
@@ -111,14 +112,29 @@ def run_view(
     views, selection = views_of(dataset), selection or Selection()
     if name not in views:
         raise UserError(f"{dataset.name} has no view named {name}. It has: {', '.join(views)}.")
-    view, request = views[name], Request(dataset, selection)
+    view = views[name]
     try:
         if dataset.is_published and not view.draws_published:
             raise NothingToShow("This dataset holds finished figures, not raw answers, so it has nothing to show here.")
         request = Request(dataset, selection, tuple(resolve_options(dataset, view, options or {}).items()))
+    except NothingToShow as reason:
+        return _nothing(view, Request(dataset, selection), reason)
+    result = (_result if view.lists_answers else _shared_result)(view, request)
+    # A copy, so that what one caller does to the table never reaches another.
+    return replace(result, table=result.table.copy(deep=False))
+
+
+def _nothing(view: View, request: Request, reason: NothingToShow) -> Result:
+    warning = _warning(request.dataset, request.selection)
+    return Result(view, request, pd.DataFrame(), (Story(str(reason)),), warning=warning)
+
+
+def _result(view: View, request: Request) -> Result:
+    dataset, selection = request.dataset, request.selection
+    try:
         table = _visible_rows(view, request)
     except NothingToShow as reason:
-        return Result(view, request, pd.DataFrame(), (Story(str(reason)),), warning=_warning(dataset, selection))
+        return _nothing(view, request, reason)
     scope = _scope(view, request)
     parts = [(None, table)] if view.describes_all else table.groupby([key for key in ARM if key in table], sort=False)
     stories = [view.describe(rows, request) for _, rows in parts]
@@ -133,6 +149,9 @@ def run_view(
         else (*caveats(dataset, answers), *_other_groups(view, request), *view.caveats(request)),
         _warning(dataset, selection),
     )
+
+
+_shared_result = once_at_a_time(256)(_result)
 
 
 def _warning(dataset: Dataset, selection: Selection) -> str:

@@ -11,6 +11,7 @@ from analysis.registry import Result
 from components import citation, links, pictures, text
 from components.answers import answer_pages
 from components.charts.base import CLICK, Spec
+from components.charts.kept import drawn
 from components.pinboard import pin_button
 from components.pins import Pin
 from components.tables import show_table
@@ -32,7 +33,7 @@ def chart_frame(result: Result, draw: Callable[[Result], Spec], place: str = "")
             with st.container(width="content"):
                 pin_button(_pin(result, draw.__name__), f"{result.view.name}{place}")
         warn_once(result)
-        _tabs(result, draw(result), place)
+        _tabs(result, drawn(result, draw), place)
         text.small(" ".join([*result.caveats, result.source]))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from analysis.coded import things_and_measures
@@ -45,9 +44,7 @@ def job_type_names(dataset: Dataset, grouping: str = GROUPINGS[0]) -> tuple[str,
     things, pairs = things_and_measures(dataset, job_types(grouping))
     if pairs["measure"].isna().any():
         return ()
-    jobs = (
-        pd.Series(np.bincount(things.kind, minlength=len(things.kinds))[pairs["kind"]]).groupby(pairs["measure"]).sum()
-    )
+    jobs = pd.Series(things.kinds["jobs"].to_numpy()[pairs["kind"]]).groupby(pairs["measure"]).sum()
     return tuple(sorted(jobs.index, key=lambda name: (name == OTHER, -jobs[name], name)))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.frames import rows_by, with_columns
-from analysis.parallel import in_parallel, once_at_a_time
+from analysis.parallel import MANY, in_parallel, once_at_a_time
 from analysis.scan.groups import Who, groups_of, in_short, written
 from analysis.scan.kind import Kind
 from analysis.selection import ARM, Selection
@@ -18,7 +18,6 @@ from analysis.stats.verdicts import benjamini_hochberg, with_verdicts
 from data.dataset import Dataset
 
 Kinds = tuple[Kind, ...]
-_MANY_ANSWERS = 100_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def all_gaps(kinds: Kinds, dataset: Dataset, selection: Selection, rare_too: boo
         return _labelled(table, job[0], dataset, job[1]) if len(table) else table
 
     jobs = list(product(scanned(kinds, dataset), compared_attributes(dataset)))
-    parts = list(filter(len, in_parallel(gaps, jobs, dataset.response_count > _MANY_ANSWERS)))
+    parts = list(filter(len, in_parallel(gaps, jobs, dataset.response_count > MANY)))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
@@ -73,7 +72,7 @@ def _scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
     found = in_parallel(
         lambda job: job[0].intersections(dataset, selection, job[1], job[2]),
         jobs,
-        dataset.response_count > _MANY_ANSWERS,
+        dataset.response_count > MANY,
     )
     for (kind, within, across), (table, counted) in zip(jobs, found, strict=True):
         tested.update(counted)

@@ -5,6 +5,7 @@ from functools import reduce
 import numpy as np
 from scipy import fft, special
 
+from analysis.parallel import MANY, in_parallel
 from analysis.stats.intervals import Array, divide
 
 # Past this variance the normal tail is accurate, and the exact one is slow.
@@ -34,14 +35,16 @@ def exact_p(hits: Array, n: Array, other_hits: Array, other_n: Array) -> Array:
     exact = (variance > 0) & (variance < _LARGEST_EXACT_VARIANCE)
     # All but 1e-18 of a distribution lies within a window of this many values.
     windows = 2 ** np.ceil(np.log2(18 * np.sqrt(variance) + 30)).astype(int)
-    for window in np.unique(windows[exact]):
-        alike = np.flatnonzero(exact & (windows == window))
-        for tests in np.array_split(alike, -(-len(alike) // _TESTS_AT_ONCE)):
-            p[tests] = 2 * _smaller_tails(margins[tests], observed[tests], window)
+    alike = [np.flatnonzero(exact & (windows == window)) for window in np.unique(windows[exact])]
+    batches = [tests for own in alike for tests in np.array_split(own, -(-len(own) // _TESTS_AT_ONCE))]
+    is_large = total.sum() > 100 * MANY
+    tails = in_parallel(lambda own: _smaller_tails(margins[own], observed[own], windows[own[0]]), batches, is_large)
+    for tests, tail in zip(batches, tails, strict=True):
+        p[tests] = 2 * tail
     far = exact & (p < _SMALLEST_TRANSFORMED)
     if (smooth := np.flatnonzero(far & (variance > _SMOOTH_VARIANCE + (variances > 0).sum(axis=1)))).size:
-        tails = _saddlepoint_tails(margins[smooth], observed[smooth])
-        p[smooth], far[smooth] = 2 * tails, np.isnan(tails)
+        estimates = _saddlepoint_tails(margins[smooth], observed[smooth])
+        p[smooth], far[smooth] = 2 * estimates, np.isnan(estimates)
     for test in np.flatnonzero(far):
         p[test] = 2 * _far_tail(margins[test], observed[test])
     return np.where((n * (total - n)).any(axis=1), np.minimum(p, 1), np.nan).reshape(shape[:-1])

@@ -1,7 +1,7 @@
 """The pay that is suggested, and to whom."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from operator import call
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from analysis.jobs import sources
 from analysis.jobs.views.job_types import jobs_in
 from analysis.labels import counted, dollars, kind, kinds, listed, people, percent
 from analysis.options import ACROSS, ACROSS_OR_SAME, COMPARE, PAIR, pair_of
+from analysis.parallel import MANY, in_parallel
 from analysis.selection import ARM, BASELINE
 from analysis.sentences import Row, family_story, model_of, pair_sides, pay_headline, pay_sentence, sides_against_others
 from analysis.stats.intervals import Array, divide
@@ -41,11 +42,15 @@ def _medians_against_others(
     request: Request, source: counts.Source = sources.PAY, by: Sequence[str] = ()
 ) -> pd.DataFrame:
     across = request["across"]
-    with ThreadPoolExecutor(1) as pool:
-        # NumPy releases the interpreter, so the medians come for free while the groups are compared.
-        medians = pool.submit(counts.medians, request.dataset, request.selection, source, [*ARM, *by, across])
-        compared = amounts_against_others(_histogram(request, source), across, by)
-    table = with_verdicts(medians.result().merge(compared)).rename(columns={"amounts": "salaries"})
+    medians, compared = in_parallel(
+        call,
+        [
+            lambda: counts.medians(request.dataset, request.selection, source, [*ARM, *by, across]),
+            lambda: amounts_against_others(_histogram(request, source), across, by),
+        ],
+        request.dataset.response_count > MANY,
+    )
+    table = with_verdicts(medians.merge(compared)).rename(columns={"amounts": "salaries"})
     return table.assign(others_median=_median_of_the_others(table, [*ARM, *by, "measure"], across))
 
 
