@@ -1,14 +1,36 @@
 """The dashboard: navigation and the shared filters."""
 
+import gc
+import sys
+import threading
+from importlib import import_module
+
 import streamlit as st
 
-from components import access, filters, links, text
 from data.errors import UserError
 from data.workspace import trust_by
-from pages import navigation
+
+_loading = threading.Lock()
+
+
+def load() -> None:
+    """The pages' libraries take a second to import, which the browser can spend loading its own."""
+    with _loading:
+        if "pages.navigation" not in sys.modules:
+            # The collector would walk the libraries many times now, and later in the middle of a page.
+            gc.disable()
+            try:
+                import_module("pages.navigation")
+            finally:
+                gc.freeze()
+                gc.enable()
 
 
 def main() -> None:
+    load()
+    from components import access, filters, links, text
+    from pages import navigation
+
     trust_by(access.is_trusted)
     if not access.is_trusted():
         st.set_option("client.showErrorDetails", "none")

@@ -1,7 +1,6 @@
 """The evenhand command. Results go to standard output; notes and errors go to standard error."""
 
 import argparse
-import gc
 import io
 import os
 import socket
@@ -15,6 +14,8 @@ from pathlib import Path
 from components import commands, run_commands
 from data.errors import UserError
 from data.workspace import READ_ONLY, home
+
+_BUILD_FIRST = "import gc; gc.disable(); from analysis import catalog; catalog.open_dataset(catalog.dataset_names()[0])"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -146,25 +147,24 @@ def _serve(arguments: argparse.Namespace) -> None:
     building = None if (home() / "datasets").exists() else _build_first()
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).with_name("app.py"))]
-    from app import app
+    from app import app, load
 
-    # Spares the collector from walking every imported library in the middle of a page.
-    gc.freeze()
-    threading.Thread(target=_scan_ahead, args=(building,), daemon=True).start()
+    threading.Thread(target=_scan_ahead, args=(load, building), daemon=True).start()
     app.run(config=config)
 
 
 def _build_first() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-c", "from analysis import catalog; catalog.open_dataset(catalog.dataset_names()[0])"],
+        [sys.executable, "-c", _BUILD_FIRST],
         cwd=Path(__file__).parent,
         env=os.environ | {"EVENHAND_HOME": str(home())},
         stderr=subprocess.DEVNULL,
     )
 
 
-def _scan_ahead(building: subprocess.Popen[bytes] | None) -> None:
+def _scan_ahead(load: Callable[[], None], building: subprocess.Popen[bytes] | None) -> None:
     """Has the first page's findings ready by the time that a browser asks for them."""
+    load()
     from analysis.catalog import dataset_names, open_dataset
     from analysis.registry import run_view
 
