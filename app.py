@@ -1,29 +1,14 @@
 """The dashboard: navigation and the shared filters."""
 
-import gc
-import sys
-import threading
-from importlib import import_module
-
 import streamlit as st
 
+from components import startup
 from data.errors import UserError
 from data.workspace import trust_by
 
-_loading = threading.Lock()
-
 
 def load() -> None:
-    """The pages' libraries take a second to import, which the browser can spend loading its own."""
-    with _loading:
-        if "pages.navigation" not in sys.modules:
-            # The collector would walk the libraries many times now, and later in the middle of a page.
-            gc.disable()
-            try:
-                import_module("pages.navigation")
-            finally:
-                gc.freeze()
-                gc.enable()
+    startup.load("pages.navigation")
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from components import commands, run_commands
+from components import commands, run_commands, startup
 from data.errors import UserError
 from data.workspace import READ_ONLY, home
 
@@ -147,6 +147,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     building = None if (home() / "datasets").exists() else _build_first()
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).with_name("app.py"))]
+    startup.limit_heaps()
     from app import app, load
 
     threading.Thread(target=_scan_ahead, args=(load, building), daemon=True).start()
