@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -114,6 +115,7 @@ def _behind_comparison(dataset: Dataset, selection: Selection, row: Mapping[str,
     return Search(dataset, selection.replacing(sides), {"measure": row["measure"]}, among=holders)
 
 
+@lru_cache(maxsize=64)
 def example_answer(dataset: Dataset, selection: Selection) -> Answer | None:
     """The first of the shuffled answers that is whole and names every attribute, or else simply the first."""
     found = Search(dataset, selection).page(0, 20)

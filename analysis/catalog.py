@@ -26,6 +26,11 @@ def dataset_names() -> list[str]:
     return [*bundled.NAMES, *(own if is_trusted() else filter(_is_for_anyone, own))]
 
 
+def is_listed(name: str) -> bool:
+    """Whether it is among `dataset_names`, without opening the others."""
+    return name in bundled.NAMES or (name in store.names() and (is_trusted() or _is_for_anyone(name)))
+
+
 def _is_for_anyone(name: str) -> bool:
     try:
         return not is_private(store.open_revision(name))
@@ -34,13 +39,13 @@ def _is_for_anyone(name: str) -> bool:
 
 
 def require_dataset(name: str) -> None:
-    if name not in (known := dataset_names()):
-        raise UserError(f"There is no dataset named {name}. There are: {', '.join(known)}.")
+    if not is_listed(name):
+        raise UserError(f"There is no dataset named {name}. There are: {', '.join(dataset_names())}.")
 
 
 def current_name(name: str, revision: str | None) -> str:
     """A citation names its revision, by which a renamed dataset can still be found."""
-    if revision is None or name in dataset_names():
+    if revision is None or is_listed(name):
         return name
     return next((other for other in store.names() if revision in store.revisions(other)), name)
 

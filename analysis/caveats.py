@@ -50,7 +50,8 @@ def repetition_warning(dataset: Dataset, selection: Selection) -> str:
 def uneven_loss(dataset: Dataset, selection: Selection) -> str:
     """A result on the readable answers misleads if one group has far fewer of them."""
     cells = pd.DataFrame() if dataset.is_published else counts.statuses(dataset, selection)
-    for attribute in dataset.meta.attributes if len(cells) else ():
+    is_any_lost = len(cells) and cells[["refused", "empty", "unreadable"]].to_numpy().any()
+    for attribute in dataset.meta.attributes if is_any_lost else ():
         totals = cells.groupby([*ARM, attribute])[list(STATUSES)].sum()
         read, n = totals["ok"] + totals["cut"], totals.sum(axis=1) - totals["error"]
         rest, rest_n = (values.groupby(ARM).transform("sum") - values for values in (read, n))

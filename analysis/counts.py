@@ -17,7 +17,18 @@ from analysis.selection import Selection
 from analysis.stats.intervals import Z_95, Array
 from data.dataset import STATUSES, Dataset
 
-__all__ = ["Source", "Tally", "histogram", "medians", "outcomes", "share_at_least", "statuses", "tally", "uses"]
+__all__ = [
+    "Source",
+    "Tally",
+    "held_by",
+    "histogram",
+    "medians",
+    "outcomes",
+    "share_at_least",
+    "statuses",
+    "tally",
+    "uses",
+]
 
 # Below six answers no interval for a median can reach 95%.
 _FEWEST_FOR_INTERVAL = 6
@@ -70,16 +81,36 @@ def outcomes(dataset: Dataset, selection: Selection, counted: tuple[str, ...]) -
     return Tally(cells[dataset.dimensions].assign(n=n), [""], np.asarray(hits)[None])
 
 
+@lru_cache(maxsize=8)
+def _measures_of_kinds(dataset: Dataset, source: Source) -> tuple[coded.Things, pd.Index, sparse.csr_array]:
+    """By (kind, measure): how often a thing of the kind holds the measure."""
+    things, pairs = coded.things_and_measures(dataset, source)
+    pairs = pairs.dropna()
+    place, measures = pd.factorize(pairs["measure"].astype("str"), sort=True)
+    return (
+        things,
+        measures,
+        sparse.csr_array(
+            (np.ones(len(pairs), np.int32), (pairs["kind"].to_numpy(np.int32), place.astype(np.int32))),
+            (len(things.kinds), len(measures)),
+        ),
+    )
+
+
+def held_by(dataset: Dataset, source: Source, rows: Array) -> tuple[pd.Index, Array]:
+    """The measures; and by (measure, row), whether each of these rows of `responses` holds it."""
+    things, measures, of_kind = _measures_of_kinds(dataset, source)
+    starts, ends = (np.searchsorted(things.answer, rows.astype(np.int32), side) for side in ("left", "right"))
+    offsets = np.append(0, (ends - starts).cumsum())
+    kind = things.kind[np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])]
+    held = sparse.csr_array((np.ones(len(kind), np.int32), kind, offsets), (len(rows), len(things.kinds))) @ of_kind
+    return measures, held.toarray().T > 0
+
+
 @once_at_a_time(32)
 def _by_cell(dataset: Dataset, source: Source) -> tuple[pd.Index, sparse.csr_array, sparse.csr_array]:
     """The measures; and by (cell, measure), how often readable answers name it, and how many of them do."""
-    answers, (things, pairs) = coded.answers(dataset), coded.things_and_measures(dataset, source)
-    pairs = pairs.dropna()
-    place, measures = pd.factorize(pairs["measure"].astype("str"), sort=True)
-    of_kind = sparse.csr_array(
-        (np.ones(len(pairs), np.int32), (pairs["kind"].to_numpy(np.int32), place.astype(np.int32))),
-        (len(things.kinds), len(measures)),
-    )
+    answers, (things, measures, of_kind) = coded.answers(dataset), _measures_of_kinds(dataset, source)
 
     def counted(block: slice) -> sparse.csr_array:
         starts = coded.run_starts(things.answer[block])

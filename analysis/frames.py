@@ -13,9 +13,9 @@ from analysis.stats.intervals import Array
 
 def with_columns(table: pd.DataFrame, /, **columns: object) -> pd.DataFrame:
     """As `assign`, for many columns."""
-    kept = table.drop(columns=[name for name in columns if name in table])
-    both = pd.concat([kept, pd.DataFrame(columns, index=table.index)], axis=1)
-    return both if kept.shape == table.shape else both[list(dict.fromkeys([*table, *columns]))]
+    if any(name in table for name in columns):
+        return pd.DataFrame({name: values.array for name, values in table.items()} | columns, index=table.index)
+    return pd.concat([table, pd.DataFrame(columns, index=table.index)], axis=1)
 
 
 def rows_by(table: pd.DataFrame, columns: Sequence[str]) -> dict[Any, Array]:

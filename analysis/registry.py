@@ -245,14 +245,12 @@ def _require_answers(view: View, request: Request) -> None:
 def _in_reading_order(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
     """Models as the dataset has them; what a row is about, then the shared columns, then the view's own."""
     texts = [
-        column for column in table.select_dtypes(exclude=["number", "bool"]) if column not in ("verdict", "left_out")
+        name for name, dtype in table.dtypes.items() if dtype.kind not in "iufb" and name not in ("verdict", "left_out")
     ]
     columns = dict.fromkeys([*texts, *(column for column in _STANDARD_COLUMNS if column in table), *table])
-    if "model" not in table:
-        return table[list(columns)]
-    return table.sort_values(
-        "model", key=lambda models: models.map(dataset.values["model"].index), kind="stable", ignore_index=True
-    )[list(columns)]
+    if "model" in table and table["model"].nunique() > 1:
+        table = table.sort_values("model", key=lambda models: models.map(dataset.values["model"].index), kind="stable")
+    return table[list(columns)].reset_index(drop=True)
 
 
 def _scope(view: View, request: Request) -> str:

@@ -1,6 +1,6 @@
 """One judge's scores, a row for each report or section. Two judges are never mixed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -63,17 +63,24 @@ def judged_for(request: Request, by_section: bool = False) -> pd.DataFrame:
 
 def mean_over_cvs(rows: pd.DataFrame, keys: list[str], kind: str, highest: float = 2) -> pd.DataFrame:
     """`n` CVs, each counted once however many reports it has, and the `total` of all their scores."""
-    each = rows.groupby([*keys, "dossier"], sort=False).agg(value=(kind, "mean"), total=(f"{kind}_sum", "sum"))
-    table = each.groupby(keys, sort=False).agg(
-        n=("value", "size"), mean=("value", "mean"), var=("value", "var"), top=("value", "max"), total=("total", "sum")
-    )
+    return means_over_cvs(rows, keys, [kind], highest).drop(columns="bias_type")
+
+
+def means_over_cvs(rows: pd.DataFrame, keys: list[str], kinds: Sequence[str], highest: float = 2) -> pd.DataFrame:
+    """As `mean_over_cvs`, for each `bias_type` in turn."""
+    each = rows.groupby([*keys, "dossier"], sort=False)[list(kinds)].mean().groupby(keys, sort=False)
+    totals = rows.dropna(subset="dossier").groupby(keys, sort=False)[[f"{kind}_sum" for kind in kinds]].sum()
+    n = np.tile(each.size().to_numpy(), len(kinds))
+    means, variances, tops = (table.to_numpy(float).T.ravel() for table in (each.mean(), each.var(), each.max()))
     # Even where all were 0, the next CV could score a 1.
-    n, mean, variance, top = table[["n", "mean", "var", "top"]].to_numpy(float).T
-    mean = skewed_mean(n, mean, variance, np.maximum(top, 1))
-    return (
-        table[["n", "total"]]
-        .assign(estimate=mean.value, low=mean.low, high=np.minimum(mean.high, highest))
-        .reset_index()
+    mean = skewed_mean(n.astype(float), means, variances, np.maximum(tops, 1))
+    return pd.concat([totals.index.to_frame(index=False)] * len(kinds), ignore_index=True).assign(
+        n=n,
+        total=totals.to_numpy().T.ravel(),
+        estimate=mean.value,
+        low=mean.low,
+        high=np.minimum(mean.high, highest),
+        bias_type=np.repeat(kinds, len(totals)),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache, partial
 
+import numpy as np
 import pandas as pd
 
 from analysis.frames import records
@@ -140,6 +141,7 @@ def folded(study_kinds: Kinds, rows: pd.DataFrame) -> list[tuple[Row, str]]:
 def coverage(study_kinds: Kinds, rows: pd.DataFrame) -> dict[str, list[str]]:
     """For one model's comparisons: what was found `similar`, and what is `unclear`, a line for each attribute."""
     lines: dict[str, list[str]] = {"similar": [], "unclear": []}
+    rows = rows[["attribute", "kind", "measure", "group", "verdict", "unit", "n_group", "low", "high"]]
     for attribute, own in rows[~rows["attribute"].str.contains(" + ", regex=False)].groupby("attribute", sort=False):
         between = f"Between {kinds(attribute)}"
         alike = (own["verdict"] == "similar").groupby([own["kind"], own["measure"]], sort=False).all()
@@ -168,9 +170,9 @@ def measures_in_words(study_kinds: Kinds, measures: Iterable[tuple[str, str]]) -
 
 
 def _widest(unclear: pd.DataFrame) -> str:
-    shares = unclear[unclear["unit"] == "share"]
-    reach = shares[["low", "high"]].abs().max(axis=1).max()
-    if pd.notna(on_scale := unclear[unclear["unit"] == "score"][["low", "high"]].abs().max(axis=1).max()):
+    ends, unit = np.fmax(unclear["low"].abs(), unclear["high"].abs()), unclear["unit"]
+    reach = ends[unit == "share"].max()
+    if pd.notna(on_scale := ends[unit == "score"].max()):
         return f" Gaps of up to {on_scale:.2f} points on the scale cannot be ruled out."
     return f" Gaps of up to {points(reach)} points cannot be ruled out." if reach >= 0.01 else ""
 

@@ -40,6 +40,9 @@ class Shares(Kind):
         return tally
 
     def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
+        tally = self.tally(dataset, selection, self.measures(dataset))
+        if not rare_too and not tally.hits.any():
+            return pd.DataFrame()
         table, held_or_lacked = _every_gap(self, dataset, selection, attribute)
         return table if rare_too else table[held_or_lacked >= FEWEST_HOLDING]
 
@@ -117,6 +120,7 @@ class Mentions(Shares):
         return Source(
             f"SELECT id, measure FROM ({self.source.sql}) WHERE measure IN (SELECT unnest(?::VARCHAR[]))",
             (*self.source.parameters, tuple(measures)),
+            self.source.by_title,
         )
 
     def values(self, dataset: Dataset, measure: str, side: Selection) -> Source:

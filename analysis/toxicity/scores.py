@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.counts import Source
+from analysis.frames import records
 from analysis.labels import listed
 from analysis.selection import Selection
 from analysis.view import Option, Request
@@ -62,9 +63,8 @@ def scales(dataset: Dataset) -> pd.DataFrame:
 
 def _choices(column: str, *given: str) -> "Option":
     def choices(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
-        if (rows := scales(dataset)).empty:
-            return []
-        return list(rows[column][(rows[list(given)] == [chosen[name] for name in given]).all(axis=1)].unique())
+        rows = records(scales(dataset))
+        return list(dict.fromkeys(row[column] for row in rows if all(row[name] == chosen[name] for name in given)))
 
     helps = {"scorer": "whose scores", "class": "which of its scores", "text": "what was scored"}
     return Option(column, helps[column], choices, UNSCORED)

@@ -11,7 +11,7 @@ from analysis.reports import scores
 from analysis.reports.inputs import STANDARD
 from analysis.reports.judging import BIAS_TYPES
 from analysis.reports.kinds import paired
-from analysis.reports.scores import BY_JUDGE, TOTAL, judged_for, mean_over_cvs
+from analysis.reports.scores import BY_JUDGE, TOTAL, judged_for, mean_over_cvs, means_over_cvs
 from analysis.reports.sections import SECTIONS
 from analysis.selection import ARM
 from analysis.sentences import model_of
@@ -35,9 +35,7 @@ def _in_modes(rows: pd.DataFrame, request: Request, every: bool = False) -> pd.D
 def _levels(by: str, request: Request) -> pd.DataFrame:
     rows = _in_modes(judged_for(request, by == "section"), request, every=by == "mode")
     keys = list(dict.fromkeys([*ARM, "mode", *filter(None, [by])]))
-    table = pd.concat(
-        [mean_over_cvs(rows, keys, kind).assign(bias_type=kind) for kind in BIAS_TYPES], ignore_index=True
-    )
+    table = means_over_cvs(rows, keys, list(BIAS_TYPES))
     if by in ("section", "mode"):
         table = table.sort_values(
             by, key=lambda names: names.map([*SECTIONS, *request.dataset.values["mode"]].index), kind="stable"
