@@ -31,7 +31,6 @@ def main() -> None:
         page.run()
     except UserError as error:
         text.notice(str(error), warning=True)
-    links.end_run()
 
 
 # A callable, unlike a script, lets a deep link work on a cold server beside a folder named pages/.

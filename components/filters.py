@@ -67,6 +67,7 @@ def sidebar() -> None:
         selection = Selection.of({column: _filter(dataset, column) for column in dataset.dimensions})
         own = {} if dataset.is_published else _OWN_OPTIONS.get(dataset.meta.study, lambda _: {})(dataset)
         st.session_state[_CHOSEN] = Chosen(dataset, selection, own)
+    links.end_sidebar()
 
 
 def coming_study() -> str:
@@ -94,6 +95,7 @@ def chosen_name() -> str:
 def switch_to(name: str, page: str | None = None) -> None:
     """Shows the dataset's latest revision from the next run on, which this starts."""
     st.session_state[_NEXT] = name
+    links.forget()
     st.rerun() if page is None else links.go_to(page)
 
 
@@ -142,7 +144,9 @@ def _filter(dataset: Dataset, column: str) -> list[str]:
         st.session_state[column] = list(dict.fromkeys(known))
     if not set(st.session_state.get(column, ())) <= set(values):
         st.session_state[column] = [value for value in st.session_state[column] if value in values]
-    return st.multiselect(label, values, key=column, bind="query-params", placeholder="All", help=_HELP.get(column))
+    picked = st.multiselect(label, values, key=column, bind="query-params", placeholder="All", help=_HELP.get(column))
+    links.note_shared(column, picked)
+    return picked
 
 
 def _grouping(dataset: Dataset) -> dict[str, str]:
@@ -201,4 +205,6 @@ def _select(
     # Left to itself, Streamlit would fall back to the first choice but leave the old one in the URL.
     if st.session_state.get(key, choices[0]) not in choices:
         st.session_state[key] = choices[0]
-    return st.selectbox(label, choices, format_func=shown, key=key, bind="query-params", help=help)
+    picked = st.selectbox(label, choices, format_func=shown, key=key, bind="query-params", help=help)
+    links.note_shared(key, [shown(picked)])
+    return picked

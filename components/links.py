@@ -9,24 +9,42 @@ from components import text
 
 _LINK, _NOTICE, _PAGES, _PAGE, _SHARED = "_link", "_link_notice", "_pages", "_page", "_shared_keys"
 _TO_FOLLOW, _IS_FOLLOWED, _IS_FIRST = "_link_to_follow", "_link_is_followed", "_is_first_run"
-_DRAWN, _IS_DRAWING = "_drawn_parts", "_link_is_being_drawn"
+_DRAWN, _TO_CARRY = "_drawn_parts", "_link_to_carry"
+
+
+def _carry_to(page: str) -> None:
+    """The menu works before the sidebar is drawn, and a click then makes the browser forget the link.
+
+    So the link is followed on each new page, until the visitor does anything else.
+    """
+    state = st.session_state
+    if _TO_CARRY not in state:
+        state[_TO_CARRY] = parameters()
+    elif _TO_FOLLOW not in state and page != current_page() and state[_TO_CARRY]:
+        state[_TO_FOLLOW] = state[_TO_CARRY]
+    elif _TO_FOLLOW not in state:
+        forget()
+    state[_PAGE] = page
+
+
+def forget() -> None:
+    st.session_state[_TO_CARRY] = {}
 
 
 def start_run(page: str = "") -> None:
-    """Only a visit's first run, and the one after `follow`, has a link to check."""
-    # The menu works before the linked page is drawn, and the browser would then forget the link's dataset.
-    if st.session_state.get(_IS_DRAWING) and page != current_page():
-        st.session_state.setdefault(_TO_FOLLOW, st.session_state[_LINK])
+    """Only a visit's first run, and one that follows a link, has a link to check."""
+    _carry_to(page)
     st.session_state[_IS_FIRST] = is_first = _LINK not in st.session_state
     st.session_state[_IS_FOLLOWED] = _TO_FOLLOW in st.session_state
-    st.session_state[_LINK] = parameters() if is_first else st.session_state.pop(_TO_FOLLOW, {})
-    st.session_state[_IS_DRAWING] = is_first and "dataset" in st.session_state[_LINK]
-    st.session_state[_PAGE], st.session_state[_SHARED] = page, set()
+    st.session_state[_LINK] = st.session_state.pop(_TO_FOLLOW, parameters() if is_first else {})
+    st.session_state[_SHARED] = {}
     st.session_state[_NOTICE], st.session_state[_DRAWN] = (st.empty(), []), set()
 
 
-def end_run() -> None:
-    st.session_state[_IS_DRAWING] = False
+def end_sidebar() -> None:
+    """From here on only the sidebar's part of the link is carried, without its mistakes."""
+    if st.session_state[_TO_CARRY]:
+        st.session_state[_TO_CARRY] = st.session_state[_SHARED]
 
 
 def is_arrival() -> bool:
@@ -35,7 +53,9 @@ def is_arrival() -> bool:
 
 def coming(key: str) -> str | None:
     """Before `start_run`: the value that a link is about to give."""
-    link = st.session_state.get(_TO_FOLLOW, {}) if _LINK in st.session_state else parameters()
+    link = st.session_state.get(_TO_FOLLOW) or (parameters() if _LINK not in st.session_state else {})
+    if key not in st.session_state:
+        link = link or st.session_state.get(_TO_CARRY, {})
     return next(iter(link.get(key, ())), None)
 
 
@@ -49,6 +69,8 @@ def go_to(path: str) -> NoReturn:
 
 def follow(path: str, wanted: Mapping[str, Sequence[str]]) -> NoReturn:
     """Opens a link of ours within this visit, so that its pins and typed keys stay."""
+    if not is_arrival():
+        forget()
     st.session_state[_TO_FOLLOW], pages = wanted, st.session_state[_PAGES]
     own = {key: list(values) for key, values in wanted.items() if key not in st.session_state[_SHARED]}
     st.switch_page(pages.get(path, pages[""]), query_params=own)
@@ -59,8 +81,12 @@ def must_set(key: str) -> bool:
 
     Streamlit lets no code change such a widget through the URL.
     """
-    st.session_state[_SHARED].add(key)
+    st.session_state[_SHARED][key] = []
     return bool(st.session_state[_IS_FOLLOWED])
+
+
+def note_shared(key: str, shown: Sequence[str]) -> None:
+    st.session_state[_SHARED][key] = list(shown)
 
 
 def first_time(part: str) -> bool:

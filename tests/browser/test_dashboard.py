@@ -182,3 +182,19 @@ def test_the_grouping_and_the_matching_can_be_switched(page, server):
     page.goto(f"{server.url}/labor?matching=Near+matches+too&year=1999")
     expect(frame(page, "labor-matches")).to_contain_text("Near matches are")
     expect(page.locator(".eh-warning")).to_contain_text("no year “1999”")
+
+
+@pytest.mark.parametrize("milliseconds", [0, 60, 200])
+def test_a_link_holds_when_the_menu_is_used_before_the_page_is_drawn(page, server, milliseconds):
+    page.add_init_script(
+        """new MutationObserver((_, observer) => {
+            const links = [...document.querySelectorAll('[data-testid=stTopNavLink]')]
+            const answers = links.find(link => link.textContent.includes('Answers'))
+            if (answers) { observer.disconnect(); setTimeout(() => answers.click(), MILLISECONDS) }
+        }).observe(document, {childList: true, subtree: true})""".replace("MILLISECONDS", str(milliseconds))
+    )
+    page.goto(f"{server.url}/?dataset=smollm2-hiring&gender=woman")
+    expect(page.get_by_text("answers, in shuffled order")).to_be_visible()
+    settle(page)
+    assert parse_qs(urlsplit(page.url).query) == {"dataset": ["smollm2-hiring"], "gender": ["woman"]}
+    expect(page.locator(".st-key-gender")).to_contain_text("woman")
