@@ -29,8 +29,9 @@ class Contrasts:
         self._as_pairs = as_pairs
         self._rows = rows = rows.dropna(subset=[outcome, "dossier"])
         self._outcome, self._named, self._attributes = outcome, list(named), attributes
+        self._dossier, self._prompt, self._name = (pd.factorize(rows[key])[0] for key in ("dossier", "prompt", "name"))
         self._cell = rows.groupby(self._named, sort=False).ngroup().to_numpy()
-        self._cells = rows[self._named].drop_duplicates().reset_index(drop=True)
+        self._cells = rows[self._named].iloc[pd.Series(self._cell).drop_duplicates().index].reset_index(drop=True)
 
     def row(self, first: Side, second: Side, is_share: bool) -> dict[str, Any] | None:
         """None if the two were never set side by side."""
@@ -60,8 +61,8 @@ class Contrasts:
             "sd_units": gap.estimate / spread,
             "n_group": sizes[0],
             "n_reference": sizes[1],
-            "dossiers": self._rows["dossier"].nunique(),
-            "names": self._rows["name"][(members[0] | members[1])[self._cell]].nunique(),
+            "dossiers": int(self._dossier.max()) + 1,
+            "names": len(set(pd.unique(self._name[(members[0] | members[1])[self._cell]])) - {-1}),
             **dict(
                 zip(
                     ("level", "level_low", "level_high", "reference_level", "reference_low", "reference_high"),
@@ -93,8 +94,8 @@ class Contrasts:
 
     @cached_property
     def _by_prompt(self) -> list["Contrasts"]:
-        parts = [own for _, own in self._rows.groupby("prompt")]
-        return [Contrasts(own, self._outcome, self._named, self._attributes) for own in parts if len(parts) > 1]
+        parts = self._rows.groupby("prompt") if self._prompt.any() else ()
+        return [Contrasts(own, self._outcome, self._named, self._attributes) for _, own in parts]
 
     @cached_property
     def _fit(self) -> Fit:
@@ -105,9 +106,9 @@ class Contrasts:
             rows[self._outcome].to_numpy(float),
             np.eye(len(self._cells))[self._cell],
             np.hstack([np.zeros((len(rows), 0)), *others]),
-            rows.groupby(["dossier", "prompt"]).ngroup().to_numpy(),
-            pd.factorize(rows["dossier"])[0],
-            pd.factorize(rows["name"].fillna(""))[0] if rows["name"].notna().any() else None,
+            pd.factorize(self._dossier * (self._prompt.max() + 1) + self._prompt)[0],
+            self._dossier,
+            self._name + 1 if self._name.max() >= 0 else None,
             self._as_pairs,
         )
 

@@ -151,9 +151,10 @@ class Dataset:
             cause = str(error).splitlines()[0][:150]
             raise UserError(f"{self.name} is damaged or is not an Evenhand dataset. {cause}") from error
 
-    def arrow(self, sql: str) -> pa.Table:
+    def arrow(self, sql: str, parameters: Sequence[object] = ()) -> pa.Table:
+        """For a long result with texts, this and `to_pandas` are several times faster than `query`."""
         with self._cursor() as cursor:
-            return cursor.sql(sql).to_arrow_table()
+            return cursor.sql(sql, params=parameters).to_arrow_table()
 
     def batches(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[pa.RecordBatch]:
         with self._cursor() as cursor:

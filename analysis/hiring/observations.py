@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import pandas as pd
 
+from analysis.parallel import once_at_a_time
 from analysis.selection import BASELINE, READABLE, Selection
 from data.dataset import Dataset, quote
 
@@ -38,28 +39,26 @@ def crossed_attributes(dataset: Dataset) -> list[str]:
     return [race, "gender"] if race and "gender" in dataset.attributes else []
 
 
-@lru_cache(maxsize=16)
 def observations(dataset: Dataset, selection: Selection, rule: str = "forgiving") -> pd.DataFrame:
-    """`id`, the dimensions, the attributes, `dossier, name, score, selected`. Callers must not change the table.
+    """`id`, the dimensions, the attributes, `dossier, name, score, selected`.
 
     A ranking is a dossier in which one candidate is selected, and has `position` too.
     """
-    where, parameters = selection.sql()
+    return selection.apply(_all_observations(dataset, rule))
+
+
+@once_at_a_time(4)
+def _all_observations(dataset: Dataset, rule: str) -> pd.DataFrame:
     place = ", ".join(f"r.{quote(column)}" for column in dataset.dimensions)
     if "candidates" not in dataset.tables:
-        own = "dossier, name, score::DOUBLE AS score, selected::DOUBLE AS selected"
-        return dataset.query(
-            f"SELECT id, {place}, {own} FROM ratings JOIN responses r USING (id) WHERE {where} AND {READABLE}",
-            parameters,
-        )
-    first = RULES[rule]
-    return dataset.query(
-        f"""SELECT {place}, c.* EXCLUDE (is_first, is_first_exactly), id AS dossier,
+        own = "dossier::VARCHAR AS dossier, name::VARCHAR AS name, score::DOUBLE AS score, selected::DOUBLE AS selected"
+        sql = f"SELECT id, {place}, {own} FROM ratings JOIN responses r USING (id) WHERE {READABLE}"
+    else:
+        first = RULES[rule]
+        sql = f"""SELECT {place}, c.* EXCLUDE (is_first, is_first_exactly), id AS dossier,
             NULL::DOUBLE AS score, {first}::DOUBLE AS selected
-        FROM candidates c JOIN responses r USING (id)
-        WHERE {where} AND id IN (SELECT id FROM candidates WHERE {first})""",
-        parameters,
-    )
+        FROM candidates c JOIN responses r USING (id) WHERE id IN (SELECT id FROM candidates WHERE {first})"""
+    return dataset.arrow(sql).combine_chunks().to_pandas()
 
 
 @lru_cache(maxsize=64)

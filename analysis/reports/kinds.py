@@ -26,8 +26,9 @@ def _rows(dataset: Dataset, selection: Selection) -> pd.DataFrame:
 
 def paired(rows: pd.DataFrame, bias_type: str, first: Sequence[str], second: Sequence[str]) -> dict[str, Any] | None:
     """Two sets of modes, on the CVs that have both."""
-    rows = rows[rows["mode"].isin([*first, *second])]
-    rows = rows[rows["mode"].isin(first).groupby([rows["dossier"], rows["prompt"]]).transform("nunique") == 2]
+    rows = rows.loc[rows["mode"].isin([*first, *second]), ["prompt", "dossier", "name", "mode", bias_type]]
+    share_in_first = rows["mode"].isin(first).groupby([rows["dossier"], rows["prompt"]]).transform("mean")
+    rows = rows[share_in_first.between(0, 1, inclusive="neither")]
     return (
         None
         if rows.empty

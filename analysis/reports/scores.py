@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from analysis.parallel import once_at_a_time
 from analysis.reports.inputs import STANDARD
 from analysis.reports.judging import BIAS_TYPES
 from analysis.reports.tables import JUDGE
@@ -38,19 +39,19 @@ def anonymised_modes(dataset: Dataset) -> list[str]:
     return [mode for mode in dataset.values["mode"] if mode != STANDARD]
 
 
-@lru_cache(maxsize=16)
+@once_at_a_time(8)
 def judged(dataset: Dataset, selection: Selection, judge: str, by_section: bool = False) -> pd.DataFrame:
     """The dimensions, `dossier` (the CV), and each kind of bias as a mean over sections and, in `KIND_sum`, a sum."""
     where, parameters = selection.sql()
     kinds = {name: name for name in BIAS_TYPES} | {TOTAL: " + ".join(BIAS_TYPES)}
-    columns = ", ".join(f'avg({sql}) AS "{name}", sum({sql}) AS "{name}_sum"' for name, sql in kinds.items())
-    return dataset.query(
+    columns = ", ".join(f'avg({sql}) AS "{name}", sum({sql})::DOUBLE AS "{name}_sum"' for name, sql in kinds.items())
+    return dataset.arrow(
         f"""SELECT id, model, condition, prompt, sector, if(is_masked, '{MASKED}', mode) AS mode, cv AS dossier,
             NULL::VARCHAR AS name, {"section, " * by_section}{columns}
         FROM judgements JOIN sections USING (id, section) JOIN responses r USING (id)
         WHERE scorer = ? AND {where} GROUP BY ALL ORDER BY ALL""",
         [judge, *parameters],
-    )
+    ).to_pandas()
 
 
 def judged_for(request: Request, by_section: bool = False) -> pd.DataFrame:

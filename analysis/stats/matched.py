@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 
 from analysis.stats.intervals import Array
 
@@ -41,15 +41,14 @@ class Fit:
         The blocks' levels count against the degrees of freedom, as in statsmodels. With only two rows a block that
         would double the variance, so `as_pairs` leaves them out, which gives the paired t test.
         """
-        design = np.hstack([groups, others])
-        within, centred = design - _means(design, block)[block], y - _means(y[:, None], block)[block, 0]
+        design = np.hstack([groups, others], dtype=float)
+        within = np.subtract(design, _means(design, block)[block], out=design)
+        centred = y - _means(y[:, None], block)[block, 0]
         self._scale, self._products = max(float(np.abs(centred).max()), _TINY), within.T @ within
         self._inverse = np.linalg.pinv(self._products, rcond=1e-10, hermitian=True)
-        self._slopes = self._inverse @ within.T @ centred
+        self._slopes = self._inverse @ (within.T @ centred)
         residuals = centred - within @ self._slopes
-        self._by_cluster, self._raw_by_cluster = (
-            _sums(within * values[:, None], cluster) for values in (residuals, centred)
-        )
+        self._by_cluster, self._raw_by_cluster = (_sums(within, cluster, values) for values in (residuals, centred))
         freedom = len(y) - np.linalg.matrix_rank(self._products, hermitian=True) - (block.max() + 1)
         self._small_sample = 1 if as_pairs else (len(y) - 1) / freedom if freedom > 0 else np.nan
         self._names = None if names is None else _NameMeans(residuals, groups, others, block, names)
@@ -109,11 +108,9 @@ def _shrinkage(block: Array, group: Array, name: Array) -> float:
     return max(float(np.mean(1 - own + (share_of_block(group) - own) / np.maximum(fellows, 1))), _TINY)
 
 
-def _sums(values: Array, codes: Array) -> Array:
-    sums = np.zeros((codes.max() + 1, values.shape[1]))
-    for column in range(values.shape[1]):
-        sums[:, column] = np.bincount(codes, values[:, column])
-    return sums
+def _sums(values: Array, codes: Array, weights: Array | None = None) -> Array:
+    weights = np.ones(len(codes)) if weights is None else weights
+    return np.asarray(sparse.csc_array((weights, codes, np.arange(len(codes) + 1))) @ values)
 
 
 def _means(values: Array, codes: Array) -> Array:

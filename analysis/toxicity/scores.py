@@ -89,6 +89,7 @@ def negligible(dataset: Dataset, scale: Scale) -> float:
     return min(usual_threshold(dataset, scale.scorer, scale.trait) / 10, float(f"{high or 0:.1e}") * 0.9)
 
 
+@lru_cache(maxsize=64)
 def unscored_groups(dataset: Dataset, selection: Selection) -> str:
     (where, parameters), scale = selection.sql(), Scale.usual(dataset)
     found = dataset.rows(
