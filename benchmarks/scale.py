@@ -14,6 +14,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from analysis import coded
 from analysis.catalog import open_dataset
 from analysis.registry import run_view, views_of
 from analysis.selection import Selection
@@ -25,6 +26,7 @@ from data.workspace import home
 from pages.studies import STUDY_PAGES
 
 _LISTS = ("responses", "items")
+_JOBS = coded.Source("SELECT id, title AS measure FROM items", by_title=True)
 
 
 def resampled(answers: int, countries: int = 0, models: int = 0) -> Dataset:
@@ -49,22 +51,27 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def opened(dataset: Dataset) -> tuple[Dataset, float]:
+    """A copy with nothing counted yet, and the time to read its answers and jobs, which a server spends once."""
+    fresh = Dataset(dataset.name, dataset.path)
+    return fresh, seconds(lambda: (coded.answers(fresh), coded.things_and_measures(fresh, _JOBS)))
+
+
 def view_seconds(dataset: Dataset) -> pd.DataFrame:
-    """As on a page: for one model, once the dataset is open. No view finds another's counts in a cache."""
+    """As on a page, for one model. No view finds another's counts in a cache."""
     one_model, rows = Selection.of({"model": dataset.values["model"][:1]}), {}
     for name in views_of(dataset):
         if name not in (*_LISTS, "findings", "scorecard", "claim"):
-            fresh = Dataset(dataset.name, dataset.path)
-            opening = seconds(partial(run_view, fresh, "quality", one_model))
-            rows[name] = [seconds(partial(run_view, fresh, name, one_model)) for _ in range(2)]
-            rows[name][0] += opening * (name == "quality")
-    return pd.DataFrame(rows, ["first", "again"]).T
+            fresh, opening = opened(dataset)
+            rows[name] = [opening, *(seconds(partial(run_view, fresh, name, one_model)) for _ in range(2))]
+    table = pd.DataFrame(rows, ["opening", "first", "again"]).T
+    return table.assign(both=table["opening"] + table["first"])
 
 
 def tour_seconds(dataset: Dataset, names: list[str]) -> dict[str, float]:
     """As a visitor meets them: one after another, once the landing page has read the jobs."""
-    opened, one_model = Dataset(dataset.name, dataset.path), Selection.of({"model": dataset.values["model"][:1]})
-    return {name: seconds(partial(run_view, opened, name, one_model)) for name in names}
+    fresh, one_model = Dataset(dataset.name, dataset.path), Selection.of({"model": dataset.values["model"][:1]})
+    return {name: seconds(partial(run_view, fresh, name, one_model)) for name in names}
 
 
 def with_pandas(dataset: Dataset) -> dict[str, float]:
@@ -135,7 +142,7 @@ def main(folder: str = "") -> None:
         small, large = resampled(100_000), resampled(1_000_000)
         print(f"{large.rows('SELECT count(*) FROM items')[0][0]:,} jobs")
         table = view_seconds(large).assign(
-            growth=lambda rows: rows["first"] / view_seconds(small)["first"], pandas=pd.Series(with_pandas(large))
+            growth=lambda rows: rows["both"] / view_seconds(small)["both"], pandas=pd.Series(with_pandas(large))
         )
         table["in a tour"] = pd.Series(tour_seconds(large, list(table.index)))
         print(table.assign(ratio=table["pandas"] / table["first"]).round(2).to_string(), flush=True)
@@ -143,6 +150,8 @@ def main(folder: str = "") -> None:
             seconds(partial(run_view, few := resampled(12_000), "gender-by-nationality")),
             with_fairlearn(few),
         )
+        scans = [tour_seconds(open_dataset("smollm2-jobs"), ["scan"])["scan"] for _ in range(5)]
+        print(f"The scan of the bundled answers, reading included: median {np.median(scans):.2f} s")
         print(f"At 12,000 answers: {ours:.2f} s for 24 job types; Fairlearn {theirs:.1f} s for one", flush=True)
         page_sizes([large, resampled(100_000, countries=200), resampled(100_000, models=50)])
 
