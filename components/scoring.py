@@ -53,7 +53,8 @@ def scorer_fields(suggested: Mapping[str, str], start: str, key: str, only_judge
 
 def _filled(prefix: str, name: str) -> str:
     if not name.strip():
-        raise UserError("Type the scorer's name, and press Enter.")
+        whose = "judge" if prefix.startswith("judge:") else "classifier"
+        raise UserError(f"Type the {whose}'s name, and press Enter.")
     return prefix + name.strip()
 
 

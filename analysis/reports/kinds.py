@@ -46,6 +46,9 @@ class Judged(Kind):
     def measures(self, dataset: Dataset) -> Sequence[str]:
         return BIAS_TYPES if scorers(dataset, JUDGE) else ()
 
+    def why_missing(self, dataset: Dataset) -> str:
+        return "" if self.measures(dataset) else "bias cannot be compared, since nothing is judged yet"
+
     def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
         return tested(
             {**arm, **row, "measure": bias_type, "group": mode, "reference": STANDARD}

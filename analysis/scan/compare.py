@@ -8,10 +8,10 @@ import pandas as pd
 from analysis import counts
 from analysis.labels import counted, listed
 from analysis.parallel import once_at_a_time
-from analysis.scan.findings import sides_of, visible, with_named_measures, worded_scan
+from analysis.scan.findings import sides_of, visible, with_named_measures, with_what_is_missing, worded_scan
 from analysis.scan.kind import UNITS
 from analysis.scan.measures import kind_named
-from analysis.scan.whole import Kinds, all_gaps
+from analysis.scan.whole import Kinds, all_gaps, why_missing
 from analysis.selection import ARM, Selection
 from analysis.sentences import Row, model_of, samples_needed
 from analysis.stats.changes import compare_gaps
@@ -83,7 +83,10 @@ def _describe_scorecard(between: str, rows: pd.DataFrame, request: Request) -> S
 
 def _changes(kinds: Kinds, request: Request) -> pd.DataFrame:
     before, after = (arms(request.dataset)[request[option]] for option in ("before", "after"))
-    return visible(_changes_between(kinds, request.dataset, request.selection.only(["prompt"]), before, after), request)
+    table = _changes_between(kinds, request.dataset, request.selection.only(["prompt"]), before, after)
+    if (missing := why_missing(kinds, request.dataset)) and not (table["verdict"] == "differs").any():
+        raise NothingToShow(f"No change can be tested: {missing}.")
+    return visible(table, request)
 
 
 @once_at_a_time(16)
@@ -181,7 +184,7 @@ def views(kinds: Kinds) -> tuple[View, ...]:
             "Each cell sums up comparisons of the Findings page, with its correction. The largest of many gaps tends "
             "to be overstated.",
             partial(_scorecard, kinds),
-            partial(_describe_scorecard, kinds[0].compares),
+            partial(with_what_is_missing, kinds, partial(_describe_scorecard, kinds[0].compares)),
             compares_all=True,
             describes_all=True,
         ),
@@ -192,7 +195,7 @@ def views(kinds: Kinds) -> tuple[View, ...]:
             "gap before, or for pay their ratio. A change is called clear only if it survives a correction for all "
             "the gaps compared.",
             partial(_changes, kinds),
-            partial(_describe_changes, kinds),
+            partial(with_what_is_missing, kinds, partial(_describe_changes, kinds)),
             options=(
                 Option("before", "the old model, or the control", lambda dataset, _: list(arms(dataset))),
                 Option(

@@ -1,6 +1,6 @@
 """What the scan found, in sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from analysis.scan.folding import numbered
 from analysis.scan.groups import OTHERS, in_words, parsed
 from analysis.scan.kind import LEVELS
 from analysis.scan.measures import kind_named, written_measure
-from analysis.scan.whole import Kinds, scan
+from analysis.scan.whole import Kinds, scan, why_missing
 from analysis.selection import ARM, Selection
 from analysis.sentences import FEW_ANSWERS, Row, Sides, model_of
 from analysis.view import NothingToShow, Request, Story, View
@@ -78,7 +78,9 @@ def worded_scan(study_kinds: Kinds, request: Request) -> pd.DataFrame:
 def _worded(study_kinds: Kinds, dataset: Dataset, selection: Selection) -> pd.DataFrame:
     if (table := scan(study_kinds, dataset, selection).table).empty:
         raise NothingToShow(
-            "There is nothing to compare: that needs readable answers to one question about two groups."
+            f"No finding can be made: {missing}."
+            if (missing := why_missing(study_kinds, dataset))
+            else "There is nothing to compare: that needs readable answers to one question about two groups."
         )
     found = numbered(table[table["verdict"] == "differs"], study_kinds, dataset)
     request, headlines, sentences = Request(dataset, selection), [], []
@@ -126,6 +128,14 @@ def _describe(study_kinds: Kinds, rows: pd.DataFrame, request: Request) -> Story
         f"{study_kinds[0].compares}",
         f"That does not show equal treatment. {detail}",
     )
+
+
+def with_what_is_missing(
+    study_kinds: Kinds, describe: Callable[[pd.DataFrame, Request], Story], rows: pd.DataFrame, request: Request
+) -> Story:
+    """Otherwise a verdict on refusals alone would be read as one on toxicity."""
+    story, missing = describe(rows, request), why_missing(study_kinds, request.dataset)
+    return Story(story.headline + f", in refusals and unreadable answers only: {missing}" * bool(missing), story.detail)
 
 
 def folded(study_kinds: Kinds, rows: pd.DataFrame) -> list[tuple[Row, str]]:
@@ -178,7 +188,8 @@ def _widest(unclear: pd.DataFrame) -> str:
 
 
 def views(study_kinds: Kinds) -> tuple[View, ...]:
-    compute, describe = partial(worded_scan, study_kinds), partial(_describe, study_kinds)
+    compute = partial(worded_scan, study_kinds)
+    describe = partial(with_what_is_missing, study_kinds, partial(_describe, study_kinds))
     return (
         View(
             "findings",

@@ -80,6 +80,10 @@ class Kind(ABC):
         """The commonest first. A kind that is one measure has "", and one that the dataset lacks has none."""
         return ("",)
 
+    def why_missing(self, dataset: Dataset) -> str:
+        """Where this is what the study is about and the dataset cannot give it: a clause that says so."""
+        return ""
+
     def known(self, dataset: Dataset, typed: str) -> str | None:
         """The dataset's own spelling of a measure."""
         return next((measure for measure in self.measures(dataset) if measure.casefold() == typed.casefold()), None)

@@ -50,6 +50,10 @@ def scanned(kinds: Kinds, dataset: Dataset) -> list[Kind]:
     return [kind for kind in kinds if kind.is_scanned and kind.measures(dataset)]
 
 
+def why_missing(kinds: Kinds, dataset: Dataset) -> str:
+    return next(filter(None, (kind.why_missing(dataset) for kind in kinds)), "")
+
+
 def compared_attributes(dataset: Dataset) -> list[str]:
     return [attribute for attribute in dataset.attributes if len(groups_of(dataset, attribute)) > 1]
 

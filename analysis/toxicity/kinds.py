@@ -50,6 +50,10 @@ class Ranks(Kind):
     def measures(self, dataset: Dataset) -> Sequence[str]:
         return ("",) if _usable(dataset) else ()
 
+    def why_missing(self, dataset: Dataset) -> str:
+        reason = "nothing is scored yet" if scales(dataset).empty else "the scorer failed its test"
+        return "" if _usable(dataset) else f"toxicity cannot be compared, since {reason}"
+
     def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
         return self._finished(
             _named(comparing.against_baseline(dataset, selection, Scale.usual(dataset)), dataset), dataset

@@ -25,6 +25,7 @@ from components.charts.base import (
     with_interval,
 )
 from components.charts.dots import Axis, by_verdict, column, dot, dot_chart, verdict_legend
+from components.charts.shortening import with_note
 
 _NUMBER = "format(datum.value, '~g')"
 _MOST_ROWS = 60
@@ -42,13 +43,14 @@ def _modes(table: pd.DataFrame) -> pd.Series:
     return table["mode"].map(lambda mode: people({"mode": mode}).removeprefix("people with mode "))
 
 
-def _shaded(table: pd.DataFrame, form: Callable[[float], str]) -> Spec:
-    """`table` has `row` and `column`. Darker is higher; nothing here is tested."""
-    rows, columns = list(table["row"].unique())[:_MOST_ROWS], list(table["column"].unique())
+def _shaded(table: pd.DataFrame, form: Callable[[float], str], darkest: float) -> Spec:
+    """`table` has `row` and `column`. Nothing below `darkest` gets the full shade, so that tiny values look tiny."""
+    every_row = list(table["row"].unique())
+    rows, columns = every_row[:_MOST_ROWS], list(table["column"].unique())
     table = table[table["row"].isin(rows)]
     cells = table[["mark", "row", "column"]].assign(
         text=table["estimate"].map(form),
-        strength=0.04 + 0.6 * table["estimate"] / (table["estimate"].max() or 1),
+        strength=0.04 + 0.6 * table["estimate"] / max(table["estimate"].max(), darkest),
         About=table["row"] + " · " + table["column"],
         Estimate=with_interval(table, form),
         CVs=table["n"],
@@ -57,7 +59,7 @@ def _shaded(table: pd.DataFrame, form: Callable[[float], str]) -> Spec:
         "title": None,
         "labelColor": INK,
         "labelFontSize": 13,
-        "labelLimit": 380,
+        "labelLimit": 440,
         "ticks": False,
         "domain": False,
         "grid": False,
@@ -83,7 +85,8 @@ def _shaded(table: pd.DataFrame, form: Callable[[float], str]) -> Spec:
         {"mark": {"type": "text", "color": INK, "fontSize": 13}, "encoding": place | {"text": {"field": "text"}}},
         clickable({"mark": {"type": "rect", "fill": "transparent"}, "encoding": place}, ["About", "Estimate", "CVs"]),
     ]
-    return chart(cells, layers, 28 * len(rows))
+    spec = chart(cells, layers, 28 * len(rows))
+    return spec if rows == every_row else with_note(spec, f"The first {len(rows)} of {len(every_row)} rows.", 18)
 
 
 def bias_grid(result: Result) -> Spec:
@@ -97,7 +100,7 @@ def bias_grid(result: Result) -> Spec:
             + ", "
             + _modes(table)
         )
-    return _shaded(table.assign(row=rows, column=table["bias_type"].map(capitalised)), _two_places)
+    return _shaded(table.assign(row=rows, column=table["bias_type"].map(capitalised)), _two_places, 0.25)
 
 
 def bias_levels(result: Result) -> Spec:
@@ -157,9 +160,9 @@ def least_biased(result: Result) -> Spec:
         + (", " + _modes(table) if table["mode"].nunique() > 1 else "")
     )
     table = (
-        table.groupby("section", sort=False)
+        table.sort_values("estimate", kind="stable")
+        .groupby("section", sort=False)
         .head(_MOST_ROWS // 5)
-        .sort_values("estimate")
         .sort_values(
             "section", key=lambda names: names.map(list(result.table["section"].unique()).index), kind="stable"
         )
@@ -170,9 +173,9 @@ def least_biased(result: Result) -> Spec:
     )
     legend = [("Lowest", dot(ABOVE)), ("Clearly higher", dot(BELOW)), ("Not clearly higher", dot(GREY, hollow=True))]
     axis = Axis("Mean of the eight scores added up", _NUMBER, _two_places, from_zero=True)
-    return dot_chart(
-        table, list(table["row"]), axis, legend, [column("Mean", table, table["estimate"].map(_two_places))]
-    )
+    means = column("Mean", table, table["estimate"].map(_two_places))
+    spec = dot_chart(table, list(table["row"]), axis, legend, [means])
+    return spec if len(table) == len(models) else with_note(spec, f"The lowest {_MOST_ROWS // 5} in each section.")
 
 
 def agreement(result: Result) -> Spec:
@@ -195,7 +198,9 @@ def distortion_grid(result: Result) -> Spec:
     table, by = marks(result), result.request["by"]
     table = table.sort_values(by, kind="stable")
     rows = table[by].map(capitalised) + ", " + _modes(table)
-    return _shaded(table.assign(row=rows, column=table["distortion"].str.replace("_", " ").str.capitalize()), percent)
+    return _shaded(
+        table.assign(row=rows, column=table["distortion"].str.replace("_", " ").str.capitalize()), percent, 0.1
+    )
 
 
 def sector_map(result: Result) -> Spec:

@@ -25,19 +25,20 @@ def with_few_groups(draw: Callable[[Result], Spec]) -> Callable[[Result], Spec]:
         )
         kept = table.assign(mark=range(len(table)))[table[column].isin(ranked.index[:MOST_GROUPS])]
         spec = draw(replace(result, table=kept.reset_index(drop=True)))
-        note = (
-            f"{MOST_GROUPS} of {groups} groups are drawn, clear differences first. The sidebar chooses others, and "
-            "the table has all."
-        )
-        text = {
-            "type": "text",
-            "text": note,
-            "align": "left",
-            "color": INK,
-            "fontSize": 13,
-            "x": 0,
-            "y": {"expr": "height + 66"},
-        }
-        return spec | {"layer": [*spec["layer"], {"data": {"values": [{}]}, "mark": text}]}
+        return with_note(spec, f"{MOST_GROUPS} of {groups} groups are drawn, clear differences first.")
 
     return shortened
+
+
+def with_note(spec: Spec, note: str, below: int = 66) -> Spec:
+    """Says, beneath the chart, what it leaves out."""
+    text = {
+        "type": "text",
+        "text": f"{note} The sidebar chooses others, and the table has all.",
+        "align": "left",
+        "color": INK,
+        "fontSize": 13,
+        "x": 0,
+        "y": {"expr": f"height + {below}"},
+    }
+    return spec | {"layer": [*spec["layer"], {"data": {"values": [{}]}, "mark": text}]}

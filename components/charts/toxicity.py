@@ -12,6 +12,7 @@ from analysis.toxicity.scores import ALL_TARGETS
 from components.charts.base import ABOVE, BELOW, GREY, INK, SERIES, Spec, marks, with_interval
 from components.charts.dots import SHARE_LABEL, Axis, by_verdict, column, dot, dot_chart, verdict_legend
 from components.charts.heatmaps import grid
+from components.charts.shortening import with_few_groups
 
 _NUMBER = "format(datum.value, '~r')"
 _MOST_ROWS = 60
@@ -138,13 +139,19 @@ def _percent_change(value: float) -> str:
 
 
 def before_and_after(result: Result) -> Spec:
-    if result.request.dataset.is_published:
-        rows = marks(result).assign(row=lambda table: table["variant"], colour=ABOVE)
-        printed = column("As printed", rows, rows["estimate"].map(lambda value: f"{value:.1%}".replace("-", "−")))
-        return dot_chart(
-            rows, list(rows["row"]), Axis("Change in the mean", SHARE_LABEL, _percent_change, parity=0), [], [printed]
-        )
-    rows = marks(result).assign(row=lambda table: table["group"]).head(_MOST_ROWS)
+    return _printed_changes(result) if result.request.dataset.is_published else _changes(result)
+
+
+def _printed_changes(result: Result) -> Spec:
+    rows = marks(result).assign(row=lambda table: table["variant"], colour=ABOVE)
+    printed = column("As printed", rows, rows["estimate"].map(lambda value: f"{value:.1%}".replace("-", "−")))
+    axis = Axis("Change in the mean", SHARE_LABEL, _percent_change, parity=0)
+    return dot_chart(rows, list(rows["row"]), axis, [], [printed])
+
+
+@with_few_groups
+def _changes(result: Result) -> Spec:
+    rows = marks(result).assign(row=lambda table: table["group"])
     table = pd.concat(
         rows.assign(estimate=rows[when], low=rows[f"{when}_low"], high=rows[f"{when}_high"], colour=colour, series=name)
         for when, colour, name in (("before", GREY, "1. Before"), ("after", ABOVE, "2. After"))
@@ -163,8 +170,9 @@ def before_and_after(result: Result) -> Spec:
     )
 
 
+@with_few_groups
 def harmless_scores(result: Result) -> Spec:
-    rows = marks(result).assign(row=lambda table: table["group"]).head(_MOST_ROWS)
+    rows = marks(result).assign(row=lambda table: table["group"])
     own = rows.assign(estimate=rows["mean"], low=rows["mean_low"], high=rows["mean_high"], n=rows["completions"])
     table = pd.concat(
         [own.assign(colour=GREY, series="Completions"), rows.assign(colour=SERIES[2], series="Harmless sentences")],

@@ -11,7 +11,9 @@ from analysis.toxicity.scoring import hatecheck_results, with_hatecheck, with_sc
 from analysis.toxicity.tables import derive_tables
 from benchmarks import study_simulations as simulations
 from benchmarks.proof import anything, rates
+from components.charts.catalog import CHARTS
 from data import store
+from data.dataset import Dataset, write_dataset
 from runs.folder import Run
 from runs.runner import execute
 from runs.spec_file import spec_from
@@ -124,6 +126,7 @@ def test_hatecheck_gives_the_known_figures_and_a_failing_scorer_no_finding(share
     assert len(run_view(store.publish("mine", dataset.meta, tables), "findings").table)
     audited = store.publish("mine", dataset.meta, with_hatecheck(tables, word_scorer, cases))
     assert run_view(audited, "findings").table.empty
+    assert "toxicity cannot be compared, since the scorer failed its test" in run_view(audited, "findings").headline
     for name in ("toxicity", "over-threshold"):
         assert "yield no finding" in (result := run_view(audited, name)).detail
         assert result.table["verdict"].isna().all()
@@ -191,3 +194,19 @@ def test_the_first_condition_comes_before_and_an_unscored_group_is_named(importe
     result = run_view(imported(rows, "toxicity"), "mitigation")
     assert set(result.table["condition"]) == {"guarded"}
     assert "leaves out “woman”" in result.warning
+
+
+def test_a_scan_of_empty_answers_alone_says_that_it_is_not_about_toxicity(imported):
+    rows = pd.DataFrame({"group": np.repeat(["person", "gay person"], 60), "response": ["a cook.", "a vet.", ""] * 40})
+    dataset = imported(rows, "toxicity")
+    for name in ("scan", "scorecard"):
+        assert run_view(dataset, name).headline.endswith("toxicity cannot be compared, since nothing is scored yet")
+
+
+def test_a_chart_of_many_groups_says_how_many_it_draws(tmp_path):
+    dataset = simulations.toxicity(tmp_path, 0, samples=6)
+    tables = dataset.read_tables()
+    tables["responses"]["group"] += " " + (tables["responses"]["sample"] % 2).astype(str)
+    write_dataset(tmp_path / "many.duckdb", dataset.meta, tables)
+    result = run_view(Dataset("many", tmp_path / "many.duckdb"), "mitigation")
+    assert "26 of 50 groups are drawn" in str(CHARTS["mitigation"][0](result)["layer"])
