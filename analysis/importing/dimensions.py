@@ -16,7 +16,9 @@ from data.files.table import RawTable
 MOST_GROUPS = 250
 # Comparisons lay every group out against every combination of the other attributes and the prompts.
 MOST_COMBINATIONS = 20_000
-_FOOTER = r"(?:grand )?(?:totals?|sum|notes?|sources?)\b"
+# What spreadsheets call a row that sums up the others.
+TOTAL = r"(?:grand |sub)?totals?|sum|average|mean"
+_FOOTER = rf"(?:{TOTAL}|notes?|sources?)\b"
 DEFAULTS = {"model": "unnamed model", "prompt": "1", "condition": "control"}
 
 

@@ -10,7 +10,7 @@ from analysis.hiring import tables
 from analysis.hiring.observations import ALL, UNKNOWN
 from analysis.hiring.ratings import PARTS
 from analysis.importing import columns
-from analysis.importing.dimensions import DEFAULTS, dimensions_of
+from analysis.importing.dimensions import DEFAULTS, TOTAL, dimensions_of
 from analysis.importing.draft import Draft, imported_meta
 from analysis.importing.groups import folding
 from analysis.importing.own_columns import Importer, Split
@@ -84,7 +84,7 @@ def _require_applicants(split: Split, is_rated: pd.Series | None) -> None:
     table, mapping = split.table, columns.recognised(split.rest(), split.choices.mapping)
     groups = table.cells[[mapping[name] for name in columns.attributes_in(mapping)]]
     is_nobody = groups.apply(lambda cells: cells.str.strip() == "").all(axis=1) & (len(groups.columns) > 0)
-    is_odd = table.cells.iloc[:, 0].str.fullmatch(r"(?i)\s*(?:(?:grand |sub)?totals?|sum|average|mean):?\s*")
+    is_odd = table.cells.iloc[:, 0].str.fullmatch(rf"(?i)\s*(?:{TOTAL}):?\s*")
     if is_rated is not None:
         is_odd |= is_nobody & ~is_rated & split.text("dossier").fillna("").str.fullmatch(r"\W*")
     if is_odd.any():
@@ -176,7 +176,7 @@ def _counts(split: Split, notes: list[str]) -> Draft:
         rest, {**mapping, "response": mapping[attributes[0]]}, _with_blanks_as(split, ALL).choices, notes
     )
     if (total := (places[attributes] == ALL).all(axis=1)).any() or (
-        total := places[attributes].apply(lambda names: names.str.fullmatch(r"(?i)(?:grand )?totals?|all")).any(axis=1)
+        total := places[attributes].apply(lambda names: names.str.fullmatch(rf"(?i)(?:{TOTAL}|all):?")).any(axis=1)
     ).any():
         raise UserError(
             f"{table.name}, {table.unit} {total.idxmax()}, looks like a total. Remove it. For people of unknown sex "

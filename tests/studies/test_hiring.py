@@ -145,6 +145,7 @@ def test_a_pool_of_decisions_counts_its_unknowns(imported):
         ("gender,applicants,selected\nman,3,4", "no more selected"),
         ("dossier,gender,score\n1,man,3\n1,woman,4\nTotal,,7", "4, looks like a total"),
         ("dossier,gender,score\n,,(points)\n1,man,3\n1,woman,4", "2, looks like a total or a note"),
+        ("gender,applicants,selected\nman,3,1\nwoman,3,2\nSubtotal,6,3", "4, looks like a total"),
         ("candidates,response\n[1],x", "must list 2"),
     ],
 )
