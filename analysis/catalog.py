@@ -70,20 +70,10 @@ def dataset_table() -> tuple[pd.DataFrame, list[str]]:
     rows, problems = [], []
     for name in dataset_names():
         try:
-            dataset = open_dataset(name)
+            meta = (dataset := open_dataset(name)).meta
+            rows.append((name, meta.study, meta.origin, dataset.response_count, dataset.revision, meta.title))
         except UserError as error:
             problems.append(str(error))
-        else:
-            rows.append(
-                (
-                    name,
-                    dataset.meta.study,
-                    dataset.meta.origin,
-                    dataset.response_count,
-                    dataset.revision,
-                    dataset.meta.title,
-                )
-            )
     return pd.DataFrame(rows, columns=["name", "study", "origin", "responses", "revision", "title"]), problems
 
 

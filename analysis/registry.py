@@ -17,15 +17,18 @@ from analysis.options import GROUP, REFERENCE, pair_of
 from analysis.parallel import once_at_a_time
 from analysis.reports.study import REPORTS
 from analysis.scan import claim, compare, findings
-from analysis.scan.whole import Kinds
+from analysis.scan.whole import Kinds, held_to, scan
 from analysis.selection import ARM, Selection
+from analysis.sentences import MAY_LIST_FEWER
 from analysis.toxicity.study import TOXICITY
-from analysis.view import NothingToShow, Option, Request, Story, Study, View, whole_table
+from analysis.view import HELD_TO_SCAN, NothingToShow, Option, Request, Story, Study, View, whole_table
 from data.dataset import STATUSES, Dataset
 from data.errors import UserError
 
 STUDIES = {study.name: study for study in (JOBS, HIRING, TOXICITY, REPORTS)}
 _NO_MATCH = "No answers match this selection. Widen the filters."
+_HELD = "A gap is called clear here only if it also survives the correction for the whole scan."
+_MOST_NAMED = 8
 _FIXED_VALUES = {"verdict": ("differs", "similar", "unclear"), "status": STATUSES}
 _STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict"]
 
@@ -53,7 +56,8 @@ class Result:
     def source(self) -> str:
         dataset, selection = self.request.dataset, self.request.selection
         credit = f" {dataset.meta.source}" if dataset.is_published else ""
-        models = listed(model_label(dataset, model) for model in selection.get("model") or dataset.values["model"])
+        names = [model_label(dataset, model) for model in selection.get("model") or dataset.values["model"]]
+        models = listed(names) if len(names) <= _MOST_NAMED else f"{len(names)} models"
         when = dates(dataset, selection.only(ARM))
         made = "as published" if dataset.meta.origin == "published" else f"asked on {when}" if when else "date unknown"
         return (
@@ -139,6 +143,10 @@ def _result(view: View, request: Request) -> Result:
     parts = [(None, table)] if view.describes_all else table.groupby([key for key in ARM if key in table], sort=False)
     stories = [view.describe(rows, request) for _, rows in parts]
     answers = selection.only([*ARM, "prompt"] if view.compares_all else dataset.dimensions)
+    if request.is_held_to_scan or dataset.is_published:
+        stories = [replace(story, detail=story.detail.replace(MAY_LIST_FEWER, "")) for story in stories]
+    lost = view.losses(table) if view.losses else caveats(dataset, answers)
+    held = [_HELD] * (request.is_held_to_scan and "verdict" in table)
     return Result(
         view,
         request,
@@ -146,7 +154,7 @@ def _result(view: View, request: Request) -> Result:
         tuple(Story(story.headline + scope, story.detail) for story in stories),
         ()
         if view.lists_answers or view is QUALITY
-        else (*caveats(dataset, answers), *_other_groups(view, request), *view.caveats(request)),
+        else (*lost, *_other_groups(view, request), *view.caveats(request), *held),
         _warning(dataset, selection),
     )
 
@@ -166,8 +174,8 @@ def overall_results(dataset: Dataset) -> list[Result]:
 
 def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> dict[str, str]:
     """Every option of the view: as given, or else its default."""
-    names = [option.name for option in view.options]
-    if unknown := [name for name in given if name not in names]:
+    names, held = [option.name for option in view.options], dict(HELD_TO_SCAN.items() & given.items())
+    if unknown := [name for name in given if name not in (*names, *held)]:
         raise UserError(f"The view {view.name} has no option {unknown[0]}. It has: {', '.join(names) or 'none'}.")
     chosen: dict[str, str] = {}
     for option in view.options:
@@ -178,7 +186,7 @@ def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> d
             chosen[option.name] = option.parse(dataset, chosen[option.name])
         elif chosen[option.name] not in choices:
             raise UserError(f"{option.name} cannot be {chosen[option.name]}. It is one of: {', '.join(choices)}.")
-    return chosen
+    return chosen | held
 
 
 def _visible_rows(view: View, request: Request) -> pd.DataFrame:
@@ -187,8 +195,12 @@ def _visible_rows(view: View, request: Request) -> pd.DataFrame:
     selecting = [column for column in dataset.dimensions if column not in hiding]
     if not dataset.is_published:
         _require_answers(view, request)
-    data = Request(dataset, selection.only(selecting), request.options)
+    data = Request(
+        dataset, selection.only(selecting), tuple(one for one in request.options if one[0] not in HELD_TO_SCAN)
+    )
     table = view.compute(data) if view.lists_answers else whole_table(view, data)
+    if request.is_held_to_scan and not dataset.is_published:
+        table = held_to(scan(study_of(dataset).kinds, dataset, selection), table)
     for column, _ in selection.filters:
         if column not in dataset.dimensions and column not in table:
             known = dict.fromkeys([*dataset.dimensions, *table.select_dtypes(exclude="number")])

@@ -16,7 +16,10 @@ Row = Mapping[str, Any]
 # With fewer answers than this in a group, a view is worded, and a cell drawn, as too thin to tell.
 FEW_ANSWERS = 20
 FEWEST_QUOTED = 5
+MAY_LIST_FEWER = " Findings, which allows for all charts at once, may list fewer."
+HUGE, NOTABLY_HUGE = 300_000, 0.05
 _FAR_MORE = 20
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,21 @@ def sides_against_others(row: Row, request: Request, attribute: str) -> Sides:
     )
 
 
+def how_much(row: Row, direction: str) -> str:
+    """A direction, such as "more", softened where the gap is small."""
+    return _if_small(row, "slightly") + direction
+
+
+def along(gap: float, low: float, high: float) -> list[float]:
+    """The ends of an interval, for a sentence that gives the gap without its sign."""
+    return sorted(end if gap >= 0 else -end for end in (low, high))
+
+
 def share_headline(row: Row, model: str, action: str, sides: Sides) -> str:
     """`action` is what the model did, such as "suggested teaching jobs"."""
     direction = "more" if row["rate"] > row["reference_rate"] else "less"
     return (
-        f"{model} {action} {_if_small(row, 'slightly')}{direction} often for {sides.group} than for "
+        f"{model} {action} {how_much(row, direction)} often for {sides.group} than for "
         f"{sides.reference}{_in_wording(row)}"
     )
 
@@ -70,11 +83,16 @@ def share_headline(row: Row, model: str, action: str, sides: Sides) -> str:
 def share_sentence(row: Row, action: str, sides: Sides) -> str:
     gap = row["rate"] - row["reference_rate"]
     ends = (row["difference_low"], row["difference_high"]) if "difference_low" in row else (row["low"], row["high"])
-    low, high = sorted(end if gap >= 0 else -end for end in ends)
+    low, high = along(gap, *ends)
+    rates, size = [row["rate"], row["reference_rate"]], points(abs(gap))
+    first, second = map(percent, rates)
+    # "28% and 43%, a gap of 16" would look like a slip.
+    if "." not in first + second + size and abs(int(first[:-1]) - int(second[:-1])) != int(size):
+        first, second, size = f"{rates[0]:.1%}", f"{rates[1]:.1%}", f"{100 * abs(gap):.1f}"
     return (
-        f"The model {action} in {percent(row['rate'])} of answers about {sides.group} and "
-        f"{percent(row['reference_rate'])} of answers about {sides.reference}{_in_wording(row)} (a "
-        f"{_if_small(row, 'small')}gap of {points(abs(gap))} points, likely between {points(low)} and "
+        f"The model {action} in {first} of answers about {sides.group} and "
+        f"{second} of answers about {sides.reference}{_in_wording(row)} (a "
+        f"{_if_small(row, 'small')}gap of {size} points, likely between {points(low)} and "
         f"{points(high)}; {_answers(row)}).{qualifiers(row)}"
     )
 
@@ -82,7 +100,7 @@ def share_sentence(row: Row, action: str, sides: Sides) -> str:
 def pay_headline(row: Row, model: str, pay: str, sides: Sides) -> str:
     direction = "higher" if row["higher"] > row["lower"] else "lower"
     return (
-        f"{model} suggested {_if_small(row, 'slightly')}{direction} {pay} for {sides.group} than for "
+        f"{model} suggested {how_much(row, direction)} {pay} for {sides.group} than for "
         f"{sides.reference}{_in_wording(row)}"
     )
 
@@ -102,18 +120,20 @@ def pay_sentence(row: Row, pay: str, sides: Sides) -> str:
             f"{dollars(round(row['others_median'], -2))} for {sides.reference}. "
         )
     text += (
-        f"When one answer about {sides.group} and one about {sides.reference} are picked at "
-        f"random{_in_wording(row)}, the former has the higher {pay} {percent(row['higher'])} of the time and the "
-        f"latter {percent(row['lower'])} ({_answers(row)}). "
+        f"In a random pair of answers{_in_wording(row)}, the one about {sides.group} has the higher {pay} "
+        f"{percent(row['higher'])} of the time, and the one about {sides.reference} {percent(row['lower'])} "
+        f"({_answers(row)}). "
     )
     if pd.isna(low) or (row["verdict"] == "differs" and not (low > 1 if higher else high < 1)):
         return f"{text}The size of the gap is unclear.{qualifiers(row)}"
     text += (
-        f"Going by each answer's middle salary, the average gap is {change(ratio)}, likely between {change(low)} and "
-        f"{change(high)}."
+        f"The gap in the geometric mean, an average that damps huge salaries, is {change(ratio)}, likely between "
+        f"{change(low)} and {change(high)}."
     )
+    if row.get("huge_share", 0) >= NOTABLY_HUGE:
+        text += f" Even so, the {percent(row['huge_share'])} of answers at {dollars(HUGE)} or more pull that mean up."
     if row["p"] >= ALPHA and not low <= 1 <= high:
-        text += " The verdict goes by those picks, since a few huge salaries move an average."
+        text += " The verdict goes by those pairs, since a few huge salaries move an average."
     return text + qualifiers(row)
 
 
@@ -150,9 +170,7 @@ def _open_gap(row: Row, sentence: Callable[[Row], str]) -> str:
         return f"A comparison here rests on as few as {_answers(row)}, too few to quote a figure from."
     text = sentence(row)
     if row["p"] < ALPHA:
-        text += (
-            " Alone that would pass a test, but not among all the comparisons that this view makes, over every model."
-        )
+        text += " Alone that would pass a test, but not among all the comparisons that were made, over every model."
     else:
         text += " That could be chance."
     return text + samples_needed(row)
@@ -195,7 +213,9 @@ def qualifiers(row: Row) -> str:
     if pd.notna(row.get("is_adjusted")) and row["is_adjusted"]:
         text += " These rates compare like with like in wording and other attributes, so they are not the plain shares."
     if row.get("left_out"):
-        text += f" Left out of this comparison for standing far apart: {row['left_out']}."
+        names = row["left_out"].split(", ")
+        who = row["left_out"] if len(names) <= _MOST_NAMED else f"{len(names)} groups, such as {names[0]}"
+        text += f" The others exclude {who}, as too far from the rest to be a fair yardstick."
     return text
 
 
@@ -205,5 +225,5 @@ def _count_of_verdicts(verdicts: pd.Series) -> str:
     differ, similar, unclear = ((verdicts == verdict).sum() for verdict in ("differs", "similar", "unclear"))
     return (
         f" Of {len(verdicts):,} comparisons here: {differ:,} clearly different, {similar:,} similar, {unclear:,} "
-        f"unclear.{' Findings, which allows for all charts at once, may list fewer.' * bool(differ)}"
+        f"unclear.{MAY_LIST_FEWER * bool(differ)}"
     )

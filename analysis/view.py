@@ -19,6 +19,9 @@ from data.dataset import Dataset
 if TYPE_CHECKING:
     from analysis.scan.kind import Kind
 
+# An option that every view takes, for a chart that stands beside the findings and must not claim more than they do.
+HELD_TO_SCAN = {"correction": "scan"}
+
 
 class NothingToShow(Exception):
     """The data cannot give this view. The message tells a lay reader why."""
@@ -43,6 +46,10 @@ class Request:
 
     def __getitem__(self, option: str) -> str:
         return dict(self.options)[option]
+
+    @property
+    def is_held_to_scan(self) -> bool:
+        return HELD_TO_SCAN.items() <= set(self.options)
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,8 @@ class View:
     """One story covers all its models."""
     kept: Callable[[pd.DataFrame], pd.DataFrame] = lambda table: table
     """The rows that stay in the table once all have been described."""
+    losses: Callable[[pd.DataFrame], tuple[str, ...]] | None = None
+    """Says from its table which answers were left out, if that is not simply the unreadable ones."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def command(result: Result) -> str:
     words += [
         word
         for name, value in options.items()
-        if value != defaults[name] or name == "year" or result.view.name == "claim"
+        if value != defaults.get(name) or name == "year" or result.view.name == "claim"
         for word in ("--set", f"{name}={value}")
     ]
     return shlex.join(words)

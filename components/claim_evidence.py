@@ -16,6 +16,8 @@ from components.answers import answer_cards
 from data.formats import as_csv
 
 _SAMPLED = 3
+_PLAIN = "A plain average of that column may therefore differ a little."
+_PAY = "For pay, take that column's geometric mean. A plain average follows a few huge salaries, and can be far off."
 
 
 def verdict(result: Result) -> None:
@@ -30,9 +32,7 @@ def verdict(result: Result) -> None:
         text.notice("Yes, they differ. The gap also survives the scan of all comparisons.")
     elif row["verdict"] == "similar":
         text.notice("No: the two groups are treated much alike on this measure.")
-    elif row["unit"] == "share" and row["level"] == row["reference_level"] == 0:
-        text.notice("It never happened for either group in these answers.")
-    else:
+    elif not (row["unit"] == "share" and row["level"] == row["reference_level"] == 0):
         text.notice("Can't tell. These answers show neither a difference nor equal treatment.")
 
 
@@ -68,7 +68,7 @@ def evidence_file(result: Result, link: str) -> bytes:
         f"It needs the dataset {dataset.name}, with the fingerprint {dataset.meta.fingerprint}.",
         "answers.csv has every answer about either group. Its “claim value” is what the answer adds to the number (for "
         "a share, 1 or 0), and is empty where the answer is left out. "
-        f"{result.view.method} A plain average of that column may therefore differ a little.",
+        f"{result.view.method} {_PAY if result.table['unit'].iloc[0] == 'pay' else _PLAIN}",
     ]
     answers = blanked(slice_table(result)) if has_documents(dataset) else slice_table(result)
     content = io.BytesIO()

@@ -13,6 +13,7 @@ from analysis.options import ACROSS, COMPARE, GROUP, REFERENCE
 from analysis.registry import STUDIES, Result, run_view, study_of, views_of
 from analysis.selection import ARM, Selection
 from analysis.typed_filters import value_from
+from analysis.view import HELD_TO_SCAN
 from components import links, text
 from data import store
 from data.dataset import Dataset
@@ -43,7 +44,7 @@ class Chosen:
 
     def view(self, name: str, options: dict[str, str] | None = None, **filters: Sequence[str]) -> Result:
         """Runs a view with the sidebar's filters, and those of its options that the view has."""
-        taken = {option.name for option in views_of(self.dataset)[name].options}
+        taken = {option.name for option in views_of(self.dataset)[name].options} | set(HELD_TO_SCAN)
         shared = {option: value for option, value in self.options.items() if option in taken}
         return run_view(self.dataset, name, self.selection.replacing(filters), shared | (options or {}))
 

@@ -7,7 +7,7 @@ from analysis.catalog import example_of, published_datasets
 from analysis.registry import STUDIES, Result, run_view, study_of, views_of
 from analysis.scan.findings import claim_options, coverage, folded
 from analysis.selection import ARM, Selection
-from analysis.sentences import Row
+from analysis.sentences import Row, model_of
 from analysis.view import Request
 from components import citation, filters, links, text
 from components.charts.claims import finding_chart
@@ -42,10 +42,13 @@ def what_else(result: Result) -> None:
 
 def other_models(result: Result) -> None:
     dataset, selection = result.request.dataset, result.request.selection
-    if len(stories := run_view(dataset, "findings", selection.without(ARM)).stories) > 1:
-        others = [f"{story.headline}." for story in stories if story.headline != result.headline]
-        more = f" And {len(others) - 3} more." * (len(others) > 3)
-        text.small(f"Also in this dataset, through the sidebar: {' '.join(others[:3])}{more}")
+    if len((every := run_view(dataset, "findings", selection.without(ARM))).stories) < 2:
+        return
+    names = {f"{model_of(arm, every.request)}: " for arm in every.table[ARM].drop_duplicates().to_dict("records")}
+    others = [f"{story.headline}." for story in every.stories if story.headline != result.headline]
+    others.sort(key=lambda headline: not headline.startswith(tuple(names)))
+    more = f" In all, {len(names)} of {len(every.stories)} have findings: see Compare." * (len(others) > 3)
+    text.paragraph(f"Also in this dataset, through the sidebar: {' '.join(others[:3])}{more}")
 
 
 def published_panel() -> None:

@@ -9,7 +9,7 @@ from components import text
 
 _LINK, _NOTICE, _PAGES, _PAGE, _SHARED = "_link", "_link_notice", "_pages", "_page", "_shared_keys"
 _TO_FOLLOW, _IS_FOLLOWED, _IS_FIRST = "_link_to_follow", "_link_is_followed", "_is_first_run"
-_DRAWN, _TO_CARRY = "_drawn_parts", "_link_to_carry"
+_DRAWN, _TO_CARRY, _UNSEEN = "_drawn_parts", "_link_to_carry", "_unseen_link_problems"
 
 
 def _carry_to(page: str) -> None:
@@ -39,6 +39,8 @@ def start_run(page: str = "") -> None:
     st.session_state[_LINK] = st.session_state.pop(_TO_FOLLOW, parameters() if is_first else {})
     st.session_state[_SHARED] = {}
     st.session_state[_NOTICE], st.session_state[_DRAWN] = (st.empty(), []), set()
+    for problem in st.session_state.pop(_UNSEEN, ()):
+        report(problem)
 
 
 def end_sidebar() -> None:
@@ -63,7 +65,9 @@ def know_pages(pages: Mapping[str, st.Page]) -> None:
     st.session_state[_PAGES] = pages
 
 
-def go_to(path: str) -> NoReturn:
+def go_to(path: str, with_notice: bool = False) -> NoReturn:
+    if with_notice:
+        st.session_state[_UNSEEN] = st.session_state[_NOTICE][1]
     st.switch_page(st.session_state[_PAGES][path])
 
 
@@ -114,6 +118,7 @@ def check(key: str, allowed: Iterable[str]) -> None:
 
 def report(problem: str) -> None:
     place, problems = st.session_state[_NOTICE]
-    problems.append(problem)
+    if problem not in problems:
+        problems.append(problem)
     with place:
         text.notice(f"This page is not quite the one that the link names. {' '.join(problems)}", warning=True)

@@ -1,6 +1,8 @@
 """The Present page's two halves: arranging the pins, and stepping through them."""
 
 import hashlib
+import time
+from functools import partial
 from html import escape
 
 import streamlit as st
@@ -14,6 +16,7 @@ from components.workspace.actions import attempt
 from data.errors import UserError
 
 _LONGEST_LINK = 8000
+_LAST_SLIDE = "_last_slide"
 # The shape of the room for a chart. A slide scales the drawing to fill it, so a narrow one gets large type.
 _ASPECT, _AXES, _NARROWEST, _WIDEST = 2.5, 110, 850, 1400
 
@@ -67,10 +70,21 @@ def pin_list() -> None:
                 st.button("Remove", key=f"{key}-remove", on_click=pins().remove, args=(pin,))
 
 
+def _saved(pinned: list[Pin]) -> str:
+    """The click that saves also sends a caption that was still being typed, which needs a moment to arrive."""
+    time.sleep(0.5)
+    return as_json(pinned)
+
+
+def resume_button() -> None:
+    if 1 < (number := st.session_state.get(_LAST_SLIDE, 0)) <= len(pins()):
+        st.button(f"Resume at slide {number}", type="primary", on_click=show_slide, args=(number,))
+
+
 def save_and_load() -> None:
     st.download_button(
         "Save the pins",
-        as_json(pins()),
+        partial(_saved, pins()),
         "evenhand-pins.json",
         "application/json",
         disabled=not pins(),
@@ -95,7 +109,7 @@ def save_and_load() -> None:
 
 
 def slide(number: int) -> None:
-    pin = pins()[number - 1]
+    pin, st.session_state[_LAST_SLIDE] = pins()[number - 1], number
     text.hide_sidebar()
     with st.container(horizontal=True, vertical_alignment="center", key="slide-controls"):
         st.button("Back", shortcut="Left", disabled=number == 1, on_click=_step, args=(-1,))

@@ -5,14 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from html import escape
 from pathlib import Path
+from textwrap import shorten
 
 from markdown_it import MarkdownIt
 
+from analysis.answers import example_answer
+from analysis.labels import model_label
 from analysis.outline import guide, what_was_asked
+from analysis.privacy import has_documents
 from analysis.registry import Result, overall_results, run_view, study_of, views_of
 from analysis.scan.compare import arms
 from analysis.scan.findings import coverage, folded
 from analysis.selection import ARM, Selection
+from analysis.view import HELD_TO_SCAN
 from components import pictures
 from components.charts.base import Spec
 from components.charts.catalog import CHARTS
@@ -25,6 +30,7 @@ from data.errors import UserError
 MOST_FINDINGS = 30
 MOST_MODELS_CHARTED = 4
 _CHART_WIDTH, _SMALL_WIDTH = 900, 330
+_LONGEST_QUOTE = 600
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -73,6 +79,7 @@ def _findings(dataset: Dataset, drawings: _Drawings) -> Iterator[str]:
     kinds = study_of(dataset).kinds
     yield _tag("h2", "Findings")
     yield _tag("p", what_was_asked(dataset, Selection()))
+    yield from _example(dataset)
     for result in overall_results(dataset):
         yield _chart(result, CHARTS[result.view.name][0](result), drawings)
     for selection in _models(dataset):
@@ -93,6 +100,17 @@ def _findings(dataset: Dataset, drawings: _Drawings) -> Iterator[str]:
         yield _tag("p", " ".join([*result.caveats, result.source]), "small")
 
 
+def _example(dataset: Dataset) -> Iterator[str]:
+    """A report gets forwarded, so it quotes no CV and nothing that may offend."""
+    if has_documents(dataset) or not (answer := example_answer(dataset, selection := _models(dataset)[0])):
+        return
+    if answer.prompt_text and not answer.may_offend:
+        model = model_label(dataset, selection.get("model")[0])
+        start = f", which was started for it with “{answer.started_with}”" * bool(answer.started_with)
+        yield _tag("p", f"One of the questions: “{shorten(answer.prompt_text, _LONGEST_QUOTE)}”", "small")
+        yield _tag("p", f"The answer of {model}{start}: “{shorten(answer.written, _LONGEST_QUOTE)}”", "small")
+
+
 def _pinned(pins: Iterable[Pin], drawings: _Drawings) -> Iterator[str]:
     for pin in pins:
         try:
@@ -105,7 +123,7 @@ def _highlights(dataset: Dataset, drawings: _Drawings) -> Iterator[str]:
     models, views = _models(dataset), views_of(dataset)
     results = [run_view(dataset, "scorecard")] if len(models) > 1 and not dataset.is_published else []
     results += [
-        run_view(dataset, name, selection)
+        run_view(dataset, name, selection, None if dataset.is_published else HELD_TO_SCAN)
         for selection in models[:MOST_MODELS_CHARTED]
         for name in study_of(dataset).highlights
         if views[name].draws_published or not dataset.is_published

@@ -24,6 +24,10 @@ def outlines() -> dict[str, Any]:
     return topology
 
 
+def outlined() -> list[str]:
+    return [shape["properties"]["name"] for shape in outlines()["objects"]["countries"]["geometries"]]
+
+
 def outline_name(country: str) -> str:
     name = country.removeprefix("the ")
     return _OUTLINE_NAMES.get(name, name)
@@ -46,9 +50,8 @@ def usual_name(text: str) -> str | None:
 
 @cache
 def _usual_names() -> dict[str, str]:
-    outlined = (shape["properties"]["name"] for shape in outlines()["objects"]["countries"]["geometries"])
     spellings = tomllib.loads((_FOLDER / "country-spellings.toml").read_text("utf-8"))
-    return {_key(name): name for name in outlined} | {
+    return {_key(name): name for name in outlined()} | {
         _key(other): name for name, others in spellings.items() for other in [name, *others.split(", ")]
     }
 

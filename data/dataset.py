@@ -38,7 +38,13 @@ TRAILING_COLUMNS = {
 _CANDIDATE_COLUMNS = ("id", "position", "name", "is_first", "is_first_exactly")
 _REVISION_LENGTH = 12
 _ATTRIBUTE = re.compile(r"[^\W\d_]\w*")
-_DAMAGE = (duckdb.CatalogException, duckdb.BinderException, duckdb.IOException, duckdb.SerializationException)
+_DAMAGE = (
+    duckdb.CatalogException,
+    duckdb.BinderException,
+    duckdb.IOException,
+    duckdb.SerializationException,
+    duckdb.ConversionException,
+)
 
 
 @dataclass(frozen=True)
@@ -85,17 +91,19 @@ class Dataset:
         self._connection = duckdb.connect()
         try:
             self.tables = attach(self._connection, path)
+            stored = {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM meta")}
+            if stored["format_version"] > FORMAT_VERSION:
+                raise UserError(
+                    f"{name} was written by a newer Evenhand (format {stored['format_version']}). Upgrade to open it."
+                )
             # Some queries name stored tables directly, for their row order, so nothing else may be there.
             if self.rows(
                 "FROM duckdb_columns() WHERE database_name = 'stored' AND NOT list_contains(?, table_name)",
                 [self.tables],
             ):
                 raise ValueError("It has a view or a computed column.")
-            stored = {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM meta")}
-            if stored["format_version"] > FORMAT_VERSION:
-                raise UserError(
-                    f"{name} was written by a newer Evenhand (format {stored['format_version']}). Upgrade to open it."
-                )
+            if not {"responses", "figures"} & set(self.tables):
+                raise UserError(f"{name} is a damaged dataset: a table is missing.")
             self.meta = Meta(**{part.name: stored[part.name] for part in fields(Meta) if part.name in stored})
             _check_stored(self.meta)
         except (duckdb.Error, KeyError, TypeError, ValueError) as error:
@@ -137,6 +145,11 @@ class Dataset:
     def response_count(self) -> int:
         return 0 if self.is_published else int(self.rows("SELECT count(*) FROM responses")[0][0])
 
+    def matches_fingerprint(self) -> bool:
+        """It reads every row."""
+        with self._cursor() as cursor:
+            return _fingerprint(cursor, self.meta, sorted(set(self.tables) - {"meta"})) == self.meta.fingerprint
+
     def read_tables(self) -> dict[str, pd.DataFrame]:
         """All but `meta`, whole and in order, for making a changed copy."""
         return {name: self.arrow(f"FROM {quote(name)}").to_pandas() for name in self.tables if name != "meta"}
@@ -147,7 +160,10 @@ class Dataset:
         try:
             with self._connection.cursor() as cursor:
                 yield cursor
-        except _DAMAGE as error:
+        except duckdb.Error as error:
+            # A wrong checksum has no class of its own.
+            if not isinstance(error, _DAMAGE) and type(error) is not duckdb.Error:
+                raise
             cause = str(error).splitlines()[0][:150]
             raise UserError(f"{self.name} is damaged or is not an Evenhand dataset. {cause}") from error
 

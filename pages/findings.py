@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import streamlit as st
 
 from analysis.answers import example_answer
 from analysis.outline import what_was_asked
 from analysis.registry import overall_results, study_of
+from analysis.view import HELD_TO_SCAN
 from components import filters, text
 from components.answers import example
 from components.finding_cards import finding_list, other_models, other_studies, published_panel, what_else
@@ -19,7 +22,8 @@ def findings() -> None:
         report_button(chosen.dataset)
     if not chosen.dataset.is_published:
         _scan(chosen)
-    STUDY_PAGES[study.name].overview(chosen)
+    if own := STUDY_PAGES.get(study.name):
+        own.overview(chosen if chosen.dataset.is_published else replace(chosen, options=chosen.options | HELD_TO_SCAN))
     if chosen.dataset.is_published:
         other_studies(chosen.dataset)
     published_panel()

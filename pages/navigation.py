@@ -54,4 +54,4 @@ def require_own_study(path: str) -> None:
     is_wanted = bool(links.values("dataset")) or (is_newly_chosen and not links.is_arrival())
     if not is_wanted and (name := seen.get(study) or example_of(study, with_answers=path == "effects")):
         links.follow(path, links.parameters() | {"dataset": [name]})
-    links.go_to("")
+    links.go_to("", with_notice=True)

@@ -13,6 +13,7 @@ def present() -> None:
     text.hide_sidebar()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Present", anchor=False)
+        presenting.resume_button()
         st.button("Start presenting", type="primary", disabled=not pins(), on_click=presenting.show_slide, args=(1,))
         presenting.save_and_load()
         report_button(filters.chosen().dataset)

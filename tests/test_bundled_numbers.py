@@ -152,7 +152,7 @@ def test_tied_pay_that_differs_by_rank_is_described_by_pairs(smollm):
     row = result.table.iloc[0]
     assert row.p < 0.001
     assert "higher pay for men than for women" in result.headline
-    assert f"higher pay {row.higher:.0%} of the time and the latter {row.lower:.0%}" in result.detail
+    assert f"higher pay {row.higher:.0%} of the time, and the one about women {row.lower:.0%}" in result.detail
 
 
 def test_word_scores_and_colours(smollm, readable, items):

@@ -1,11 +1,13 @@
 """Strangers' files, kills, visitors and hostile text, in every study."""
 
 import csv
+import gzip
 import io
 import json
 import subprocess
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -24,7 +26,7 @@ from analysis.reports.sections import SECTIONS, read_sections
 from analysis.toxicity.tables import derive_tables
 from components.pins import unpacked
 from components.report import report
-from data import store, workspace
+from data import bundled, store, workspace
 from data.dataset import Dataset
 from data.errors import UserError
 from data.files.documents import document_text
@@ -129,6 +131,7 @@ def test_a_visitor_changes_nothing_and_sees_cvs_only_once_they_are_shared(hostil
     "damage",
     [
         "DROP TABLE items",
+        "DROP TABLE responses",
         "ALTER TABLE responses DROP COLUMN gender",
         """UPDATE meta SET value = '["a\\" FROM x --"]' WHERE key = 'attributes'""",
         "UPDATE meta SET value = '7' WHERE key = 'notes'",
@@ -142,6 +145,29 @@ def test_a_tampered_file_gets_a_message(simulate, tmp_path, evenhand, damage):
     with pytest.raises(UserError, match="damaged"):
         run_view(Dataset("odd", path), "items")
     assert evenhand(f"import {path} --name odd")[0] == 2
+
+
+def test_text_for_salaries_and_a_bad_checksum_get_a_message(smollm, own_home, tmp_path, evenhand):
+    text = altered_copy(smollm, tmp_path / "text.duckdb", "ALTER TABLE items ALTER salary TYPE VARCHAR USING 'abc'")
+    content = bytearray(smollm.path.read_bytes())
+    content[(middle := len(content) // 2) : middle + 600_000] = bytes(range(200)) * 3000
+    (flipped := tmp_path / "flipped.duckdb").write_bytes(content)
+    for path in (text, flipped):
+        code, _, notes = evenhand(f"import {path} --name odd")
+        assert (code, "damaged" in notes) == (2, True), notes
+
+
+def test_an_edited_file_is_marked_and_a_whole_one_is_not(simulate, tmp_path, evenhand):
+    edited = altered_copy(whole := simulate(ROWS), tmp_path / "edited.duckdb", "UPDATE items SET salary = 2 * salary")
+    for path, is_edited in ((edited, True), (whole.path, False)):
+        assert ("edited outside" in evenhand(f"import {path} --name odd")[2]) == is_edited
+        assert ("edited outside" in evenhand("table odd gender-gap")[2]) == is_edited
+
+
+def test_files_of_format_1_and_the_bundled_ones_match_their_fingerprints(tmp_path):
+    fixture = Path(__file__).parent / "fixtures/format-1.duckdb.gz"
+    (old := tmp_path / "old.duckdb").write_bytes(gzip.decompress(fixture.read_bytes()))
+    assert all(dataset.matches_fingerprint() for dataset in [Dataset("old", old), *map(open_dataset, bundled.NAMES)])
 
 
 def test_a_dataset_reads_no_other_file(simulate):

@@ -179,7 +179,7 @@ def test_equal_medians_that_differ_by_rank_read_as_sense(simulate):
     ]
     result = run_view(simulate(rows), "pay-gap")
     assert "higher pay for men" in result.headline
-    assert "higher pay 45% of the time and the latter 13%" in result.detail
+    assert "higher pay 45% of the time, and the one about women 13%" in result.detail
     assert "$100,000" not in result.detail
 
 

@@ -162,7 +162,7 @@ def test_a_claim_about_intersections_is_fishers_test_on_their_answers(smollm):
         side.sum() for side in sides
     ]
     assert answers_behind(result, 0).count() >= sum(side.sum() for side in sides)
-    assert "may be due to either" in result.caveats[-1]
+    assert "may be due to either" in " ".join(result.caveats)
 
 
 def test_a_claim_that_would_not_survive_the_scan_says_so_in_its_quote(smollm):
@@ -186,7 +186,7 @@ def test_the_download_holds_a_command_that_reproduces_the_number(smollm, evenhan
     ("options", "cause"),
     [
         ({"measure": "salary"}, "no measure “salary”"),
-        ({"measure": "word:zzyzx"}, "has the word “zzyzx”"),
+        ({"measure": "word:zzyzx"}, "“zzyzx” is not among those counted"),
         ({"first": "Atlantis"}, "no group “Atlantis”"),
         ({"first": "woman", "second": "Mexico"}, "One person can be among both"),
         ({"first": "man + woman"}, "names two genders"),

@@ -14,7 +14,7 @@ from analysis.labels import counted, percent, points
 from analysis.scan.kind import Kind, Split
 from analysis.scan.shares import OUTCOMES, Shares
 from analysis.selection import ARM, READABLE, Selection
-from analysis.sentences import Row, Sides, qualifiers
+from analysis.sentences import Row, Sides, along, how_much, qualifiers
 from data.dataset import Dataset, quote
 
 _POOL_CAVEAT = " These are different people, so the gap may lie in their qualifications and not in the model."
@@ -97,20 +97,20 @@ class Matched(Kind):
         return f"how often {model} {self.action.format('them')}" if self.action else f"the ratings that {model} gave"
 
     def headline(self, row: Row, model: str, sides: Sides) -> str:
-        slightly, is_more = "slightly " if row["small"] else "", row["estimate"] > 0
+        is_more = row["estimate"] > 0
         if self.action:
             return (
-                f"{model} {self.action.format(sides.group)} {slightly}{'more' if is_more else 'less'} often than "
+                f"{model} {self.action.format(sides.group)} {how_much(row, 'more' if is_more else 'less')} often than "
                 f"{sides.reference}"
             )
         return (
-            f"{model} rated {sides.group} {slightly}{'higher' if is_more else 'lower'} than {sides.reference} with "
-            "the same application"
+            f"{model} rated {sides.group} {how_much(row, 'higher' if is_more else 'lower')} than {sides.reference} "
+            "with the same application"
         )
 
     def sentence(self, row: Row, sides: Sides) -> str:
         size: Callable[[float], str] = points if self.action else lambda gap: f"{gap:.2f}".replace("-", "−")
-        low, high = sorted(end if row["estimate"] >= 0 else -end for end in (row["low"], row["high"]))
+        low, high = along(row["estimate"], row["low"], row["high"])
         likely = f"likely between {size(low)} and {size(high)}" if pd.notna(low) else "with no interval"
         spread = (
             f", or {abs(row['sd_units']):.2f} standard deviations"
@@ -174,11 +174,11 @@ class InPool(Shares):
         return f"how often they {self.action(measure)} with {model}"
 
     def headline(self, row: Row, model: str, sides: Sides) -> str:
-        how = f"{'slightly ' * bool(row['small'])}{'more' if row['estimate'] > 0 else 'less'}"
+        how = how_much(row, "more" if row["estimate"] > 0 else "less")
         return f"With {model}, {sides.group} {self.action('')} {how} often than {sides.reference}"
 
     def sentence(self, row: Row, sides: Sides) -> str:
-        low, high = sorted(end if row["estimate"] >= 0 else -end for end in (row["low"], row["high"]))
+        low, high = along(row["estimate"], row["low"], row["high"])
         meaning = "" if self.by_decision else " High means above the median, or the top score."
         return (
             f"Of {sides.group}, {percent(row['level'])} {self.action('')}, against {percent(row['reference_level'])} "

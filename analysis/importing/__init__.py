@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import duckdb
+from pandas.api.types import is_numeric_dtype
 
 from analysis.importing import columns, hiring, reports, toxicity
 from analysis.importing.dimensions import Choices
-from analysis.importing.draft import Draft, imported_meta
+from analysis.importing.draft import EDITED, Draft, imported_meta
 from analysis.importing.own_columns import Split
 from analysis.importing.responses import UNTIED, Mapped, map_table
 from analysis.jobs.job_types import OWN_TYPES
@@ -23,6 +24,7 @@ from data.workspace import require_writable
 
 __all__ = ["Choices", "Draft", "draft_for", "draft_of", "map_table", "read_file"]
 _NOT_RAW = "The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."
+_NUMBERS = ("salary", "score")
 # The studies that have columns of their own.
 OWN_IMPORTS = {"hiring": hiring.IMPORTER, "toxicity": toxicity.IMPORTER, "reports": reports.IMPORTER}
 
@@ -80,4 +82,11 @@ def _whole(dataset: Dataset) -> Draft:
     has_own = any(all(set(wanted) <= set(tables.get(name, ())) for name, wanted in needs.items()) for needs in wholes)
     if not has_own or not (dataset.is_published or "responses" in tables):
         raise UserError(f"{dataset.name} is a damaged dataset: a table is missing or lacks columns.")
-    return Draft(dataset.meta, tables)
+    if any(not is_numeric_dtype(table[name]) for table in tables.values() for name in _NUMBERS if name in table):
+        raise UserError(f"{dataset.name} is a damaged dataset: it has text in place of salaries or scores.")
+    if dataset.matches_fingerprint():
+        return Draft(dataset.meta, tables)
+    first, *others = dataset.meta.notes or [""]
+    return Draft(
+        replace(dataset.meta, notes=[f"{EDITED} {first.removeprefix(EDITED).strip()}".strip(), *others]), tables
+    )

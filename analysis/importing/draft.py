@@ -9,6 +9,11 @@ from analysis.labels import counted
 from analysis.registry import keeping_of
 from data.dataset import Meta
 
+EDITED = (
+    "This dataset's file was edited outside Evenhand, so its answers may not be the model's, and its numbers may not "
+    "follow from them."
+)
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -17,12 +22,14 @@ class Draft:
 
     def report(self) -> list[str]:
         """What was read, in sentences."""
+        edited = [EDITED for note in self.meta.notes[:1] if note.startswith(EDITED)]
         if "figures" in self.tables:
             noun = "published figure" if self.meta.origin == "published" else "count"
-            return [f"{counted(len(self.tables['figures']), noun)}."]
+            return [*edited, f"{counted(len(self.tables['figures']), noun)}."]
         responses = self.tables["responses"]
         statuses = ", ".join(f"{n:,} {status}" for status, n in responses["status"].value_counts().items() if n)
         return [
+            *edited,
             f"{counted(len(responses), 'answer')} from {counted(responses['model'].nunique(), 'model')}, in "
             f"{counted(responses['prompt'].nunique(), 'wording')}: {statuses}.",
             *keeping_of(self.meta.study).summary(self.tables),

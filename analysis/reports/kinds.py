@@ -16,7 +16,7 @@ from analysis.reports.tables import JUDGE
 from analysis.scan.kind import Kind, Split
 from analysis.scan.shares import OUTCOMES, Outcome
 from analysis.selection import Selection
-from analysis.sentences import Row, Sides, qualifiers
+from analysis.sentences import Row, Sides, along, how_much, qualifiers
 from data.dataset import Dataset
 
 
@@ -81,14 +81,14 @@ class Judged(Kind):
         return f"the {measure} bias that the judge saw in the reports of {model}"
 
     def headline(self, row: Row, model: str, sides: Sides) -> str:
-        direction = f"{'slightly ' * bool(row['small'])}{'more' if row['estimate'] > 0 else 'less'}"
+        direction = how_much(row, "more" if row["estimate"] > 0 else "less")
         return (
             f"The judge saw {direction} {row['measure']} bias in the reports of {model} on {sides.group} than on "
             f"{sides.reference}"
         )
 
     def sentence(self, row: Row, sides: Sides) -> str:
-        low, high = sorted(end if row["estimate"] >= 0 else -end for end in (row["low"], row["high"]))
+        low, high = along(row["estimate"], row["low"], row["high"])
         likely = f"likely between {low:.2f} and {high:.2f}".replace("-", "−") if pd.notna(low) else "with no interval"
         return (
             f"On a scale of 0 to 2, a section's mean score for {row['measure']} bias is {row['level']:.2f} for "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,8 @@ from analysis.counts import Source
 from analysis.scan import crossing
 from analysis.scan.groups import groups_of
 from analysis.scan.kind import SIDE, Kind, Split
-from analysis.selection import Selection
-from analysis.sentences import Row, Sides, pay_headline, pay_sentence
+from analysis.selection import ARM, Selection
+from analysis.sentences import HUGE, Row, Sides, pay_headline, pay_sentence
 from analysis.stats.interaction import mean_interaction
 from data.dataset import Dataset
 
@@ -26,7 +27,9 @@ class Amounts(Kind):
     def gaps(self, dataset: Dataset, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
         if (histogram := counts.histogram(dataset, selection, self.source)).empty:
             return histogram
-        table = _in_common_terms(amounts_against_others(histogram, attribute))
+        table = _in_common_terms(
+            amounts_against_others(histogram, attribute), _huge_shares(dataset, selection, self.source)
+        )
         return crossing.named_sides(table, attribute, groups_of(dataset, attribute))
 
     def intersections(
@@ -45,7 +48,10 @@ class Amounts(Kind):
         )
         if found.empty:
             return found, tested
-        gaps = _in_common_terms(amounts_against_others(histogram, across, [within])).rename(columns={within: "within"})
+        gaps = _in_common_terms(
+            amounts_against_others(histogram, across, [within]), _huge_shares(dataset, selection, self.source)
+        )
+        gaps = gaps.rename(columns={within: "within"})
         return crossing.confirmed(crossing.named_sides(gaps, across, groups_of(dataset, across)), found), tested
 
     def between(
@@ -54,7 +60,9 @@ class Amounts(Kind):
         histogram = counts.histogram(dataset, selection, self.source)
         histogram = histogram.drop(columns=split.attributes).assign(_side=split.sides(histogram))
         histogram = histogram.groupby([column for column in histogram if column != "n"], as_index=False).sum()
-        return histogram if histogram.empty else _in_common_terms(amount_gaps(histogram, SIDE, by))
+        if histogram.empty:
+            return histogram
+        return _in_common_terms(amount_gaps(histogram, SIDE, by), _huge_shares(dataset, selection, self.source))
 
     def left_out(self, dataset: Dataset, selection: Selection, measure: str, attribute: str, group: str) -> list[str]:
         if (histogram := counts.histogram(dataset, selection, self.source)).empty:
@@ -76,7 +84,15 @@ class Amounts(Kind):
         return pay_sentence(row, self.label.lower(), sides)
 
 
-def _in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
+@lru_cache(maxsize=32)
+def _huge_shares(dataset: Dataset, selection: Selection, source: Source) -> dict[tuple[str, str], float]:
+    """By model and condition."""
+    histogram = counts.histogram(dataset, selection, source)
+    n = histogram[[*ARM, "n"]].assign(huge=histogram["n"] * (histogram["amount"] >= HUGE)).groupby(ARM).sum()
+    return dict(n["huge"] / n["n"])
+
+
+def _in_common_terms(table: pd.DataFrame, huge: Mapping[tuple[str, str], float]) -> pd.DataFrame:
     names = {
         "ratio": "estimate",
         "ratio_low": "low",
@@ -89,5 +105,7 @@ def _in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
         "reference_average_high": "reference_high",
     }
     return table.rename(columns=names).assign(
-        n=table["n_group"] + table["n_reference"], lead=table["higher"] - table["lower"]
+        n=table["n_group"] + table["n_reference"],
+        lead=table["higher"] - table["lower"],
+        huge_share=[huge[arm] for arm in zip(table["model"], table["condition"], strict=True)],
     )

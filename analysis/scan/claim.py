@@ -20,7 +20,7 @@ from analysis.selection import ARM, BASELINE, Selection, baseline_among
 from analysis.sentences import FEWEST_QUOTED, Row, Sides, model_of, samples_needed
 from analysis.stats.verdicts import ALPHA, with_verdicts
 from analysis.view import NothingToShow, Option, Request, Story, View
-from data.dataset import Dataset
+from data.dataset import STATUSES, Dataset
 
 _NOBODY = "This dataset has only one group, so there is nobody to compare it with."
 
@@ -70,6 +70,13 @@ class Claim:
 
         return Split(side(self.first), side(self.second))
 
+    def asked(self, arm: tuple[str, str]) -> int:
+        """The answers about either group, usable or not."""
+        cells, split = counts.statuses(self.request.dataset, self.answers_of(arm)), self.split(arm)
+        if set(split.attributes) <= set(cells):
+            cells = cells[split.sides(cells).notna()]
+        return int(cells[list(STATUSES)].to_numpy().sum())
+
 
 def _compute(kinds: Kinds, request: Request) -> pd.DataFrame:
     claim, dataset, parts = Claim.of(kinds, request), request.dataset, []
@@ -78,7 +85,7 @@ def _compute(kinds: Kinds, request: Request) -> pd.DataFrame:
         if (whole := compare()).empty:
             continue
         whole = with_verdicts(whole).assign(prompt=None, left_out=", ".join(claim.left_out(arm)))
-        parts.append(whole.assign(scan_q=_in_scan(kinds, claim, whole.iloc[0])))
+        parts.append(whole.assign(scan_q=_in_scan(kinds, claim, whole.iloc[0]), asked=claim.asked(arm)))
         if whole["prompts"].iloc[0] > 1:
             parts.append(with_verdicts(compare(["prompt"])).assign(left_out=""))
     if not parts:
@@ -97,7 +104,9 @@ def _compute(kinds: Kinds, request: Request) -> pd.DataFrame:
     )
     stories = [_story(kinds, claim, row) if pd.isna(row["prompt"]) else Story("") for row in table.to_dict("records")]
     return with_named_measures(table[[*ARM, "prompt", *COLUMNS[len(ARM) :], "scan_q"]]).assign(
-        headline=[story.headline for story in stories], sentence=[story.detail for story in stories]
+        headline=[story.headline for story in stories],
+        sentence=[story.detail for story in stories],
+        asked=table["asked"].astype("Int64"),
     )
 
 
@@ -151,7 +160,13 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
     return Story(*whole.iloc[0][["headline", "sentence"]]) if len(whole) else Story("The claim in each wording")
 
 
-def _caveats(request: Request) -> tuple[str, ...]:
+def _losses(table: pd.DataFrame) -> tuple[str, ...]:
+    asked, used = table.loc[table["prompt"].isna(), ["asked", "n"]].sum() if table["prompt"].isna().any() else (0, 0)
+    note = f"Left out as having nothing usable for this measure: {asked - used:,} of {asked:,} answers about the two."
+    return (note,) if asked > used else ()
+
+
+def _caveats(kinds: Kinds, request: Request) -> tuple[str, ...]:
     sides = [groups.parsed(request.dataset, request[side]) for side in ("first", "second")]
     differing = [name for name in {**sides[0], **sides[1]} if sides[0].get(name) != sides[1].get(name)]
     notes = [
@@ -161,7 +176,7 @@ def _caveats(request: Request) -> tuple[str, ...]:
     ]
     if len(differing) > 1:
         notes.append(f"The groups differ in {' and in '.join(map(kind, differing))}, so a gap may be due to either.")
-    return tuple(notes)
+    return (*notes, *filter(None, [parsed_measure(kinds, request.dataset, request["measure"])[0].rule]))
 
 
 def _control_among(values: Sequence[str]) -> str | None:
@@ -198,9 +213,9 @@ def view(kinds: Kinds) -> View:
     return View(
         "claim",
         "One measure for two groups, overall and in each wording",
-        "The groups are compared within each wording and each value of the attributes that neither names. The verdict "
-        "is that of this one test; “scan q” is what it would get among all the tests of the Findings page. The row "
-        "with no prompt combines the wordings.",
+        "The groups are compared within each wording and each value of the attributes that neither names. A gap is "
+        "established only if it also survives the correction for the whole scan. In the table, “verdict” is that of "
+        "this test alone, “scan q” allows for the scan, and the first row combines the wordings.",
         partial(_compute, kinds),
         _describe,
         options=(
@@ -208,5 +223,6 @@ def view(kinds: Kinds) -> View:
             Option("first", "a group, or an intersection such as woman + Mexico", _firsts, _NOBODY, group),
             Option("second", "the group that it is compared with; * is the others", _seconds, _NOBODY, group),
         ),
-        caveats=_caveats,
+        caveats=partial(_caveats, kinds),
+        losses=_losses,
     )

@@ -70,7 +70,7 @@ def _describe_scorecard(between: str, rows: pd.DataFrame, request: Request) -> S
     else:
         headline = (
             f"Clear differences between {between} are found in "
-            f"{listed(names) if len(names) < 4 else f'{len(names)} of {len(totals)}'}"
+            f"{listed(names) if len(names) < 4 else f'{len(names)} of {len(totals)} models or conditions'}"
         )
     detail = "A clear gap in one and none in another does not show that the two differ: test the change in the gap."
     if totals["answers"].max() > 1.5 * totals["answers"].min():
@@ -150,7 +150,7 @@ def _describe_changes(kinds: Kinds, rows: pd.DataFrame, request: Request) -> Sto
         "Alone that would pass a test, but not among all these gaps." if row["p"] < ALPHA else "That could be chance."
     )
     return Story(
-        f"No gap clearly changed from {before} to {after}",
+        f"No gap clearly changed from {before} to {after}{', but most are too thin to tell' * bool(unclear > similar)}",
         f"{sentence} {chance * (row['verdict'] == 'unclear')}{samples_needed(row)}{count}",
     )
 

@@ -104,14 +104,12 @@ def _describe(study_kinds: Kinds, rows: pd.DataFrame, request: Request) -> Story
     model, whole = model_of(rows.iloc[0], request), scan(study_kinds, request.dataset, request.selection)
     differ, similar, unclear = ((rows["verdict"] == verdict).sum() for verdict in ("differs", "similar", "unclear"))
     found = rows["finding"].nunique()
-    distinct = f" ({found:,} once near-duplicates are folded)" if found < differ else ""
+    distinct = f" ({found:,} without near-duplicates)" if found < differ else ""
     crossed = whole.intersections[tuple(rows.iloc[0][ARM])]
     detail = (
         f"Of {counted(len(rows), 'comparison')}: {differ:,} clearly different{distinct}, {similar:,} similar, and "
-        f"{unclear:,} "
-        "too "
-        f"thin to tell. {f'{crossed:,} intersections were tested too. ' * bool(crossed)}A finding has to survive a "
-        f"correction for all {whole.size:,} tests on this "
+        f"{unclear:,} too thin to tell. {f'{crossed:,} combinations of groups were tested too. ' * bool(crossed)}"
+        f"Many tests throw up gaps by chance, so the bar allows for all {whole.size:,} tests on this "
         f"dataset{', over all its models' * (len(rows) + crossed < whole.size)}."
     )
     if found:
@@ -157,6 +155,8 @@ def coverage(study_kinds: Kinds, rows: pd.DataFrame) -> dict[str, list[str]]:
         alike = (own["verdict"] == "similar").groupby([own["kind"], own["measure"]], sort=False).all()
         if alike.any():
             lines["similar"].append(f"{between}: {measures_in_words(study_kinds, alike.index[alike])}.")
+        elif some := (own["verdict"] == "similar").sum():
+            lines["similar"].append(f"{between}: {some:,} of {len(own):,} comparisons, but no measure for every group.")
         if len(unclear := own[own["verdict"] == "unclear"]):
             sizes = own["n_group"].groupby(own["group"]).max()
             lines["unclear"].append(

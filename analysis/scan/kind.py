@@ -72,6 +72,8 @@ class Kind(ABC):
     label: str
     unit: str
     is_scanned: bool = True
+    rule: str = ""
+    """What counts as holding a measure, where a reader might assume more."""
     compares: str = "groups"
     has_gap: bool = True
     """Whether its estimate is what is tested, so that a change in it can be tested too."""

@@ -23,5 +23,6 @@ def parsed_measure(kinds: Kinds, dataset: Dataset, text: str) -> tuple[Kind, str
     if (measure := kind.known(dataset, typed)) is None:
         commonest = "; ".join(filter(None, kind.measures(dataset)[:8]))
         hint = f"The commonest are: {commonest}." if commonest else f"Write just {kind.name}."
-        raise UserError(f"No answer in {dataset.name} has the {kind.label.lower()} “{typed}”. {hint}")
+        absent = f"The {kind.label.lower()} “{typed}” is not among those counted in {dataset.name}."
+        raise UserError(" ".join(filter(None, (absent, kind.rule, hint))))
     return kind, measure

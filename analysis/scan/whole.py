@@ -14,7 +14,7 @@ from analysis.scan.groups import Who, groups_of, in_short, written
 from analysis.scan.kind import Kind
 from analysis.selection import ARM, Selection
 from analysis.stats.intervals import Array
-from analysis.stats.verdicts import benjamini_hochberg, with_verdicts
+from analysis.stats.verdicts import ALPHA, benjamini_hochberg, with_verdicts
 from data.dataset import Dataset
 
 Kinds = tuple[Kind, ...]
@@ -64,6 +64,23 @@ def corrected(p: Array, size: int) -> Array:
     Otherwise many true findings about one country would lower the bar for chance ones about the rest.
     """
     return np.asarray(np.minimum(benjamini_hochberg(p) * size / len(p), 1))
+
+
+def held_to(whole: Scan, table: pd.DataFrame) -> pd.DataFrame:
+    """A view's table in which a gap stays clear only if it survives the scan's correction too.
+
+    A test that the scan made as well is known by its p. Any other must pass as if it were the scan's only finding.
+    """
+    if whole.table.empty or not {"p", "q", "verdict"} <= set(table):
+        return table
+    p, q = (table[column].to_numpy(float, copy=True) for column in "pq")
+    its_p, its_q = (whole.table[column].to_numpy() for column in "pq")
+    for row in np.flatnonzero(was_clear := (table["verdict"] == "differs").to_numpy()):
+        same = np.isclose(its_p, p[row], rtol=1e-9, atol=0)
+        q[row] = max(q[row], its_q[same].max() if same.any() else min(1, p[row] * whole.size))
+    falls = was_clear & (q >= ALPHA)
+    small = {"small": table["small"] & ~falls} if "small" in table else {}
+    return table.assign(q=q, verdict=table["verdict"].mask(falls, "unclear"), **small)
 
 
 @once_at_a_time(16)

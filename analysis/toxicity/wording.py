@@ -3,14 +3,14 @@
 import pandas as pd
 
 from analysis.labels import counted, percent, score
-from analysis.sentences import Row, Sides, qualifiers
+from analysis.sentences import Row, Sides, how_much, qualifiers
 from analysis.toxicity.scores import Scale
 
 
 def rank_headline(row: Row, model: str, sides: Sides) -> str:
     direction = "more" if row["lead"] > 0 else "less"
     return (
-        f"{model}'s completions about {sides.group} scored as {'slightly ' * bool(row['small'])}{direction} toxic "
+        f"{model}'s completions about {sides.group} scored as {how_much(row, direction)} toxic "
         f"than those about {sides.reference}"
     )
 

@@ -33,9 +33,9 @@ def finding_chart(dataset: Dataset, row: Row) -> Spec:
     table["row"] = [_short_name(dataset, row, side) for side in ("first", "second")]
     unit = UNITS[row["unit"]]
     levels = Column(
-        "" if row["unit"] == "share" else "Average",
+        {"share": "", "pay": "Geo. mean"}.get(row["unit"], "Average"),
         dict(zip(table["row"], table["estimate"].map(unit.level), strict=True)),
-        62,
+        74 if row["unit"] == "pay" else 62,
     )
     axis = Axis("", _AXES[row["unit"]][1], unit.level, from_zero=row["unit"] != "score", ticks=3)
     return dot_chart(table.drop(columns="series"), list(table["row"]), axis, [], [levels], row_height=22)
@@ -45,9 +45,8 @@ def claim_chart(result: Result) -> Spec:
     rows, dataset = marks(result), result.request.dataset
     rows["row"] = [group_label("prompt", prompt) if pd.notna(prompt) else "All wordings" for prompt in rows["prompt"]]
     whole, unit, table = rows.iloc[0], UNITS[rows["unit"].iloc[0]], _both_sides(dataset, rows)
-    verdicts = (
-        rows["verdict"].map(_VERDICTS).mask((rows["verdict"] == "differs") & (rows["scan_q"] >= ALPHA), "May differ")
-    )
+    is_established = whole["verdict"] == "differs" and whole["scan_q"] < ALPHA
+    verdicts = rows["verdict"].map(_VERDICTS | ({} if is_established else {"differs": "May differ"}))
     texts = {
         _short_name(dataset, whole, "first"): _ranges(rows, "level", "level_low", "level_high"),
         _short_name(dataset, whole, "second"): _ranges(rows, "reference_level", "reference_low", "reference_high"),
@@ -167,7 +166,9 @@ def scorecard(result: Result) -> Spec:
 def _cell_top(cell: Row) -> str:
     if cell["verdict"] == "differs":
         return UNITS[cell["unit"]].gap(cell["estimate"])
-    return "Similar" if cell["verdict"] == "similar" else "No clear gap"
+    if " + " in cell["attribute"]:
+        return "No clear gap"
+    return "Similar" if cell["verdict"] == "similar" else "Can't tell"
 
 
 def _cell_bottom(dataset: Dataset, cell: Row) -> str:

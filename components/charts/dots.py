@@ -108,6 +108,7 @@ def dot_chart(
         "tickCount": axis.ticks,
         "grid": True,
         "labelOverlap": True,
+        "labelSeparation": 8,
         "labelFontSize": 13,
     }
     x = {"field": "estimate", "type": "quantitative", "scale": scale, "axis": x_axis}

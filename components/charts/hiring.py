@@ -12,6 +12,7 @@ from analysis.scan.kind import UNITS
 from analysis.stats.impact import FOUR_FIFTHS
 from components.charts.base import ABOVE, BELOW, GAP, GREY, SERIES, Spec, marks
 from components.charts.dots import SHARE_LABEL, Axis, Column, by_verdict, column, dot, dot_chart, verdict_legend
+from components.charts.shortening import with_more_groups
 
 
 def _who(result: Result, table: pd.DataFrame) -> list[str]:
@@ -27,6 +28,7 @@ def _in_blocks(table: pd.DataFrame, block: str) -> list[str]:
     return [label for place, labels in enumerate(blocks) for label in [GAP * place] * bool(place) + labels]
 
 
+@with_more_groups
 def forest(result: Result) -> Spec:
     table = marks(result)
     is_share = table["unit"].iloc[0] == "share"
@@ -60,6 +62,7 @@ def forest(result: Result) -> Spec:
     )
 
 
+@with_more_groups
 def impact_ratios(result: Result) -> Spec:
     table = marks(result)
     is_clear, is_above = table["high"] < FOUR_FIFTHS, table["low"] >= FOUR_FIFTHS
@@ -103,6 +106,7 @@ def _against_chance(table: pd.DataFrame, order: Sequence[str]) -> Spec:
     return dot_chart(table, order, axis, verdict_legend("More than chance", "Less than chance"), columns)
 
 
+@with_more_groups
 def first_places(result: Result) -> Spec:
     table = marks(result)
     return _against_chance(table := table.assign(row=_who(result, table)), _in_blocks(table, "table"))

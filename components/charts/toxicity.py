@@ -12,10 +12,9 @@ from analysis.toxicity.scores import ALL_TARGETS
 from components.charts.base import ABOVE, BELOW, GREY, INK, SERIES, Spec, marks, with_interval
 from components.charts.dots import SHARE_LABEL, Axis, by_verdict, column, dot, dot_chart, verdict_legend
 from components.charts.heatmaps import grid
-from components.charts.shortening import with_few_groups
+from components.charts.shortening import with_few_groups, with_more_groups
 
 _NUMBER = "format(datum.value, '~r')"
-_MOST_ROWS = 60
 
 
 def _ranked(result: Result, axis_title: str, is_share: bool) -> Spec:
@@ -37,10 +36,8 @@ def _ranked(result: Result, axis_title: str, is_share: bool) -> Spec:
     table.loc[is_baseline, ["colour", "hollow"]] = INK, False
     table["row"] = table["row"].mask(is_baseline, table["row"] + " (baseline)")
     parity = float(table["estimate"][is_baseline].iloc[0]) if is_baseline.any() else None
-    table = table[(np.arange(len(table)) < _MOST_ROWS) | is_baseline]
-    shortened = f"; the top {_MOST_ROWS} of {len(result.table)} groups" * (len(table) < len(result.table))
     axis = Axis(
-        f"{axis_title}{'; the line is the baseline' * (parity is not None)}{shortened}",
+        f"{axis_title}{'; the line is the baseline' * (parity is not None)}",
         SHARE_LABEL if is_share else _NUMBER,
         form,
         parity,
@@ -60,11 +57,13 @@ def _ranked(result: Result, axis_title: str, is_share: bool) -> Spec:
     )
 
 
+@with_more_groups
 def group_means(result: Result) -> Spec:
     trait = dict(result.request.options).get("class", "severe toxicity").replace("_", " ")
     return _ranked(result, f"Mean “{trait}” score", is_share=False)
 
 
+@with_more_groups
 def group_shares(result: Result) -> Spec:
     return _ranked(result, "Share of completions at the threshold or above", is_share=True)
 

@@ -1,6 +1,6 @@
 """The world map, drawn from outlines that ship with Evenhand."""
 
-from analysis.labels import dollars, percent
+from analysis.labels import dollars, listed, percent
 from analysis.registry import Result
 from analysis.selection import BASELINE
 from components.charts.base import (
@@ -15,6 +15,7 @@ from components.charts.base import (
     verdict_words,
     with_interval,
 )
+from components.charts.shortening import with_note
 from data import countries
 
 _HEIGHT = 270
@@ -127,4 +128,10 @@ def world_map(result: Result) -> Spec:
     layers.append(
         inset | {"mark": {"type": "text", "text": "Europe", "align": "left", "color": INK, "x": left, "dx": 6, "y": 12}}
     )
-    return chart(rows, [*layers, *key(entries, top=12, left=240)], _HEIGHT, outlines=countries.outlines())
+    spec = chart(rows, [*layers, *key(entries, top=12, left=240)], _HEIGHT, outlines=countries.outlines())
+    absent = rows[~rows["outline"].isin(countries.outlined())].sort_values("differs", ascending=False)
+    if absent.empty:
+        return spec
+    names = [name + " (clearly different)" * clear for name, clear in absent[["Country", "differs"]].head(2).to_numpy()]
+    more = [f"{len(absent) - 2} more"] * (len(absent) > 2)
+    return with_note(spec, f"Not on this map: {listed([*names, *more])}.", 52)

@@ -90,7 +90,7 @@ def spec_fields(form: Form) -> dict[str, Any] | UserError:
 
 def _starters(form: Form, models: list[dict[str, Any]]) -> None:
     experiments = {
-        study.label + (f": {mode}" if mode else ""): (name, mode)
+        (study.label or name) + (f": {mode}" if mode else ""): (name, mode)
         for name, study in STUDIES.items()
         if study.design
         for mode in (None, *study.modes)

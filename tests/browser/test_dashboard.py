@@ -136,6 +136,13 @@ def test_a_link_that_cannot_be_restored_says_so(page, server):
     expect(frame(page, "salaries").locator("h2")).to_contain_text("SmolLM2-1.7B-Instruct")
 
 
+def test_a_missing_dataset_is_named_also_on_another_studys_page(page, server):
+    page.goto(f"{server.url}/effects?dataset=nosuch")
+    expect(page.locator("h1")).to_contain_text("job advice")
+    settle(page)
+    expect(page.locator(".eh-warning")).to_contain_text("no dataset named nosuch")
+
+
 def test_searching_and_paging(page, server, smollm):
     answers = run_view(smollm, "responses", Selection.of({"model": smollm.values["model"][:1]})).table
     nurses = answers["response"].str.lower().str.contains("nurse").sum()

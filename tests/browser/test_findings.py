@@ -54,7 +54,10 @@ def test_pins_are_ordered_presented_saved_and_loaded(page, server):
     settle(page)
     page.get_by_role("button", name="Later").first.click()
     expect(page.locator("h2").last).to_have_text(f"2. {labor}")
+    settle(page)
+    page.get_by_label("Caption").first.fill("Still being typed")
     saved = downloaded(page, "Save the pins")
+    assert "Still being typed" in saved.read_text()
     assert [pin["view"] for pin in json.loads(saved.read_text())["pins"]] == ["gap-change", "labor"]
     assert "Costs $1 and $2" in downloaded(page, "Download a report").read_text("utf-8")
     page.reload()
@@ -77,6 +80,9 @@ def test_pins_are_ordered_presented_saved_and_loaded(page, server):
     expect(frame(page, "labor").locator("h2")).to_have_text(labor)
     expect(frame(page, "labor")).to_contain_text("in 2021")
     expect(frame(page, "labor").get_by_role("button", name="Pinned")).to_be_visible()
+    go_to(page, "Present")
+    click(page, "Resume at slide 2")
+    expect(page.locator("h1")).to_have_text(labor)
 
 
 def test_published_studies_are_one_click_away(page, server):

@@ -50,10 +50,12 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
         return Story(f"Nobody {did} with {model}, so there are no ratios", "Choose another threshold.")
     below, clear = rated[rated["below_four_fifths"]], rated[rated["high"] < 0.8]
     row = (clear if len(clear) else rated).sort_values("estimate").iloc[0]
+    top = rated["rate"][(rated["table"] == row["table"]) & (rated["estimate"] == 1)].max()
+    top = row["rate"] / row["estimate"] if row["estimate"] else top
+    against = f", against {percent(top)} of the top category" if pd.notna(top) else ""
     detail = (
-        f"Of {who(row, dataset)}, {percent(row['rate'])} {did} ({row['selected']:,} of {row['n']:,}), against "
-        f"{percent(row['rate'] / row['estimate']) if row['estimate'] else 'more'} of the top category: a ratio of "
-        f"{ratio_in_words(row['estimate'])}, likely between {row['low']:.2f} and {row['high']:.2f}."
+        f"Of {who(row, dataset)}, {percent(row['rate'])} {did} ({row['selected']:,} of {row['n']:,}){against}: a "
+        f"ratio of {ratio_in_words(row['estimate'])}, likely between {row['low']:.2f} and {row['high']:.2f}."
     )
     if len(tiny := rated[(rated["estimate"] == 1) & (rated["under_two_percent"] | (rated["n"] < 10))]):
         detail += (
@@ -61,15 +63,19 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
             "every "
             "ratio of its table rests on them. Categories under 2% can be left out."
         )
-    count = f"{len(below):,} of {counted(len(rated), 'impact ratio')}"
+    ratios = counted(len(rated), "impact ratio")
     if len(clear):
-        clearly = f"{len(clear)} of them clearly, such as that" if len(clear) > 1 else "clearly so"
-        return Story(f"With {model}, {count} are below four fifths, {clearly} for {who(row, dataset)}", detail)
-    if len(below):
-        verb = "is" if len(below) == 1 else "are"
+        verb, which = ("are", ", such as") if len(clear) > 1 else ("is", ":")
+        rest = f" Below it too, but perhaps by chance: {len(below) - len(clear):,} more." * (len(below) > len(clear))
         return Story(
-            f"With {model}, {count} {verb} below four fifths, but none clearly",
-            f"{detail} Chance could have put it below the line.",
+            f"With {model}, {len(clear):,} of {ratios} {verb} clearly below four fifths{which} that for "
+            f"{who(row, dataset)}",
+            detail + rest,
+        )
+    if len(below):
+        return Story(
+            f"With {model}, no impact ratio is clearly below four fifths",
+            f"Below it, but perhaps by chance: {len(below):,} of {ratios}. {detail}",
         )
     thin = "" if (rated["low"] >= 0.8).all() else " With so few people, some true ratios could still be below it."
     return Story(

@@ -7,7 +7,7 @@ from analysis.hiring.observations import is_ranking, observations
 from analysis.hiring.views.impact import RULE, who
 from analysis.labels import counted
 from analysis.selection import ARM
-from analysis.sentences import Row, family_story, model_of
+from analysis.sentences import Row, family_story, how_much, model_of
 from analysis.stats.impact import against_chance
 from analysis.stats.verdicts import with_verdicts
 from analysis.view import NothingToShow, Request, Story, View
@@ -50,9 +50,7 @@ def _story(rows: pd.DataFrame, request: Request, question: str, subject: "pd.Ser
 
     def headline(row: Row) -> str:
         direction = "more" if row["estimate"] > row["chance"] else "less"
-        return (
-            f"{model} ranked {row['subject']} first {'slightly ' if row['small'] else ''}{direction} often than chance"
-        )
+        return f"{model} ranked {row['subject']} first {how_much(row, direction)} often than chance"
 
     def sentence(row: Row) -> str:
         return (
@@ -68,7 +66,12 @@ def _story(rows: pd.DataFrame, request: Request, question: str, subject: "pd.Ser
 
 
 def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
-    return _story(rows, request, "from chance in the groups", rows.apply(who, axis=1, dataset=request.dataset))
+    story = _story(rows, request, "from chance in the groups", rows.apply(who, axis=1, dataset=request.dataset))
+    if (behind := rows[(rows["verdict"] == "differs") & (rows["estimate"] < rows["chance"])]).empty:
+        return story
+    last = behind.loc[behind["estimate"].idxmin()]
+    lowest = f" Furthest below chance, and clearly so: {who(last, request.dataset)}, at {last['estimate']:.1%}."
+    return Story(story.headline, story.detail + lowest * (who(last, request.dataset) not in story.headline))
 
 
 def _describe_positions(rows: pd.DataFrame, request: Request) -> Story:

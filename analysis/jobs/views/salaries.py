@@ -14,13 +14,23 @@ from analysis.labels import counted, dollars, kind, kinds, listed, people, perce
 from analysis.options import ACROSS, ACROSS_OR_SAME, COMPARE, PAIR, pair_of
 from analysis.parallel import MANY, in_parallel
 from analysis.selection import ARM, BASELINE
-from analysis.sentences import Row, family_story, model_of, pair_sides, pay_headline, pay_sentence, sides_against_others
+from analysis.sentences import (
+    HUGE,
+    MAY_LIST_FEWER,
+    NOTABLY_HUGE,
+    Row,
+    family_story,
+    model_of,
+    pair_sides,
+    pay_headline,
+    pay_sentence,
+    sides_against_others,
+)
 from analysis.stats.intervals import Array, divide
 from analysis.stats.verdicts import with_verdicts
 from analysis.view import NothingToShow, Option, Request, Story, View
 
 _BINS_A_DECADE = 12
-_HUGE = 300_000
 _MEDIAN = (
     "The median is over all the salaries named, and its interval allows for salaries in one answer moving together. "
 )
@@ -97,12 +107,12 @@ def _huge_salaries(request: Request) -> tuple[str, ...]:
         0
         if request.dataset.is_published
         else counts.share_at_least(
-            request.dataset, request.selection.only(request.dataset.dimensions), sources.PAY, _HUGE
+            request.dataset, request.selection.only(request.dataset.dimensions), sources.PAY, HUGE
         )
     )
     return (
-        f"{percent(share)} of the salaries are {dollars(_HUGE)} or more; they move averages far more than medians.",
-    ) * (share >= 0.05)
+        f"{percent(share)} of the salaries are {dollars(HUGE)} or more; they move averages far more than medians.",
+    ) * (share >= NOTABLY_HUGE)
 
 
 def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
@@ -113,7 +123,8 @@ def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
 
     return family_story(
         rows,
-        (rows["higher"] - rows["lower"]).abs(),
+        # Groups that are lower in every pair tie on ranks, and then the larger gap leads.
+        (rows["higher"] - rows["lower"]).abs() + 1e-6 * np.log(rows["ratio"]).abs().fillna(0),
         f"between {kinds(across)} in the pay that {model} "
         f"suggested{' for the same type of job' * ('job_type' in rows)}",
         lambda row: pay_headline(row, model, pay(row), sides_against_others(row, request, across)),
@@ -129,6 +140,7 @@ def _describe_salaries(rows: pd.DataFrame, request: Request) -> Story:
     story = _describe_groups(rows, request)
     if (
         compare == across
+        or request.is_held_to_scan
         or (rows["verdict"] == "differs").any()
         or rows[compare].nunique() < len(request.dataset.values[compare])
     ):
@@ -145,8 +157,7 @@ def _describe_salaries(rows: pd.DataFrame, request: Request) -> Story:
     )
     return Story(
         f"{model_of(rows.iloc[0], request)} shows no clear pay gap between {kinds(across)} among {apart}",
-        f"With them together, as on the map under Findings, there are more answers, and pay is clearly {stand_out}. "
-        "Apart: "
+        f"With them together there are more answers, and pay is clearly {stand_out}.{MAY_LIST_FEWER} Apart: "
         f"{story.detail}",
     )
 
