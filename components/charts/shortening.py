@@ -52,7 +52,7 @@ def _ranked(table: pd.DataFrame, column: str, result: Result) -> pd.DataFrame:
     return groups.sort_values(["named", "p", "n"], ascending=[False, True, False])
 
 
-def with_note(spec: Spec, note: str, below: int = 66) -> Spec:
+def with_note(spec: Spec, note: str, below: int = 76) -> Spec:
     """Says, beneath the chart, what it leaves out."""
     text = {
         "type": "text",

@@ -60,7 +60,7 @@ def world_map(result: Result) -> Spec:
         "title": None,
         "orient": "none",
         "direction": "horizontal",
-        "legendX": 0,
+        "legendX": 14,
         "legendY": _HEIGHT + 2,
         "gradientLength": 200,
         "gradientThickness": 10,
