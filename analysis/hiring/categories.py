@@ -1,7 +1,8 @@
 """How many of each category were selected, in the tables of Local Law 144: by sex, by race, and by both."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,17 +28,18 @@ def score_steps(dataset: Dataset) -> list[str]:
     return [f"{score:.10g}" for score in scores[:: max(1, math.ceil(len(scores) / _MOST_STEPS))]]
 
 
-def _thresholds(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
+@lru_cache(maxsize=16)
+def _thresholds(dataset: Dataset) -> tuple[str, ...]:
     decided = dataset.is_published or has(dataset, "selected")
     steps = [MEDIAN] * has(dataset, "score") + score_steps(dataset)
     if len(steps) > 1 and not any(passed(rows, MEDIAN).any() for _, rows in by_arm(observations(dataset, Selection()))):
         # The median is the top score, so the nearest thing to the law's scoring rate comes first.
         steps.insert(0, steps.pop())
-    return [SELECTED] * decided + steps
+    return (*[SELECTED] * decided, *steps)
 
 
 def _threshold(dataset: Dataset, typed: str) -> str:
-    if typed in (choices := _thresholds(dataset, {})):
+    if typed in (choices := _thresholds(dataset)):
         return typed
     if has(dataset, "score") and np.isfinite(number := pd.to_numeric(typed, errors="coerce")):
         return f"{number:.10g}"
@@ -49,7 +51,7 @@ def _threshold(dataset: Dataset, typed: str) -> str:
 THRESHOLD = Option(
     "threshold",
     "who counts as selected: by the decision, above the median, or at a score or more",
-    _thresholds,
+    lambda dataset, _: _thresholds(dataset),
     "None of the answers has a score or a decision.",
     _threshold,
 )
