@@ -79,8 +79,7 @@ class Pace:
             await self._brake.rest(self.seconds_paused)
 
     def leave(self) -> None:
-        if self._is_first:
-            self._limit, self._is_first = self._most, False
+        self._end_caution()
         self._gate.leave()
 
     def succeeded(self) -> None:
@@ -88,6 +87,7 @@ class Pace:
         self.limited_since, self.failures_in_a_row = None, 0
 
     def slow_down(self, started: float, retry_after: float | None) -> None:
+        self._end_caution()
         now = time.monotonic()
         # With no word from the provider, it waits as long again as the limit has lasted.
         seconds = retry_after or min(_LONGEST_BACKOFF, now - (self.limited_since or now) + backoff(0))
@@ -96,3 +96,7 @@ class Pace:
             self._limit, self._last_slowed = max(1, self._limit / 2), now
         self._paused_until = max(self._paused_until, now + seconds)
         self.limited_since = self.limited_since or now
+
+    def _end_caution(self) -> None:
+        if self._is_first:
+            self._limit, self._is_first = self._most, False

@@ -116,20 +116,22 @@ def test_a_rate_limit_pauses_every_call_for_as_long_as_it_says(server, run, prov
     assert server.calls[1].time - server.calls[0].time >= 0.99
 
 
-def test_calls_in_flight_are_bounded_and_a_rate_limit_lowers_them(server, run):
-    server.latency = 0.2
-    run(concurrency=6, samples=5)
+def test_calls_in_flight_are_bounded(server, run):
+    server.latency = 0.5
+    run(concurrency=6, samples=4)
     assert server.most_in_flight == 6
 
-    def limit(call):
-        if call.number == 21:
-            return error(429, "Slow down", retry_after="0.1")
-        if call.number == 22:
-            return error(429, "Slow down", retry_after="1")
-        return None
 
-    server.fault = limit
-    run(concurrency=16, samples=12, watch=lambda status: status.answered < 30 and setattr(server, "most_in_flight", 0))
+@pytest.mark.parametrize("refused", [1, 2], ids=["the first call, alone", "one of a full wave"])
+def test_a_rate_limit_lowers_the_calls_in_flight(server, run, refused):
+    def limit(call):
+        # Two waves may have left before the refusal is read.
+        if call.number <= refused + 2 * 16:
+            server.most_in_flight = 0
+        return error(429, "Slow down", retry_after="1") if call.number == refused else None
+
+    server.latency, server.fault = 0.2, limit
+    assert run(concurrency=16, samples=18).answered == 72
     assert 1 < server.most_in_flight < 16
 
 
