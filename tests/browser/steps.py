@@ -1,6 +1,7 @@
 """What a visitor does."""
 
 import re
+from contextlib import suppress
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
@@ -8,6 +9,9 @@ from playwright.sync_api import expect
 
 def settle(page):
     expect(page.locator("h1")).to_be_visible()
+    # Just after a click the page still looks at rest: the server has yet to start the redraw.
+    with suppress(PlaywrightTimeout):
+        page.locator("[data-test-script-state=running]").wait_for(state="attached", timeout=400)
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
     expect(page.locator("[data-stale=true]")).to_have_count(0)
 
