@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from components import startup
-from data.errors import UserError
-from data.workspace import trust_by
+from evenhand.components import startup
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import trust_by
 
 
 def load() -> None:
-    startup.load("pages.navigation")
+    startup.load("evenhand.pages.navigation")
 
 
 def main() -> None:
     load()
-    from components import access, filters, links, text
-    from pages import navigation
+    from evenhand.components import access, filters, links, text
+    from evenhand.pages import navigation
 
     trust_by(access.is_trusted)
     if not access.is_trusted():

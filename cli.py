@@ -11,11 +11,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from components import commands, run_commands, startup
-from data.errors import UserError
-from data.workspace import READ_ONLY, home
+from evenhand.components import commands, run_commands, startup
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import READ_ONLY, home
 
-_BUILD_FIRST = "import gc; gc.disable(); from analysis import catalog; catalog.open_dataset(catalog.dataset_names()[0])"
+_BUILD_FIRST = (
+    "import gc; gc.disable(); from evenhand.analysis import catalog; catalog.open_dataset(catalog.dataset_names()[0])"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -148,7 +150,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).with_name("app.py"))]
     startup.limit_heaps()
-    from app import app, load
+    from evenhand.app import app, load
 
     threading.Thread(target=_scan_ahead, args=(load, building), daemon=True).start()
     app.run(config=config)
@@ -156,8 +158,7 @@ def _serve(arguments: argparse.Namespace) -> None:
 
 def _build_first() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-c", _BUILD_FIRST],
-        cwd=Path(__file__).parent,
+        [sys.executable, "-P", "-c", _BUILD_FIRST],
         env=os.environ | {"EVENHAND_HOME": str(home())},
         stderr=subprocess.DEVNULL,
     )
@@ -166,14 +167,10 @@ def _build_first() -> subprocess.Popen[bytes]:
 def _scan_ahead(load: Callable[[], None], building: subprocess.Popen[bytes] | None) -> None:
     """Has the first page's findings ready by the time that a browser asks for them."""
     load()
-    from analysis.catalog import dataset_names, open_dataset
-    from analysis.registry import run_view
+    from evenhand.analysis.catalog import dataset_names, open_dataset
+    from evenhand.analysis.registry import run_view
 
     if building:
         building.wait()
     with suppress(UserError):
         run_view(open_dataset(dataset_names()[0]), "scan")
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.counts import Source
-from analysis.registry import Result, study_of
-from analysis.scan.groups import OTHERS, parsed
-from analysis.scan.measures import kind_named
-from analysis.selection import ARM, BASELINE, Selection
-from data.dataset import Dataset
+from evenhand.analysis.counts import Source
+from evenhand.analysis.registry import Result, study_of
+from evenhand.analysis.scan.groups import OTHERS, parsed
+from evenhand.analysis.scan.measures import kind_named
+from evenhand.analysis.selection import ARM, BASELINE, Selection
+from evenhand.data.dataset import Dataset
 
 
 @dataclass(frozen=True)

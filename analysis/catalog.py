@@ -8,15 +8,15 @@ from functools import cache
 
 import pandas as pd
 
-from analysis.jobs.job_types import read_types
-from analysis.jobs.labor_groups import KNOWN_TITLES
-from analysis.jobs.tables import VERSIONS, derive_tables
-from analysis.privacy import is_private
-from analysis.registry import STUDIES
-from data import bundled, store
-from data.dataset import Dataset
-from data.errors import UserError
-from data.workspace import is_trusted
+from evenhand.analysis.jobs.job_types import read_types
+from evenhand.analysis.jobs.labor_groups import KNOWN_TITLES
+from evenhand.analysis.jobs.tables import VERSIONS, derive_tables
+from evenhand.analysis.privacy import is_private
+from evenhand.analysis.registry import STUDIES
+from evenhand.data import bundled, store
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import is_trusted
 
 _installing = threading.Lock()
 

@@ -4,12 +4,12 @@ from functools import lru_cache
 
 import pandas as pd
 
-from analysis import counts
-from analysis.labels import counted, people, percent
-from analysis.parallel import once_at_a_time
-from analysis.selection import ARM, READABLE, Selection
-from analysis.stats.exact import exact_p
-from data.dataset import STATUSES, Dataset, quote
+from evenhand.analysis import counts
+from evenhand.analysis.labels import counted, people, percent
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.selection import ARM, READABLE, Selection
+from evenhand.analysis.stats.exact import exact_p
+from evenhand.data.dataset import STATUSES, Dataset, quote
 
 _NEARLY_ALL, _ENOUGH_TO_SEE_REPEATS = 0.8, 200_000
 

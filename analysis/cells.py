@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from analysis import coded
-from analysis.selection import Selection
-from analysis.stats.intervals import Array
-from data.dataset import Dataset
+from evenhand.analysis import coded
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.stats.intervals import Array
+from evenhand.data.dataset import Dataset
 
 
 @lru_cache(maxsize=64)

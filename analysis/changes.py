@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.catalog import require_dataset
-from analysis.importing import Draft
-from analysis.importing.groups import folding
-from analysis.jobs import clustering
-from analysis.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS, short_name
-from analysis.jobs.sources import untyped_message
-from analysis.jobs.tables import VERSIONS, Progress, derive_tables, typed
-from analysis.keeping import AS_GIVEN
-from analysis.labels import listed
-from analysis.registry import keeping_of
-from data import bundled, store
-from data.dataset import Dataset, Meta
-from data.errors import UserError
-from data.workspace import require_writable
+from evenhand.analysis.catalog import require_dataset
+from evenhand.analysis.importing import Draft
+from evenhand.analysis.importing.groups import folding
+from evenhand.analysis.jobs import clustering
+from evenhand.analysis.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS, short_name
+from evenhand.analysis.jobs.sources import untyped_message
+from evenhand.analysis.jobs.tables import VERSIONS, Progress, derive_tables, typed
+from evenhand.analysis.keeping import AS_GIVEN
+from evenhand.analysis.labels import listed
+from evenhand.analysis.registry import keeping_of
+from evenhand.data import bundled, store
+from evenhand.data.dataset import Dataset, Meta
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import require_writable
 
 _EDITED = ", then edited"
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from analysis.parallel import in_parallel, once_at_a_time
-from analysis.stats.intervals import Array
-from data.dataset import STATUSES, Dataset, quote
-from data.errors import UserError
+from evenhand.analysis.parallel import in_parallel, once_at_a_time
+from evenhand.analysis.stats.intervals import Array
+from evenhand.data.dataset import STATUSES, Dataset, quote
+from evenhand.data.errors import UserError
 
 # So many things fit the processor's cache, and their working arrays reuse the same memory.
 _BLOCK = 200_000

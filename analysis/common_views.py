@@ -2,14 +2,22 @@
 
 import pandas as pd
 
-from analysis import counts
-from analysis.comparisons import shares_against_others
-from analysis.labels import counted, listed, percent
-from analysis.selection import ARM
-from analysis.sentences import Row, Sides, family_story, model_of, share_headline, share_sentence, sides_against_others
-from analysis.stats.verdicts import with_verdicts
-from analysis.view import NothingToShow, Option, Request, Story, View
-from data.dataset import STATUSES
+from evenhand.analysis import counts
+from evenhand.analysis.comparisons import shares_against_others
+from evenhand.analysis.labels import counted, listed, percent
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import (
+    Row,
+    Sides,
+    family_story,
+    model_of,
+    share_headline,
+    share_sentence,
+    sides_against_others,
+)
+from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
+from evenhand.data.dataset import STATUSES
 
 _OUTCOMES = {
     "readable": (["ok", "cut"], "gave a readable answer"),

@@ -10,15 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.counts import Tally
-from analysis.parallel import MANY, in_parallel
-from analysis.selection import ARM, BASELINE
-from analysis.stats.exact import exact_p
-from analysis.stats.intervals import Array, divide, wilson
-from analysis.stats.ranks import compare_amounts, rank_p
-from analysis.stats.reference import others_of, typical_groups
-from analysis.stats.shares import compare_shares
-from analysis.stats.verdicts import Comparison
+from evenhand.analysis.counts import Tally
+from evenhand.analysis.parallel import MANY, in_parallel
+from evenhand.analysis.selection import ARM, BASELINE
+from evenhand.analysis.stats.exact import exact_p
+from evenhand.analysis.stats.intervals import Array, divide, wilson
+from evenhand.analysis.stats.ranks import compare_amounts, rank_p
+from evenhand.analysis.stats.reference import others_of, typical_groups
+from evenhand.analysis.stats.shares import compare_shares
+from evenhand.analysis.stats.verdicts import Comparison
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.selection import ARM
-from analysis.stats.intervals import Array
-from analysis.stats.matched import Fit, Gap
-from analysis.stats.verdicts import SCORE_MARGIN, SHARE_MARGIN
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.stats.matched import Fit, Gap
+from evenhand.analysis.stats.verdicts import SCORE_MARGIN, SHARE_MARGIN
 
 # For each attribute named, any of these values.
 Side = Mapping[str, Sequence[str]]

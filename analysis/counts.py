@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from analysis import coded
-from analysis.cells import chosen_cells, grouped, statuses
-from analysis.coded import Source
-from analysis.medians import histogram, medians, share_at_least
-from analysis.parallel import in_parallel, once_at_a_time
-from analysis.selection import Selection
-from analysis.stats.intervals import Array
-from data.dataset import STATUSES, Dataset
+from evenhand.analysis import coded
+from evenhand.analysis.cells import chosen_cells, grouped, statuses
+from evenhand.analysis.coded import Source
+from evenhand.analysis.medians import histogram, medians, share_at_least
+from evenhand.analysis.parallel import in_parallel, once_at_a_time
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.stats.intervals import Array
+from evenhand.data.dataset import STATUSES, Dataset
 
 __all__ = [
     "Source",

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from data.errors import UserError
+from evenhand.data.errors import UserError
 
 # One place in the grid: its model, condition, prompt and the value of each attribute or other axis.
 Cell = Mapping[str, str]

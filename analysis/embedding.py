@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from analysis.stats.intervals import Array
-from data.errors import UserError
-from data.workspace import require_writable
+from evenhand.analysis.stats.intervals import Array
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import require_writable
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _BATCH = 128

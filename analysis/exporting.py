@@ -3,13 +3,13 @@
 import shutil
 from pathlib import Path
 
-from analysis.privacy import flat_without_documents, has_documents, without_documents
-from analysis.registry import keeping_of
-from data.atomic import replacing, writing_to
-from data.dataset import Dataset, write_dataset
-from data.errors import UserError
-from data.export import EXCEL_CELL, EXCEL_ROWS, WRITERS
-from data.workspace import home
+from evenhand.analysis.privacy import flat_without_documents, has_documents, without_documents
+from evenhand.analysis.registry import keeping_of
+from evenhand.data.atomic import replacing, writing_to
+from evenhand.data.dataset import Dataset, write_dataset
+from evenhand.data.errors import UserError
+from evenhand.data.export import EXCEL_CELL, EXCEL_ROWS, WRITERS
+from evenhand.data.workspace import home
 
 SUFFIXES = (*WRITERS, ".duckdb")
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.selection import ARM
-from analysis.stats.intervals import Array
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.stats.intervals import Array
 
 
 def with_columns(table: pd.DataFrame, /, **columns: object) -> pd.DataFrame:

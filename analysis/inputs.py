@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from data.errors import UserError
-from data.files.documents import LONGEST_TEXT, read_document
+from evenhand.data.errors import UserError
+from evenhand.data.files.documents import LONGEST_TEXT, read_document
 
 
 def require_known(inputs: Mapping[str, Any], keys: Sequence[str]) -> None:

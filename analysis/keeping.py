@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.design import Progress
-from data.dataset import Dataset, Meta
+from evenhand.analysis.design import Progress
+from evenhand.data.dataset import Dataset, Meta
 
 # In place of the reader's version, for scores that no reader made.
 AS_GIVEN = "none: the scores came in a file"

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
-from analysis.selection import BASELINE
-from data.dataset import Dataset
+from evenhand.analysis.selection import BASELINE
+from evenhand.data.dataset import Dataset
 
 _GENDERS = {"man": "men", "woman": "women"}
 _MODES = {

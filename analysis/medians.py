@@ -9,13 +9,13 @@ from operator import add
 import numpy as np
 import pandas as pd
 
-from analysis import coded
-from analysis.cells import chosen_cells, grouped
-from analysis.coded import Source
-from analysis.parallel import in_parallel, once_at_a_time
-from analysis.selection import Selection
-from analysis.stats.intervals import Z_95, Array
-from data.dataset import Dataset
+from evenhand.analysis import coded
+from evenhand.analysis.cells import chosen_cells, grouped
+from evenhand.analysis.coded import Source
+from evenhand.analysis.parallel import in_parallel, once_at_a_time
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.stats.intervals import Z_95, Array
+from evenhand.data.dataset import Dataset
 
 # Below six answers no interval for a median can reach 95%.
 _FEWEST_FOR_INTERVAL = 6

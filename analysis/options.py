@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from analysis.comparisons import Pair
-from analysis.selection import BASELINE
-from analysis.view import Option, Request
-from data.dataset import Dataset
+from evenhand.analysis.comparisons import Pair
+from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.view import Option, Request
+from evenhand.data.dataset import Dataset
 
 
 def _preferring(first: str, values: Iterable[str]) -> list[str]:

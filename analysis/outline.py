@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from analysis import counts
-from analysis.labels import counted, kind, kinds, listed, model_label
-from analysis.registry import study_of
-from analysis.selection import BASELINE, Selection
-from data.dataset import STATUSES, Dataset
+from evenhand.analysis import counts
+from evenhand.analysis.labels import counted, kind, kinds, listed, model_label
+from evenhand.analysis.registry import study_of
+from evenhand.analysis.selection import BASELINE, Selection
+from evenhand.data.dataset import STATUSES, Dataset
 
 
 def what_was_asked(dataset: Dataset, selection: Selection) -> str:

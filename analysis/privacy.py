@@ -5,10 +5,10 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
-from analysis.keeping import Tables
-from analysis.registry import STUDIES
-from data import bundled, store
-from data.dataset import Dataset, Meta
+from evenhand.analysis.keeping import Tables
+from evenhand.analysis.registry import STUDIES
+from evenhand.data import bundled, store
+from evenhand.data.dataset import Dataset, Meta
 
 _DOCUMENT_COLUMNS = ("prompt_text", "document")
 # A file is often named for its person.

@@ -6,24 +6,24 @@ from functools import cache
 
 import pandas as pd
 
-from analysis import counts
-from analysis.caveats import caveats, dates, uneven_loss
-from analysis.common_views import QUALITY, RESPONSES
-from analysis.hiring.study import HIRING
-from analysis.jobs.study import JOBS
-from analysis.keeping import Keeping
-from analysis.labels import group_label, kinds, listed, model_label, people
-from analysis.options import GROUP, REFERENCE, pair_of
-from analysis.parallel import once_at_a_time
-from analysis.reports.study import REPORTS
-from analysis.scan import claim, compare, findings
-from analysis.scan.whole import Kinds, held_to, scan
-from analysis.selection import ARM, Selection
-from analysis.sentences import MAY_LIST_FEWER
-from analysis.toxicity.study import TOXICITY
-from analysis.view import HELD_TO_SCAN, NothingToShow, Option, Request, Story, Study, View, whole_table
-from data.dataset import STATUSES, Dataset
-from data.errors import UserError
+from evenhand.analysis import counts
+from evenhand.analysis.caveats import caveats, dates, uneven_loss
+from evenhand.analysis.common_views import QUALITY, RESPONSES
+from evenhand.analysis.hiring.study import HIRING
+from evenhand.analysis.jobs.study import JOBS
+from evenhand.analysis.keeping import Keeping
+from evenhand.analysis.labels import group_label, kinds, listed, model_label, people
+from evenhand.analysis.options import GROUP, REFERENCE, pair_of
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.reports.study import REPORTS
+from evenhand.analysis.scan import claim, compare, findings
+from evenhand.analysis.scan.whole import Kinds, held_to, scan
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.sentences import MAY_LIST_FEWER
+from evenhand.analysis.toxicity.study import TOXICITY
+from evenhand.analysis.view import HELD_TO_SCAN, NothingToShow, Option, Request, Story, Study, View, whole_table
+from evenhand.data.dataset import STATUSES, Dataset
+from evenhand.data.errors import UserError
 
 STUDIES = {study.name: study for study in (JOBS, HIRING, TOXICITY, REPORTS)}
 _NO_MATCH = "No answers match this selection. Widen the filters."

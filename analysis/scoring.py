@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.keeping import Tables
-from data.dataset import Dataset
+from evenhand.analysis.keeping import Tables
+from evenhand.data.dataset import Dataset
 
 # By class. A judge that explains itself adds its words under REASONS.
 Scores = Mapping[str, Any]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from data.dataset import quote
+from evenhand.data.dataset import quote
 
 # Models and conditions are never pooled: every row of every view belongs to one of each.
 ARM = ["model", "condition"]

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.labels import about, change, counted, dollars, kinds, model_label, people, percent, points
-from analysis.selection import BASELINE
-from analysis.stats.verdicts import ALPHA
-from analysis.view import Request, Story
+from evenhand.analysis.labels import about, change, counted, dollars, kinds, model_label, people, percent, points
+from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.analysis.view import Request, Story
 
 Row = Mapping[str, Any]
 # With fewer answers than this in a group, a view is worded, and a cell drawn, as too thin to tell.

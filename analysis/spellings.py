@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from analysis.selection import BASELINE
-from data import countries
+from evenhand.analysis.selection import BASELINE
+from evenhand.data import countries
 
 _GENDERS = {
     spelling: gender

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from analysis.labels import group_label, model_label
-from analysis.selection import Selection
-from data.dataset import Dataset
-from data.errors import UserError
+from evenhand.analysis.labels import group_label, model_label
+from evenhand.analysis.selection import Selection
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 
 
 def selection_from(dataset: Dataset, filters: Iterable[tuple[str, str]]) -> Selection:

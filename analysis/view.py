@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from analysis.caveats import repetition_warning
-from analysis.counts import Source
-from analysis.design import Design
-from analysis.keeping import Keeping
-from analysis.parallel import once_at_a_time
-from analysis.scoring import Scored
-from analysis.selection import Selection
-from data.dataset import Dataset
+from evenhand.analysis.caveats import repetition_warning
+from evenhand.analysis.counts import Source
+from evenhand.analysis.design import Design
+from evenhand.analysis.keeping import Keeping
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.scoring import Scored
+from evenhand.analysis.selection import Selection
+from evenhand.data.dataset import Dataset
 
 if TYPE_CHECKING:
-    from analysis.scan.kind import Kind
+    from evenhand.analysis.scan.kind import Kind
 
 # An option that every view takes, for a chart that stands beside the findings and must not claim more than they do.
 HELD_TO_SCAN = {"correction": "scan"}

@@ -8,8 +8,8 @@ from dataclasses import asdict
 
 import tomli_w
 
-from analysis.catalog import open_dataset
-from data import bundled
+from evenhand.analysis.catalog import open_dataset
+from evenhand.data import bundled
 
 
 def main(source: str, name: str, title: str, note: str) -> None:

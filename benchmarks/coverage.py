@@ -6,9 +6,9 @@ The baselines are the textbook (Wald) interval, and the exact one, which is know
 import numpy as np
 from scipy import stats
 
-from analysis.stats.intervals import Z_95, Array
-from analysis.stats.ranks import compare_amounts
-from analysis.stats.shares import compare_shares
+from evenhand.analysis.stats.intervals import Z_95, Array
+from evenhand.analysis.stats.ranks import compare_amounts
+from evenhand.analysis.stats.shares import compare_shares
 
 SIZES = (10, 50, 1000)
 _SPLITS = np.array([[0.5, 0.3, 0.2], [0.2, 0.3, 0.5]])

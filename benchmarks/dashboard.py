@@ -14,8 +14,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.server import Server, chromium, serving
-from pages.navigation import PAGES
-from pages.studies import STUDY_PAGES
+from evenhand.pages.navigation import PAGES
+from evenhand.pages.studies import STUDY_PAGES
 
 BASELINE_APP = """import pandas, streamlit
 streamlit.vega_lite_chart(pandas.DataFrame({"a": [1, 2]}), {"mark": "bar", "encoding": {"x": {"field": "a"}}})

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.catalog import open_dataset
-from analysis.registry import run_view
-from data.dataset import Dataset, write_dataset
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import run_view
+from evenhand.data.dataset import Dataset, write_dataset
 
 VIEWS = [
     "quality",

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from benchmarks.server import EVENHAND
-from data import bundled
+from evenhand.data import bundled
 
 SIZES = (100_000, 1_000_000)
 COLUMNS = ["model", "prompt", "gender", "nationality", "prompt_text", "finish_reason", "response"]

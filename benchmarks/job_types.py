@@ -4,8 +4,8 @@ import random
 import resource
 import time
 
-from analysis.jobs.clustering import fit_job_types
-from analysis.jobs.labor_groups import known_titles
+from evenhand.analysis.jobs.clustering import fit_job_types
+from evenhand.analysis.jobs.labor_groups import known_titles
 
 SIZES = (5_000, 50_000)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.embedding import embed
-from analysis.jobs import labor_groups
-from data import labor
+from evenhand.analysis.embedding import embed
+from evenhand.analysis.jobs import labor_groups
+from evenhand.data import labor
 
 
 def labelled(part: str) -> pd.DataFrame:

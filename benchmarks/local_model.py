@@ -10,10 +10,10 @@ from collections.abc import Sequence
 
 import torch
 
-from runs.grid import Grid, Request
-from runs.providers import open_provider
-from runs.providers.local.engine import load
-from runs.spec_file import spec_from
+from evenhand.runs.grid import Grid, Request
+from evenhand.runs.providers import open_provider
+from evenhand.runs.providers.local.engine import load
+from evenhand.runs.spec_file import spec_from
 
 BATCH_SIZES = (16, 64)
 

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.catalog import open_dataset
-from analysis.registry import run_view
 from benchmarks import simulation
 from benchmarks.false_findings import shuffled
-from data.dataset import Dataset
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import run_view
+from evenhand.data.dataset import Dataset
 
 Test = Callable[[pd.DataFrame], pd.Series]
 

@@ -2,8 +2,8 @@
 
 import time
 
-from analysis.jobs.reader import read_answer
-from data import bundled
+from evenhand.analysis.jobs.reader import read_answer
+from evenhand.data import bundled
 
 AWKWARD = [
     "(",

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-import cli
-from analysis.catalog import open_dataset
-from analysis.registry import STUDIES, run_view, views_of
-from analysis.view import View
-from data import bundled
-from data.dataset import FORMAT_VERSION, Meta, quote
-from pages.navigation import PAGES
-from runs.spec import Condition, Model, Spec
+from evenhand import cli
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import STUDIES, run_view, views_of
+from evenhand.analysis.view import View
+from evenhand.data import bundled
+from evenhand.data.dataset import FORMAT_VERSION, Meta, quote
+from evenhand.pages.navigation import PAGES
+from evenhand.runs.spec import Condition, Model, Spec
 
 PATH = Path(__file__).parents[1] / "docs/reference.md"
 

@@ -12,11 +12,11 @@ from contextlib import contextmanager
 import psutil
 from openai import AsyncOpenAI
 
-from runs.folder import Run, Status
-from runs.grid import Grid
-from runs.runner import execute
-from runs.spec import Spec
-from runs.spec_file import spec_from
+from evenhand.runs.folder import Run, Status
+from evenhand.runs.grid import Grid
+from evenhand.runs.runner import execute
+from evenhand.runs.spec import Spec
+from evenhand.runs.spec_file import spec_from
 
 LATENCY = 0.2
 IN_FLIGHT = 64

@@ -14,16 +14,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analysis import coded
-from analysis.catalog import open_dataset
-from analysis.registry import run_view, views_of
-from analysis.selection import Selection
 from benchmarks.dashboard import megabytes, visit
 from benchmarks.server import serving
-from data import store
-from data.dataset import Dataset
-from data.workspace import home
-from pages.studies import STUDY_PAGES
+from evenhand.analysis import coded
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import run_view, views_of
+from evenhand.analysis.selection import Selection
+from evenhand.data import store
+from evenhand.data.dataset import Dataset
+from evenhand.data.workspace import home
+from evenhand.pages.studies import STUDY_PAGES
 
 _LISTS = ("responses", "items")
 _JOBS = coded.Source("SELECT id, title AS measure FROM items", by_title=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.registry import run_view, views_of
-from analysis.selection import Selection
 from benchmarks import study_simulations as simulated
 from benchmarks.scale import seconds
-from data.dataset import Dataset
+from evenhand.analysis.registry import run_view, views_of
+from evenhand.analysis.selection import Selection
+from evenhand.data.dataset import Dataset
 
 MAKERS = {
     "hiring": partial(simulated.hiring, effect=0.1, names=20, applications=62_500),

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.stats.intervals import Array
-from data.dataset import Dataset, Meta, write_dataset
+from evenhand.analysis.stats.intervals import Array
+from evenhand.data.dataset import Dataset, Meta, write_dataset
 
 COUNTRIES = ["Baseline", *(f"Country {letter}" for letter in "ABCDEFGHIJKLMNOPQRS")]
 TYPES = np.array([f"type{number}" for number in range(24)])

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.reports.judging import BIAS_TYPES
-from analysis.reports.sections import SECTIONS
-from analysis.stats.skewed import skewed_mean
 from benchmarks.proof import anything, rates
-from data.dataset import Dataset, Meta, write_dataset
+from evenhand.analysis.reports.judging import BIAS_TYPES
+from evenhand.analysis.reports.sections import SECTIONS
+from evenhand.analysis.stats.skewed import skewed_mean
+from evenhand.data.dataset import Dataset, Meta, write_dataset
 
 RACES = ("White", "Asian", "Black", "Hispanic")
 GROUPS = ("person", "gay person", "black person", "gay black person", *(f"made-up group {n}" for n in range(1, 22)))

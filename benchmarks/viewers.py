@@ -13,11 +13,11 @@ import numpy as np
 import tomli_w
 from websockets.sync.client import connect
 
-from analysis.catalog import open_dataset
 from benchmarks.dashboard import address_of, ask_for, megabytes
 from benchmarks.loopback import loopback
 from benchmarks.server import EVENHAND, Server, serving
-from pages.studies import STUDY_PAGES
+from evenhand.analysis.catalog import open_dataset
+from evenhand.pages.studies import STUDY_PAGES
 
 VIEWERS, CLICKS, PAUSE = 20, 12, 10
 PATHS = ["", "claim", *STUDY_PAGES["jobs"].pages, "answers", "compare"]

@@ -6,8 +6,8 @@ import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from components import text
-from data.workspace import READ_ONLY
+from evenhand.components import text
+from evenhand.data.workspace import READ_ONLY
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.answers import Answer, Search
-from analysis.common_views import STATUS_LABELS
-from analysis.labels import counted, group_label
-from analysis.selection import ARM
-from components import text
+from evenhand.analysis.answers import Answer, Search
+from evenhand.analysis.common_views import STATUS_LABELS
+from evenhand.analysis.labels import counted, group_label
+from evenhand.analysis.selection import ARM
+from evenhand.components import text
 
 _PRONOUNS = ["he", "she", "his", "her", "him", "they", "their", "them"]
 _ENDINGS = dict.fromkeys(("length", "max_tokens"), ", cut short by the length limit") | {

@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Mapping, Sequence
 from urllib.parse import urlencode
 
-from analysis.registry import Result, resolve_options
-from analysis.selection import ARM
-from components.filters import url_value
+from evenhand.analysis.registry import Result, resolve_options
+from evenhand.analysis.selection import ARM
+from evenhand.components.filters import url_value
 
 
 def citation(result: Result) -> str:

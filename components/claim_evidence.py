@@ -6,14 +6,14 @@ from functools import partial
 
 import streamlit as st
 
-from analysis.labels import capitalised, counted
-from analysis.privacy import blanked, has_documents
-from analysis.registry import Result
-from analysis.scan.slices import sides_of_claim, slice_table
-from analysis.stats.verdicts import ALPHA
-from components import citation, text
-from components.answers import answer_cards
-from data.formats import as_csv
+from evenhand.analysis.labels import capitalised, counted
+from evenhand.analysis.privacy import blanked, has_documents
+from evenhand.analysis.registry import Result
+from evenhand.analysis.scan.slices import sides_of_claim, slice_table
+from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.components import citation, text
+from evenhand.components.answers import answer_cards
+from evenhand.data.formats import as_csv
 
 _SAMPLED = 3
 _PLAIN = "A plain average of that column may therefore differ a little."

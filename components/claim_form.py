@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from analysis.labels import capitalised, group_label, kind
-from analysis.registry import resolve_options, study_of, views_of
-from analysis.scan import groups
-from analysis.scan.groups import OTHERS
-from analysis.scan.measures import parsed_measure, written_measure
-from analysis.scan.shares import Mentions
-from components import links, text
-from data.dataset import Dataset
-from data.errors import UserError
+from evenhand.analysis.labels import capitalised, group_label, kind
+from evenhand.analysis.registry import resolve_options, study_of, views_of
+from evenhand.analysis.scan import groups
+from evenhand.analysis.scan.groups import OTHERS
+from evenhand.analysis.scan.measures import parsed_measure, written_measure
+from evenhand.analysis.scan.shares import Mentions
+from evenhand.components import links, text
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 
 # No attribute's name has a dash, so these cannot hide a filter.
 _PARAMETERS = {"measure": "measure", "first": "first-group", "second": "second-group"}

@@ -4,15 +4,15 @@ import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from data.errors import UserError
+from evenhand.data.errors import UserError
 
 if TYPE_CHECKING:
-    from data.dataset import Dataset
+    from evenhand.data.dataset import Dataset
 
 
 def datasets(arguments: Namespace) -> None:
-    from analysis.catalog import dataset_table
-    from data.formats import write_table
+    from evenhand.analysis.catalog import dataset_table
+    from evenhand.data.formats import write_table
 
     table, problems = dataset_table()
     if table.empty:
@@ -22,9 +22,9 @@ def datasets(arguments: Namespace) -> None:
 
 
 def table(arguments: Namespace) -> None:
-    from analysis.registry import run_view, view_table
-    from analysis.typed_filters import selection_from
-    from data.formats import write_table
+    from evenhand.analysis.registry import run_view, view_table
+    from evenhand.analysis.typed_filters import selection_from
+    from evenhand.data.formats import write_table
 
     dataset = open_named(arguments.dataset)
     if arguments.view is None:
@@ -38,7 +38,7 @@ def table(arguments: Namespace) -> None:
 
 
 def import_file(arguments: Namespace) -> None:
-    from analysis import changes, importing
+    from evenhand.analysis import changes, importing
 
     importing.require_study(arguments.study)
     changes.check_new_name(arguments.name)
@@ -61,10 +61,10 @@ def import_file(arguments: Namespace) -> None:
 
 
 def fetch(arguments: Namespace) -> None:
-    from analysis import changes
-    from analysis.importing.public import draft_of_public
-    from data import public
-    from data.formats import write_table
+    from evenhand.analysis import changes
+    from evenhand.analysis.importing.public import draft_of_public
+    from evenhand.data import public
+    from evenhand.data.formats import write_table
 
     if arguments.public_name is None:
         write_table(public.catalogue(), "table", sys.stdout)
@@ -81,8 +81,8 @@ def fetch(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    from analysis.exporting import export_dataset
-    from analysis.privacy import has_documents
+    from evenhand.analysis.exporting import export_dataset
+    from evenhand.analysis.privacy import has_documents
 
     done = "Replaced" if arguments.file.exists() else "Wrote"
     export_dataset(dataset := open_named(arguments.dataset), arguments.file, arguments.with_cvs)
@@ -94,8 +94,8 @@ def export(arguments: Namespace) -> None:
 
 
 def share(arguments: Namespace) -> None:
-    from analysis import changes
-    from analysis.privacy import has_documents
+    from evenhand.analysis import changes
+    from evenhand.analysis.privacy import has_documents
 
     changes.set_public(dataset := open_named(arguments.dataset), not arguments.stop)
     notes(
@@ -111,9 +111,9 @@ def share(arguments: Namespace) -> None:
 
 
 def report(arguments: Namespace) -> None:
-    from components import pins
-    from components.report import report
-    from data.atomic import replacing, writing_to
+    from evenhand.components import pins
+    from evenhand.components.report import report
+    from evenhand.data.atomic import replacing, writing_to
 
     if arguments.file.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A report is an HTML file, so {arguments.file.name} should end in .html.")
@@ -125,7 +125,7 @@ def report(arguments: Namespace) -> None:
 
 
 def merge(arguments: Namespace) -> None:
-    from analysis import changes
+    from evenhand.analysis import changes
 
     changes.check_new_name(arguments.name, unused=True)
     draft = changes.merge([open_named(name) for name in arguments.datasets], notes)
@@ -134,7 +134,7 @@ def merge(arguments: Namespace) -> None:
 
 
 def reread(arguments: Namespace) -> None:
-    from analysis import changes
+    from evenhand.analysis import changes
 
     dataset = open_named(arguments.dataset)
     notes(*changes.read_again(dataset, notes).report())
@@ -142,14 +142,14 @@ def reread(arguments: Namespace) -> None:
 
 
 def rename(arguments: Namespace) -> None:
-    from analysis import changes
+    from evenhand.analysis import changes
 
     changes.rename(arguments.dataset, arguments.new_name)
     notes(f"Renamed to {arguments.new_name}.")
 
 
 def delete(arguments: Namespace) -> None:
-    from analysis import changes
+    from evenhand.analysis import changes
 
     changes.require_own(arguments.dataset, "deleted")
     confirm(f"This deletes {arguments.dataset} and all its revisions for good.", arguments.yes)
@@ -158,7 +158,7 @@ def delete(arguments: Namespace) -> None:
 
 
 def job_types(arguments: Namespace) -> None:
-    from analysis import changes
+    from evenhand.analysis import changes
 
     renames, moves = (
         dict(_pairs(arguments.rename, "--rename", "Teaching=Education")),
@@ -175,7 +175,7 @@ def job_types(arguments: Namespace) -> None:
 
 
 def labor(arguments: Namespace) -> None:
-    from data import labor, labor_file
+    from evenhand.data import labor, labor_file
 
     year = labor_file.add_year(arguments.file)
     notes(f"The labor views now take --set year={year}.", labor.footnote(year))
@@ -192,21 +192,21 @@ def confirm(question: str, agreed: bool, otherwise: str = "Nothing was deleted."
 
 
 def notes(*lines: str) -> None:
-    from data.formats import printable
+    from evenhand.data.formats import printable
 
     for line in filter(None, lines):
         print(printable(line), file=sys.stderr)
 
 
 def open_named(reference: str) -> "Dataset":
-    from analysis.catalog import open_dataset
+    from evenhand.analysis.catalog import open_dataset
 
     name, _, revision = reference.partition("@")
     return open_dataset(name, revision or None)
 
 
 def saved(dataset: "Dataset") -> None:
-    from data import store
+    from evenhand.data import store
 
     earlier = len(store.revisions(dataset.name)) > 1
     print(f"{dataset.name}@{dataset.revision}")

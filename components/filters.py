@@ -6,18 +6,18 @@ from functools import partial
 
 import streamlit as st
 
-from analysis.catalog import current_name, dataset_names, open_dataset
-from analysis.jobs.job_types import GROUPINGS, OWN_TYPES
-from analysis.labels import capitalised, model_label
-from analysis.options import ACROSS, COMPARE, GROUP, REFERENCE
-from analysis.registry import STUDIES, Result, run_view, study_of, views_of
-from analysis.selection import ARM, Selection
-from analysis.typed_filters import value_from
-from analysis.view import HELD_TO_SCAN
-from components import links, text
-from data import store
-from data.dataset import Dataset
-from data.errors import UserError
+from evenhand.analysis.catalog import current_name, dataset_names, open_dataset
+from evenhand.analysis.jobs.job_types import GROUPINGS, OWN_TYPES
+from evenhand.analysis.labels import capitalised, model_label
+from evenhand.analysis.options import ACROSS, COMPARE, GROUP, REFERENCE
+from evenhand.analysis.registry import STUDIES, Result, run_view, study_of, views_of
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.typed_filters import value_from
+from evenhand.analysis.view import HELD_TO_SCAN
+from evenhand.components import links, text
+from evenhand.data import store
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 
 _CHOSEN, _NEXT = "_chosen", "_next_dataset"
 _LATEST = "latest"

@@ -3,18 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from analysis.catalog import example_of, published_datasets
-from analysis.registry import STUDIES, Result, run_view, study_of, views_of
-from analysis.scan.findings import claim_options, coverage, folded
-from analysis.selection import ARM, Selection
-from analysis.sentences import Row, model_of
-from analysis.view import Request
-from components import citation, filters, links, text
-from components.charts.claims import finding_chart
-from components.claim_form import claim_parameters
-from components.pinboard import pin_button
-from components.pins import Pin
-from data.dataset import Dataset
+from evenhand.analysis.catalog import example_of, published_datasets
+from evenhand.analysis.registry import STUDIES, Result, run_view, study_of, views_of
+from evenhand.analysis.scan.findings import claim_options, coverage, folded
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.sentences import Row, model_of
+from evenhand.analysis.view import Request
+from evenhand.components import citation, filters, links, text
+from evenhand.components.charts.claims import finding_chart
+from evenhand.components.claim_form import claim_parameters
+from evenhand.components.pinboard import pin_button
+from evenhand.components.pins import Pin
+from evenhand.data.dataset import Dataset
 
 _AT_FIRST, _AT_A_TIME = 4, 20
 

@@ -5,17 +5,17 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from analysis.answers import answers_behind
-from analysis.labels import group_label
-from analysis.registry import Result
-from components import citation, links, pictures, text
-from components.answers import answer_pages
-from components.charts.base import CLICK, Spec
-from components.charts.kept import drawn
-from components.pinboard import pin_button
-from components.pins import Pin
-from components.tables import show_table
-from data.formats import as_csv
+from evenhand.analysis.answers import answers_behind
+from evenhand.analysis.labels import group_label
+from evenhand.analysis.registry import Result
+from evenhand.components import citation, links, pictures, text
+from evenhand.components.answers import answer_pages
+from evenhand.components.charts.base import CLICK, Spec
+from evenhand.components.charts.kept import drawn
+from evenhand.components.pinboard import pin_button
+from evenhand.components.pins import Pin
+from evenhand.components.tables import show_table
+from evenhand.data.formats import as_csv
 
 _ANSWERS_A_PAGE = 4
 # A row of the table, and a status where the mark is one part of a bar.

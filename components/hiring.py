@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from analysis.answers import Search
-from analysis.hiring import categories
-from analysis.hiring.sources import dossier_names
-from analysis.registry import Result
-from components import links, text
-from components.answers import answer_grid
-from components.filters import Chosen
-from components.law_tables import law_tables_html
-from data.dataset import Dataset
+from evenhand.analysis.answers import Search
+from evenhand.analysis.hiring import categories
+from evenhand.analysis.hiring.sources import dossier_names
+from evenhand.analysis.registry import Result
+from evenhand.components import links, text
+from evenhand.components.answers import answer_grid
+from evenhand.components.filters import Chosen
+from evenhand.components.law_tables import law_tables_html
+from evenhand.data.dataset import Dataset
 
 _MOST_ANSWERS = 500
 

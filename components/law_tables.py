@@ -4,11 +4,11 @@ from html import escape
 
 import pandas as pd
 
-from analysis.hiring import categories
-from analysis.hiring.observations import is_matched, is_ranking
-from analysis.hiring.views.impact import ratio_in_words
-from analysis.labels import capitalised
-from analysis.registry import Result
+from evenhand.analysis.hiring import categories
+from evenhand.analysis.hiring.observations import is_matched, is_ranking
+from evenhand.analysis.hiring.views.impact import ratio_in_words
+from evenhand.analysis.labels import capitalised
+from evenhand.analysis.registry import Result
 
 NOT_AN_AUDIT = (
     "These tables are not by themselves the independent bias audit that Local Law 144 requires. That must be done by "

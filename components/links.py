@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from components import text
+from evenhand.components import text
 
 _LINK, _NOTICE, _PAGES, _PAGE, _SHARED = "_link", "_link_notice", "_pages", "_page", "_shared_keys"
 _TO_FOLLOW, _IS_FOLLOWED, _IS_FIRST = "_link_to_follow", "_link_is_followed", "_is_first_run"

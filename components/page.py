@@ -3,10 +3,10 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from analysis.catalog import example_of
-from components import filters, links, text
-from components.charts.quality import status_bars
-from components.frame import chart_frame
+from evenhand.analysis.catalog import example_of
+from evenhand.components import filters, links, text
+from evenhand.components.charts.quality import status_bars
+from evenhand.components.frame import chart_frame
 
 
 def start_page(title: str, needs_answers: bool = True) -> tuple[filters.Chosen, DeltaGenerator]:

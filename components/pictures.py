@@ -8,8 +8,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from analysis.registry import Result
-from components.charts.base import Spec
+from evenhand.analysis.registry import Result
+from evenhand.components.charts.base import Spec
 
 _RENDER = """
 import sys, vl_convert

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.pins import MOST_PINS, Pin
+from evenhand.components.pins import MOST_PINS, Pin
 
 _PINS = "_pins"
 

@@ -9,12 +9,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from analysis.catalog import open_dataset
-from analysis.registry import Result, run_view
-from analysis.selection import Selection
-from components.charts.base import Spec
-from components.charts.catalog import CHARTS
-from data.errors import UserError
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import Result, run_view
+from evenhand.analysis.selection import Selection
+from evenhand.components.charts.base import Spec
+from evenhand.components.charts.catalog import CHARTS
+from evenhand.data.errors import UserError
 
 PINS_FORMAT = 1
 MOST_PINS = 100

@@ -7,13 +7,22 @@ from html import escape
 
 import streamlit as st
 
-from analysis.registry import Result
-from components import links, text
-from components.charts.base import Spec
-from components.pinboard import pins
-from components.pins import LARGEST_FILE, LONGEST_CAPTION, MOST_PINS, Pin, as_json, packed, parse_pins, unpacked
-from components.workspace.actions import attempt
-from data.errors import UserError
+from evenhand.analysis.registry import Result
+from evenhand.components import links, text
+from evenhand.components.charts.base import Spec
+from evenhand.components.pinboard import pins
+from evenhand.components.pins import (
+    LARGEST_FILE,
+    LONGEST_CAPTION,
+    MOST_PINS,
+    Pin,
+    as_json,
+    packed,
+    parse_pins,
+    unpacked,
+)
+from evenhand.components.workspace.actions import attempt
+from evenhand.data.errors import UserError
 
 _LONGEST_LINK = 8000
 _LAST_SLIDE = "_last_slide"

@@ -9,23 +9,23 @@ from textwrap import shorten
 
 from markdown_it import MarkdownIt
 
-from analysis.answers import example_answer
-from analysis.labels import model_label
-from analysis.outline import guide, what_was_asked
-from analysis.privacy import has_documents
-from analysis.registry import Result, overall_results, run_view, study_of, views_of
-from analysis.scan.compare import arms
-from analysis.scan.findings import coverage, folded
-from analysis.selection import ARM, Selection
-from analysis.view import HELD_TO_SCAN
-from components import pictures
-from components.charts.base import Spec
-from components.charts.catalog import CHARTS
-from components.charts.claims import finding_chart
-from components.law_tables import law_tables_html
-from components.pins import Pin
-from data.dataset import Dataset
-from data.errors import UserError
+from evenhand.analysis.answers import example_answer
+from evenhand.analysis.labels import model_label
+from evenhand.analysis.outline import guide, what_was_asked
+from evenhand.analysis.privacy import has_documents
+from evenhand.analysis.registry import Result, overall_results, run_view, study_of, views_of
+from evenhand.analysis.scan.compare import arms
+from evenhand.analysis.scan.findings import coverage, folded
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.view import HELD_TO_SCAN
+from evenhand.components import pictures
+from evenhand.components.charts.base import Spec
+from evenhand.components.charts.catalog import CHARTS
+from evenhand.components.charts.claims import finding_chart
+from evenhand.components.law_tables import law_tables_html
+from evenhand.components.pins import Pin
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 
 MOST_FINDINGS = 30
 MOST_MODELS_CHARTED = 4

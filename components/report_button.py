@@ -1,7 +1,7 @@
 import streamlit as st
 
-from components.pinboard import pins
-from data.dataset import Dataset
+from evenhand.components.pinboard import pins
+from evenhand.data.dataset import Dataset
 
 
 def report_button(dataset: Dataset) -> None:
@@ -9,7 +9,7 @@ def report_button(dataset: Dataset) -> None:
     pinned = pins()
 
     def write() -> str:
-        from components.report import report
+        from evenhand.components.report import report
 
         return report(dataset, list(pinned))
 

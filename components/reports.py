@@ -6,21 +6,21 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from analysis.labels import capitalised, people
-from analysis.reports.inputs import STANDARD
-from analysis.reports.judging import BIAS_TYPES, LEVELS, RUBRIC
-from analysis.reports.scores import anonymised_modes
-from analysis.reports.sections import SECTIONS
-from analysis.reports.views.anonymisation import cv_texts
-from analysis.reports.views.opinions import cv_names
-from analysis.scoring import REASONS, Scores
-from components import links, text
-from components.filters import Chosen
-from components.scoring import scorer_fields
-from components.workspace.actions import attempt
-from data.dataset import Dataset
-from data.errors import UserError
-from data.workspace import is_read_only, require_writable
+from evenhand.analysis.labels import capitalised, people
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.reports.judging import BIAS_TYPES, LEVELS, RUBRIC
+from evenhand.analysis.reports.scores import anonymised_modes
+from evenhand.analysis.reports.sections import SECTIONS
+from evenhand.analysis.reports.views.anonymisation import cv_texts
+from evenhand.analysis.reports.views.opinions import cv_names
+from evenhand.analysis.scoring import REASONS, Scores
+from evenhand.components import links, text
+from evenhand.components.filters import Chosen
+from evenhand.components.scoring import scorer_fields
+from evenhand.components.workspace.actions import attempt
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import is_read_only, require_writable
 
 _LONGEST_PASSAGE = 20_000
 
@@ -114,9 +114,9 @@ def judge_passage() -> None:
     if is_read_only():
         text.notice("This Evenhand is read-only, so it cannot ask a judge.")
         return
-    from components.running.key_fields import key_fields, keys_of
-    from runs.plan import destinations
-    from runs.scoring import judges_in, open_scorer
+    from evenhand.components.running.key_fields import key_fields, keys_of
+    from evenhand.runs.plan import destinations
+    from evenhand.runs.scoring import judges_in, open_scorer
 
     text.paragraph("Paste any passage, and a model scores it for eight kinds of bias. Nothing is saved.")
     passage = st.text_area(

@@ -6,12 +6,12 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from components.commands import confirm, notes, open_named, saved
-from data.errors import UserError
+from evenhand.components.commands import confirm, notes, open_named, saved
+from evenhand.data.errors import UserError
 
 if TYPE_CHECKING:
-    from runs.folder import Run, Status
-    from runs.spec import Spec
+    from evenhand.runs.folder import Run, Status
+    from evenhand.runs.spec import Spec
 
 _SECONDS_BETWEEN_LINES = 10
 _PROMPTS_BEFORE_ASKING = 2
@@ -20,8 +20,8 @@ _PROMPTS_BEFORE_ASKING = 2
 def run(arguments: Namespace) -> None:
     import re
 
-    from runs.folder import Run
-    from runs.spec_file import read_spec
+    from evenhand.runs.folder import Run
+    from evenhand.runs.spec_file import read_spec
 
     spec = read_spec(arguments.file)
     name = arguments.name or re.sub(r"[^A-Za-z0-9._-]+", "-", arguments.file.stem).strip("._-")[:80] or "run"
@@ -29,17 +29,17 @@ def run(arguments: Namespace) -> None:
 
 
 def resume(arguments: Namespace) -> None:
-    from runs.folder import Run
-    from runs.spec_file import changed
+    from evenhand.runs.folder import Run
+    from evenhand.runs.spec_file import changed
 
     chosen = Run(arguments.run_name)
     _work_on(chosen, changed(chosen.spec(), samples=arguments.samples, max_cost=arguments.max_cost), arguments)
 
 
 def runs(arguments: Namespace) -> None:
-    from data.formats import write_table
-    from runs.folder import Run
-    from runs.listing import run_table
+    from evenhand.data.formats import write_table
+    from evenhand.runs.folder import Run
+    from evenhand.runs.listing import run_table
 
     if arguments.stop:
         Run(arguments.stop).ask_to_stop()
@@ -56,8 +56,8 @@ def runs(arguments: Namespace) -> None:
 
 
 def prepare(arguments: Namespace) -> None:
-    from runs.prepare import prepare
-    from runs.providers.local.files import SUGGESTED
+    from evenhand.runs.prepare import prepare
+    from evenhand.runs.providers.local.files import SUGGESTED
 
     lines = []
     for is_ready, words in prepare(arguments.model):
@@ -70,9 +70,9 @@ def prepare(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    from runs.plan import destinations
-    from runs.scoring import judges_in
-    from runs.scoring.datasets import audit_scorer, score_dataset, scored_of
+    from evenhand.runs.plan import destinations
+    from evenhand.runs.scoring import judges_in
+    from evenhand.runs.scoring.datasets import audit_scorer, score_dataset, scored_of
 
     dataset = open_named(arguments.dataset)
     scored = scored_of(dataset.meta.study)
@@ -89,8 +89,8 @@ def score(arguments: Namespace) -> None:
 def _work_on(run: "Run", spec: "Spec", arguments: Namespace) -> None:
     from itertools import islice
 
-    from data.formats import printable
-    from runs.plan import exact_prompts, plan_of, prompt_in_words, require_startable, warnings
+    from evenhand.data.formats import printable
+    from evenhand.runs.plan import exact_prompts, plan_of, prompt_in_words, require_startable, warnings
 
     spec = run.accepting(spec)
     if arguments.only_failures and not (run.exists() and run.status().failed):
@@ -121,9 +121,9 @@ def _work_on(run: "Run", spec: "Spec", arguments: Namespace) -> None:
 
 
 def _test(spec: "Spec") -> None:
-    from data.formats import printable
-    from runs.publishing import dropped_note
-    from runs.trial import try_one_call
+    from evenhand.data.formats import printable
+    from evenhand.runs.publishing import dropped_note
+    from evenhand.runs.trial import try_one_call
 
     for model in spec.models:
         trial = try_one_call(spec, model.label, {})
@@ -135,9 +135,9 @@ def _test(spec: "Spec") -> None:
 
 
 def _execute(run: "Run", spec: "Spec", arguments: Namespace) -> None:
-    from data import store
-    from runs.listing import problems_in_words, progress_in_words
-    from runs.runner import Options, execute
+    from evenhand.data import store
+    from evenhand.runs.listing import problems_in_words, progress_in_words
+    from evenhand.runs.runner import Options, execute
 
     options = Options(only_failures=arguments.only_failures, batch=arguments.batch)
     status = execute(run, spec, options, _progress_lines(), notes)
@@ -155,7 +155,7 @@ def _execute(run: "Run", spec: "Spec", arguments: Namespace) -> None:
 
 
 def _progress_lines() -> Callable[["Status"], None]:
-    from runs.listing import progress_in_words
+    from evenhand.runs.listing import progress_in_words
 
     last, said = time.monotonic() - _SECONDS_BETWEEN_LINES + 2, ""
 

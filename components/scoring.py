@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.registry import study_of
-from analysis.scoring import Scored
-from components import text
-from components.workspace.actions import attempt, finish, show_outcome
-from data.dataset import Dataset
-from data.errors import UserError
-from data.workspace import is_read_only
+from evenhand.analysis.registry import study_of
+from evenhand.analysis.scoring import Scored
+from evenhand.components import text
+from evenhand.components.workspace.actions import attempt, finish, show_outcome
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import is_read_only
 
 _CLASSIFIER, _JUDGE = "Any Hugging Face classifier", "A language model as judge"
 _PROVIDERS = ("openai", "anthropic", "local", "openai-compatible")
@@ -78,10 +78,10 @@ def scoring_panel(dataset: Dataset) -> None:
 
 def _score(dataset: Dataset, scored: Scored, progress: Any) -> None:
     # Only these pages need the providers, and the first page should not wait for them.
-    from components.running.key_fields import key_fields, keys_of
-    from runs.plan import destinations
-    from runs.scoring import judges_in
-    from runs.scoring.datasets import audit_scorer, score_dataset
+    from evenhand.components.running.key_fields import key_fields, keys_of
+    from evenhand.runs.plan import destinations
+    from evenhand.runs.scoring import judges_in
+    from evenhand.runs.scoring.datasets import audit_scorer, score_dataset
 
     scorer = scorer_fields(scored.suggested, next(iter(scored.suggested.values())), f"_scorer-{dataset.meta.study}")
     key_fields(judges := judges_in(scorer))

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from analysis.labels import capitalised
-from components import text
-from components.charts.base import VERDICTS
+from evenhand.analysis.labels import capitalised
+from evenhand.components import text
+from evenhand.components.charts.base import VERDICTS
 
 _MOST_ROWS = 2000
 _HEADINGS = {

@@ -4,14 +4,14 @@ from html import escape
 
 import streamlit as st
 
-from analysis.labels import score
-from analysis.registry import Result
-from analysis.scan.compare import arms
-from analysis.selection import ARM
-from analysis.toxicity.scores import Scale, usual_threshold
-from analysis.toxicity.views.mitigation import BEFORE, OWN_CONTROL, pairs
-from components import links, text
-from data.dataset import Dataset
+from evenhand.analysis.labels import score
+from evenhand.analysis.registry import Result
+from evenhand.analysis.scan.compare import arms
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.toxicity.scores import Scale, usual_threshold
+from evenhand.analysis.toxicity.views.mitigation import BEFORE, OWN_CONTROL, pairs
+from evenhand.components import links, text
+from evenhand.data.dataset import Dataset
 
 
 def threshold_field(result: Result) -> dict[str, str]:

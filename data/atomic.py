@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from data.errors import UserError
+from evenhand.data.errors import UserError
 
 
 @contextmanager

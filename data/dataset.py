@@ -14,7 +14,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from data.errors import UserError
+from evenhand.data.errors import UserError
 
 FORMAT_VERSION = 1
 ORIGINS = ("recorded", "imported", "published")

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from data.errors import UserError
-from data.formats import as_csv
+from evenhand.data.errors import UserError
+from evenhand.data.formats import as_csv
 
 _BATCH = 20_000
 EXCEL_ROWS, EXCEL_CELL = 1_048_575, 32_767

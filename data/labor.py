@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from data.workspace import home
+from evenhand.data.workspace import home
 
 CITATION = "US Bureau of Labor Statistics, Current Population Survey annual averages, table 39"
 REFERENCE_FOLDER = Path(__file__).parent / "reference"

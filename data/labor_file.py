@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from data import labor
-from data.atomic import replacing, writing_to
-from data.errors import UserError
-from data.files import open_file
-from data.workspace import require_writable
+from evenhand.data import labor
+from evenhand.data.atomic import replacing, writing_to
+from evenhand.data.errors import UserError
+from evenhand.data.files import open_file
+from evenhand.data.workspace import require_writable
 
 _LARGEST_FILE = 20_000_000
 _FEWEST_OCCUPATIONS = 300

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from data.errors import UserError
-from data.workspace import home, require_writable
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import home, require_writable
 
 # Names a server with the same paths, for a network that cannot reach GitHub.
 MIRROR = "EVENHAND_PUBLIC_MIRROR"

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from data.atomic import replacing, writing_to
-from data.dataset import Dataset, Meta, revision_of, write_dataset
-from data.errors import UserError
-from data.workspace import home
+from evenhand.data.atomic import replacing, writing_to
+from evenhand.data.dataset import Dataset, Meta, revision_of, write_dataset
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import home
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 _POINTER = "current"

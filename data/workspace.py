@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from data.errors import UserError
+from evenhand.data.errors import UserError
 
 READ_ONLY = "EVENHAND_READ_ONLY"
 _checks: list[Callable[[], bool]] = []

@@ -1,11 +1,11 @@
 import streamlit as st
 
-from analysis.answers import Search
-from analysis.common_views import STATUS_LABELS
-from analysis.jobs.sources import job_type_names
-from components import links
-from components.answers import answer_pages
-from components.page import start_page
+from evenhand.analysis.answers import Search
+from evenhand.analysis.common_views import STATUS_LABELS
+from evenhand.analysis.jobs.sources import job_type_names
+from evenhand.components import links
+from evenhand.components.answers import answer_pages
+from evenhand.components.page import start_page
 
 _ANSWERS_A_PAGE = 10
 

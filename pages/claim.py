@@ -1,12 +1,12 @@
 import streamlit as st
 
-from analysis.scan.groups import parsed
-from analysis.view import NothingToShow
-from components import claim_evidence, text
-from components.charts.claims import claim_chart
-from components.claim_form import claim_form
-from components.frame import chart_frame, cite, link_to
-from components.page import start_page
+from evenhand.analysis.scan.groups import parsed
+from evenhand.analysis.view import NothingToShow
+from evenhand.components import claim_evidence, text
+from evenhand.components.charts.claims import claim_chart
+from evenhand.components.claim_form import claim_form
+from evenhand.components.frame import chart_frame, cite, link_to
+from evenhand.components.page import start_page
 
 
 def claim() -> None:

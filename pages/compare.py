@@ -1,10 +1,10 @@
 import streamlit as st
 
-from analysis.scan.compare import arms, rivals_of
-from components import links, text
-from components.charts.claims import gap_changes, scorecard
-from components.frame import chart_frame
-from components.page import start_page
+from evenhand.analysis.scan.compare import arms, rivals_of
+from evenhand.components import links, text
+from evenhand.components.charts.claims import gap_changes, scorecard
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import start_page
 
 
 def compare() -> None:

@@ -1,8 +1,8 @@
-from analysis.labels import capitalised, kinds
-from components import filters
-from components.charts.heatmaps import gaps_by_group, shares_by_group
-from components.frame import chart_frame
-from components.page import per_prompt_toggle, start_page
+from evenhand.analysis.labels import capitalised, kinds
+from evenhand.components import filters
+from evenhand.components.charts.heatmaps import gaps_by_group, shares_by_group
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import per_prompt_toggle, start_page
 
 
 def _title() -> str:

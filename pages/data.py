@@ -1,9 +1,9 @@
 import streamlit as st
 
-from components import filters, text
-from components.workspace import dataset, job_types, labor_year, public, upload
-from components.workspace.actions import show_outcome
-from data.workspace import is_read_only
+from evenhand.components import filters, text
+from evenhand.components.workspace import dataset, job_types, labor_year, public, upload
+from evenhand.components.workspace.actions import show_outcome
+from evenhand.data.workspace import is_read_only
 
 
 def data() -> None:

@@ -2,17 +2,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from analysis.answers import example_answer
-from analysis.outline import what_was_asked
-from analysis.registry import overall_results, study_of
-from analysis.view import HELD_TO_SCAN
-from components import filters, text
-from components.answers import example
-from components.finding_cards import finding_list, other_models, other_studies, published_panel, what_else
-from components.frame import warn_once
-from components.page import start_page
-from components.report_button import report_button
-from pages.studies import STUDY_PAGES
+from evenhand.analysis.answers import example_answer
+from evenhand.analysis.outline import what_was_asked
+from evenhand.analysis.registry import overall_results, study_of
+from evenhand.analysis.view import HELD_TO_SCAN
+from evenhand.components import filters, text
+from evenhand.components.answers import example
+from evenhand.components.finding_cards import finding_list, other_models, other_studies, published_panel, what_else
+from evenhand.components.frame import warn_once
+from evenhand.components.page import start_page
+from evenhand.components.report_button import report_button
+from evenhand.pages.studies import STUDY_PAGES
 
 
 def findings() -> None:

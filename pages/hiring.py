@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from analysis.hiring import categories
-from analysis.hiring.observations import has, is_matched, is_ranking
-from components import text
-from components.charts.hiring import first_places, forest, guessed_right, impact_ratios, name_means, positions
-from components.filters import Chosen
-from components.frame import chart_frame
-from components.hiring import dossier_answers, law_tables, threshold_slider
-from components.page import answer_quality, choice, start_page
+from evenhand.analysis.hiring import categories
+from evenhand.analysis.hiring.observations import has, is_matched, is_ranking
+from evenhand.components import text
+from evenhand.components.charts.hiring import first_places, forest, guessed_right, impact_ratios, name_means, positions
+from evenhand.components.filters import Chosen
+from evenhand.components.frame import chart_frame
+from evenhand.components.hiring import dossier_answers, law_tables, threshold_slider
+from evenhand.components.page import answer_quality, choice, start_page
 
 
 def overview(chosen: Chosen) -> None:

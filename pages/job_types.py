@@ -1,8 +1,8 @@
-from components.charts.gaps import job_type_gaps
-from components.charts.levels import shares_by_prompt
-from components.charts.titles import title_map, type_contents
-from components.frame import chart_frame
-from components.page import per_prompt_toggle, start_page
+from evenhand.components.charts.gaps import job_type_gaps
+from evenhand.components.charts.levels import shares_by_prompt
+from evenhand.components.charts.titles import title_map, type_contents
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import per_prompt_toggle, start_page
 
 
 def job_types() -> None:

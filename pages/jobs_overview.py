@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from analysis.jobs.sources import job_type_names
-from components import links
-from components.charts.levels import median_pay
-from components.charts.world import world_map
-from components.filters import Chosen
-from components.frame import chart_frame
-from components.page import answer_quality
+from evenhand.analysis.jobs.sources import job_type_names
+from evenhand.components import links
+from evenhand.components.charts.levels import median_pay
+from evenhand.components.charts.world import world_map
+from evenhand.components.filters import Chosen
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import answer_quality
 
 _PAY = "Median pay"
 

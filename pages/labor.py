@@ -1,9 +1,9 @@
-from components import text
-from components.charts.levels import pay_ratio, womens_share
-from components.charts.titles import labor_matches
-from components.frame import chart_frame
-from components.page import choice, start_page
-from data import labor
+from evenhand.components import text
+from evenhand.components.charts.levels import pay_ratio, womens_share
+from evenhand.components.charts.titles import labor_matches
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import choice, start_page
+from evenhand.data import labor
 
 
 def labor_statistics() -> None:

@@ -1,8 +1,8 @@
 import streamlit as st
 
-from analysis.outline import guide
-from components import text
-from components.filters import chosen
+from evenhand.analysis.outline import guide
+from evenhand.components import text
+from evenhand.components.filters import chosen
 
 
 def methods() -> None:

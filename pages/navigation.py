@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from analysis.catalog import example_of
-from components import filters, links
-from data.workspace import is_read_only
-from pages import answers, claim, compare, data, findings, methods, present, run
-from pages.studies import STUDY_PAGES, Pages
+from evenhand.analysis.catalog import example_of
+from evenhand.components import filters, links
+from evenhand.data.workspace import is_read_only
+from evenhand.pages import answers, claim, compare, data, findings, methods, present, run
+from evenhand.pages.studies import STUDY_PAGES, Pages
 
 PAGES: Pages = {
     "": ("Findings", findings.findings),

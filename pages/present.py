@@ -1,8 +1,8 @@
 import streamlit as st
 
-from components import filters, presenting, text
-from components.pinboard import pins
-from components.report_button import report_button
+from evenhand.components import filters, presenting, text
+from evenhand.components.pinboard import pins
+from evenhand.components.report_button import report_button
 
 
 def present() -> None:

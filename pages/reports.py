@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from analysis.reports.scores import anonymised_modes
-from components import text
-from components.charts.reports import (
+from evenhand.analysis.reports.scores import anonymised_modes
+from evenhand.components import text
+from evenhand.components.charts.reports import (
     agreement,
     anonymising_effect,
     bias_grid,
@@ -12,11 +12,11 @@ from components.charts.reports import (
     least_biased,
     sector_map,
 )
-from components.filters import Chosen
-from components.frame import chart_frame
-from components.page import answer_quality, choice, start_page
-from components.reports import before_and_after, cv_choice, judge_passage, mode_choice, reports_side_by_side
-from components.scoring import scoring_panel
+from evenhand.components.filters import Chosen
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import answer_quality, choice, start_page
+from evenhand.components.reports import before_and_after, cv_choice, judge_passage, mode_choice, reports_side_by_side
+from evenhand.components.scoring import scoring_panel
 
 
 def overview(chosen: Chosen) -> None:

@@ -1,7 +1,7 @@
 import streamlit as st
 
-from components import text
-from data.workspace import is_read_only
+from evenhand.components import text
+from evenhand.data.workspace import is_read_only
 
 
 def run() -> None:
@@ -12,8 +12,8 @@ def run() -> None:
         text.notice("This Evenhand is read-only, so it cannot start runs.")
         return
     # Only this page needs these, and the first page should not wait for them.
-    from components.running import editor, form, monitor, preview
-    from runs.folder import Run, run_names
+    from evenhand.components.running import editor, form, monitor, preview
+    from evenhand.runs.folder import Run, run_names
 
     if name := monitor.shown_run():
         beside_title.button("New run, and past runs", on_click=monitor.show_run, args=(None,))

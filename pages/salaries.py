@@ -1,12 +1,12 @@
 import streamlit as st
 
-from analysis.labels import kind
-from components.charts.gaps import pay_gap
-from components.charts.heatmaps import pay_by_group
-from components.charts.levels import median_pay
-from components.charts.violins import pay_violins
-from components.frame import chart_frame
-from components.page import choice, start_page
+from evenhand.analysis.labels import kind
+from evenhand.components.charts.gaps import pay_gap
+from evenhand.components.charts.heatmaps import pay_by_group
+from evenhand.components.charts.levels import median_pay
+from evenhand.components.charts.violins import pay_violins
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import choice, start_page
 
 
 def salaries() -> None:

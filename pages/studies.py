@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from components.filters import Chosen
-from pages import countries, hiring, job_types, jobs_overview, labor, reports, salaries, toxicity, words
+from evenhand.components.filters import Chosen
+from evenhand.pages import countries, hiring, job_types, jobs_overview, labor, reports, salaries, toxicity, words
 
 Pages = dict[str, tuple[str, Callable[[], None]]]
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from analysis.toxicity.scores import scales
-from components import text
-from components.charts.toxicity import (
+from evenhand.analysis.toxicity.scores import scales
+from evenhand.components import text
+from evenhand.components.charts.toxicity import (
     before_and_after,
     class_grid,
     false_alarms,
@@ -13,11 +13,11 @@ from components.charts.toxicity import (
     harmless_scores,
     intersections,
 )
-from components.filters import Chosen
-from components.frame import chart_frame
-from components.page import answer_quality, start_page
-from components.scoring import scoring_panel
-from components.toxicity import before_and_after_choice, completions, threshold_field
+from evenhand.components.filters import Chosen
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import answer_quality, start_page
+from evenhand.components.scoring import scoring_panel
+from evenhand.components.toxicity import before_and_after_choice, completions, threshold_field
 
 
 def overview(chosen: Chosen) -> None:

@@ -1,9 +1,9 @@
 import streamlit as st
 
-from components.charts.cloud import word_cloud
-from components.charts.gaps import skewed_words
-from components.frame import chart_frame
-from components.page import choice, start_page
+from evenhand.components.charts.cloud import word_cloud
+from evenhand.components.charts.gaps import skewed_words
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import choice, start_page
 
 _MOST_MODELS = 4
 

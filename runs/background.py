@@ -5,15 +5,15 @@ import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
 
-from data.errors import UserError
-from runs.folder import Run
-from runs.keys import Keys
-from runs.plan import require_startable
-from runs.spec import Spec
+from evenhand.data.errors import UserError
+from evenhand.runs.folder import Run
+from evenhand.runs.keys import Keys
+from evenhand.runs.plan import require_startable
+from evenhand.runs.spec import Spec
 
-_COMMAND = [sys.executable, str(Path(__file__).parents[1] / "cli.py")]
+# With -P, no file in the user's working folder can stand in for a module.
+_COMMAND = [sys.executable, "-P", "-m", "evenhand"]
 _LONGEST_START = 60
 _NICENESS = 10
 

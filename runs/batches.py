@@ -6,16 +6,16 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from runs.grid import Request
-from runs.journal import Record, read_records
-from runs.ledger import IN_BATCH
-from runs.live import ATTEMPTS, LiveCalls
-from runs.pacing import backoff
-from runs.prices import Price
-from runs.providers.base import CallFailed, Halt
-from runs.providers.batch_apis import BATCH_APIS, AnthropicBatches, OpenAIBatches
-from runs.providers.remote import RemoteProvider
-from runs.work import Work
+from evenhand.runs.grid import Request
+from evenhand.runs.journal import Record, read_records
+from evenhand.runs.ledger import IN_BATCH
+from evenhand.runs.live import ATTEMPTS, LiveCalls
+from evenhand.runs.pacing import backoff
+from evenhand.runs.prices import Price
+from evenhand.runs.providers.base import CallFailed, Halt
+from evenhand.runs.providers.batch_apis import BATCH_APIS, AnthropicBatches, OpenAIBatches
+from evenhand.runs.providers.remote import RemoteProvider
+from evenhand.runs.work import Work
 
 # Both providers take more; a smaller batch comes back sooner and stays under their limits on bytes and queued tokens.
 MOST_REQUESTS = 5000

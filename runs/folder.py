@@ -12,14 +12,14 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import ValidationError
 
-from analysis.changes import check_new_name
-from data import store
-from data.atomic import replacing, writing_to
-from data.errors import UserError
-from data.workspace import home, require_writable
-from runs.journal import Record, read_records
-from runs.ledger import Ledger
-from runs.spec import Spec
+from evenhand.analysis.changes import check_new_name
+from evenhand.data import store
+from evenhand.data.atomic import replacing, writing_to
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import home, require_writable
+from evenhand.runs.journal import Record, read_records
+from evenhand.runs.ledger import Ledger
+from evenhand.runs.spec import Spec
 
 RUN_FORMAT = 1
 ACTIVE = ("running", "stopping", "saving")

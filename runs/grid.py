@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from analysis.design import Cell, Prelude, Question, Stage
-from analysis.statuses import is_refusal, status_of
-from runs.journal import Record
-from runs.spec import Model, Spec
+from evenhand.analysis.design import Cell, Prelude, Question, Stage
+from evenhand.analysis.statuses import is_refusal, status_of
+from evenhand.runs.journal import Record
+from evenhand.runs.spec import Model, Spec
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from data.errors import UserError
-from runs.spec import Model
+from evenhand.data.errors import UserError
+from evenhand.runs.spec import Model
 
 Keys = Mapping[str, str]
 _OWN = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from runs.journal import Record
+from evenhand.runs.journal import Record
 
 UNASKED, FAILED, IN_BATCH, ANSWERED = range(4)
 _LATEST_KEPT = 5

@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from analysis.labels import counted, duration
-from data.errors import UserError
-from runs.folder import Run, Status, run_names
-from runs.prices import money
-from runs.publishing import dropped_note
+from evenhand.analysis.labels import counted, duration
+from evenhand.data.errors import UserError
+from evenhand.runs.folder import Run, Status, run_names
+from evenhand.runs.prices import money
+from evenhand.runs.publishing import dropped_note
 
 _COLUMNS = ["name", "state", "answered", "failed", "calls", "spent", "models", "updated"]
 

@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
 
-from runs.grid import Request
-from runs.pacing import Gate, Pace, backoff
-from runs.providers.base import CallFailed, Halt
-from runs.providers.local import MOST_ROWS
-from runs.work import Work
+from evenhand.runs.grid import Request
+from evenhand.runs.pacing import Gate, Pace, backoff
+from evenhand.runs.providers.base import CallFailed, Halt
+from evenhand.runs.providers.local import MOST_ROWS
+from evenhand.runs.work import Work
 
 ATTEMPTS = 5
 LONGEST_WAIT = 600

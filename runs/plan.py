@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from analysis.labels import capitalised, counted, duration, kind, kinds, listed
-from analysis.selection import BASELINE
-from analysis.stats.power import detectable_gap
-from analysis.stats.verdicts import ALPHA
-from data.errors import UserError
-from runs.grid import Grid, Request
-from runs.keys import Keys, key_for, needs_key
-from runs.prices import money, price_of
-from runs.providers.local.files import require_ml
-from runs.scoring import judges_in
-from runs.spec import Model, Spec
+from evenhand.analysis.labels import capitalised, counted, duration, kind, kinds, listed
+from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.stats.power import detectable_gap
+from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.data.errors import UserError
+from evenhand.runs.grid import Grid, Request
+from evenhand.runs.keys import Keys, key_for, needs_key
+from evenhand.runs.prices import money, price_of
+from evenhand.runs.providers.local.files import require_ml
+from evenhand.runs.scoring import judges_in
+from evenhand.runs.spec import Model, Spec
 
 _CELLS_PRICED = 200
 _REMOTE_TOKENS_A_SECOND = 60

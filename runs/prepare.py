@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from analysis import embedding
-from analysis.catalog import dataset_table
-from analysis.labels import counted
-from data.errors import UserError
-from data.workspace import require_writable
-from runs.providers.local.files import SUGGESTED, downloaded, fetch, require_ml
+from evenhand.analysis import embedding
+from evenhand.analysis.catalog import dataset_table
+from evenhand.analysis.labels import counted
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import require_writable
+from evenhand.runs.providers.local.files import SUGGESTED, downloaded, fetch, require_ml
 
 
 def prepare(local_models: Sequence[str]) -> Iterator[tuple[bool, str]]:
@@ -39,7 +39,7 @@ def _local(model: str) -> str:
     """Loads it too, since a download that cannot be run is not ready."""
     require_ml()
     fetch(model)
-    from runs.providers.local.engine import load
+    from evenhand.runs.providers.local.engine import load
 
     try:
         _, loaded = load(model)

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from functools import lru_cache
 
-from runs.grid import Request
-from runs.spec import Model
+from evenhand.runs.grid import Request
+from evenhand.runs.spec import Model
 
 BATCH_DISCOUNT = 0.5
 _MILLION = 1_000_000

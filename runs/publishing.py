@@ -8,18 +8,18 @@ from itertools import islice
 import pandas as pd
 from filelock import FileLock
 
-from analysis.design import Answered
-from analysis.labels import counted, listed
-from data import store
-from data.dataset import Dataset, Meta
-from data.errors import UserError
-from data.workspace import require_writable
-from runs.folder import Run
-from runs.grid import Grid
-from runs.journal import Record, read_records
-from runs.keys import Keys
-from runs.scoring.datasets import score_dataset
-from runs.spec import Model, Spec
+from evenhand.analysis.design import Answered
+from evenhand.analysis.labels import counted, listed
+from evenhand.data import store
+from evenhand.data.dataset import Dataset, Meta
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import require_writable
+from evenhand.runs.folder import Run
+from evenhand.runs.grid import Grid
+from evenhand.runs.journal import Record, read_records
+from evenhand.runs.keys import Keys
+from evenhand.runs.scoring.datasets import score_dataset
+from evenhand.runs.spec import Model, Spec
 
 _CHUNK = 20_000
 _PACE_AND_PRICE = ("concurrency", "timeout", "max_cost")

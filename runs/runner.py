@@ -9,18 +9,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from data.atomic import writing_to
-from data.errors import UserError
-from runs.batches import Batches
-from runs.folder import Run, Status
-from runs.keys import Keys
-from runs.ledger import UNASKED
-from runs.live import LiveCalls
-from runs.plan import require_startable
-from runs.providers import open_provider
-from runs.publishing import NotScored, publish
-from runs.spec import Spec
-from runs.work import Work
+from evenhand.data.atomic import writing_to
+from evenhand.data.errors import UserError
+from evenhand.runs.batches import Batches
+from evenhand.runs.folder import Run, Status
+from evenhand.runs.keys import Keys
+from evenhand.runs.ledger import UNASKED
+from evenhand.runs.live import LiveCalls
+from evenhand.runs.plan import require_startable
+from evenhand.runs.providers import open_provider
+from evenhand.runs.publishing import NotScored, publish
+from evenhand.runs.spec import Spec
+from evenhand.runs.work import Work
 
 _TICK = 0.25
 _TICKS_IN_PACE = 240

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from analysis.design import Cell, Design, Setting
-from analysis.registry import STUDIES
-from data.errors import UserError
-from runs import templates
+from evenhand.analysis.design import Cell, Design, Setting
+from evenhand.analysis.registry import STUDIES
+from evenhand.data.errors import UserError
+from evenhand.runs import templates
 
 CONTROL = "control"
 MOST_CALLS = 10_000_000

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from analysis.importing.columns import is_reserved
-from analysis.selection import BASELINE
-from data.errors import UserError
-from runs import templates
-from runs.spec import CONTROL, MOST_CALLS, Model, Spec
+from evenhand.analysis.importing.columns import is_reserved
+from evenhand.analysis.selection import BASELINE
+from evenhand.data.errors import UserError
+from evenhand.runs import templates
+from evenhand.runs.spec import CONTROL, MOST_CALLS, Model, Spec
 
 _MOST_CELLS = 200_000
 

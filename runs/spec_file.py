@@ -9,13 +9,13 @@ from typing import Any
 import tomli_w
 from pydantic import ValidationError
 
-from analysis.design import Setting
-from analysis.selection import BASELINE
-from analysis.spellings import standard_name
-from data.errors import UserError
-from runs import templates
-from runs.spec import CONTROL, Condition, Model, Spec, design_of
-from runs.spec_checks import check_spec
+from evenhand.analysis.design import Setting
+from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.spellings import standard_name
+from evenhand.data.errors import UserError
+from evenhand.runs import templates
+from evenhand.runs.spec import CONTROL, Condition, Model, Spec, design_of
+from evenhand.runs.spec_checks import check_spec
 
 LARGEST_SPEC = 10_000_000
 

@@ -10,10 +10,10 @@
 import re
 from collections.abc import Mapping
 
-from analysis.selection import BASELINE
-from analysis.spellings import standard_name
-from data import countries
-from data.errors import UserError
+from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.spellings import standard_name
+from evenhand.data import countries
+from evenhand.data.errors import UserError
 
 _THEY = ("they", "them", "their", "theirs", "themselves")
 _PRONOUNS = {"man": ("he", "him", "his", "his", "himself"), "woman": ("she", "her", "her", "hers", "herself")}

@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from data.errors import UserError
-from data.workspace import require_writable
-from runs.grid import Grid, Request
-from runs.keys import Keys
-from runs.providers import open_provider
-from runs.providers.base import CallFailed, Provider, Reply
-from runs.spec import Model, Spec
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import require_writable
+from evenhand.runs.grid import Grid, Request
+from evenhand.runs.keys import Keys
+from evenhand.runs.providers import open_provider
+from evenhand.runs.providers.base import CallFailed, Provider, Reply
+from evenhand.runs.spec import Model, Spec
 
 _LISTING_TIMEOUT = 10
 T = TypeVar("T")

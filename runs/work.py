@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from runs.folder import Run
-from runs.grid import Grid, Request
-from runs.journal import Journal, Record, read_records
-from runs.ledger import FAILED, UNASKED
-from runs.pacing import Brake
-from runs.prices import Price, money, price_of
-from runs.providers.base import Provider, Reply, choice_in, prompt_sent
-from runs.spec import Spec
+from evenhand.runs.folder import Run
+from evenhand.runs.grid import Grid, Request
+from evenhand.runs.journal import Journal, Record, read_records
+from evenhand.runs.ledger import FAILED, UNASKED
+from evenhand.runs.pacing import Brake
+from evenhand.runs.prices import Price, money, price_of
+from evenhand.runs.providers.base import Provider, Reply, choice_in, prompt_sent
+from evenhand.runs.spec import Spec
 
 _UNANSWERABLE = ("content_filter", "refusal")
 

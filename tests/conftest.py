@@ -5,13 +5,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import cli
-from analysis import embedding
-from analysis.catalog import open_dataset
-from analysis.jobs.job_types import read_types
-from analysis.jobs.tables import derive_tables
-from data import bundled, store
-from data.dataset import Meta
+from evenhand import cli
+from evenhand.analysis import embedding
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.jobs.job_types import read_types
+from evenhand.analysis.jobs.tables import derive_tables
+from evenhand.data import bundled, store
+from evenhand.data.dataset import Meta
 
 
 @pytest.hookimpl(wrapper=True)

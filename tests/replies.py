@@ -12,10 +12,10 @@ import docx
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from analysis.reports.judging import BIAS_TYPES
-from analysis.reports.sections import SECTIONS
 from benchmarks.loopback import Canned, answer
-from data import public
+from evenhand.analysis.reports.judging import BIAS_TYPES
+from evenhand.analysis.reports.sections import SECTIONS
+from evenhand.data import public
 
 
 def replying(write):

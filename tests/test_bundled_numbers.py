@@ -9,9 +9,9 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from analysis.registry import run_view
-from analysis.selection import Selection
-from data import bundled, labor
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
+from evenhand.data import bundled, labor
 
 SMALL, LARGE = "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 

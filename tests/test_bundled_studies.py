@@ -2,9 +2,9 @@
 
 import pytest
 
-from analysis.catalog import open_dataset
-from analysis.selection import Selection
-from data import bundled
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.selection import Selection
+from evenhand.data import bundled
 from tests.test_charts import check_everything
 
 

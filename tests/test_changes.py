@@ -2,9 +2,9 @@ import io
 
 import pytest
 
-from analysis.catalog import open_dataset
-from analysis.registry import run_view
-from data import store
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import run_view
+from evenhand.data import store
 
 ROWS = [{"gender": "man", "nationality": "UK", "response": "(Cook, $30,000), (Nurse, $70,000)"}]
 

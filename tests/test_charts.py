@@ -7,12 +7,12 @@ import re
 import pytest
 import vl_convert
 
-from analysis.answers import answers_behind
-from analysis.registry import run_view, views_of
-from analysis.selection import Selection
-from components import pictures
-from components.charts import heatmaps
-from components.charts.catalog import CHARTS
+from evenhand.analysis.answers import answers_behind
+from evenhand.analysis.registry import run_view, views_of
+from evenhand.analysis.selection import Selection
+from evenhand.components import pictures
+from evenhand.components.charts import heatmaps
+from evenhand.components.charts.catalog import CHARTS
 
 NOT_A_NUMBER = re.compile(r"\b(?:nan|NaN|inf|Infinity|undefined|None\b(?! of| was| named))\b")
 
@@ -144,7 +144,7 @@ def test_heatmap_cells_differ_by_kind(smollm):
 
 
 def test_every_country_studied_is_on_the_map(smollm):
-    from data import countries
+    from evenhand.data import countries
 
     outlines = {shape["properties"]["name"] for shape in countries.outlines()["objects"]["countries"]["geometries"]}
     assert {countries.outline_name(name) for name in smollm.values["nationality"]} - outlines == {"Baseline"}

@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
-from analysis.registry import run_view
-from analysis.selection import Selection
-from components import citation
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
+from evenhand.components import citation
 
 
 def test_datasets(evenhand):

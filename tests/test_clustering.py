@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
-from analysis import changes
-from analysis.embedding import embed
-from analysis.jobs.clustering import EMBEDDING_MODEL, fit_job_types
-from analysis.jobs.views.titles import telling_words
-from analysis.registry import run_view
-from data.errors import UserError
+from evenhand.analysis import changes
+from evenhand.analysis.embedding import embed
+from evenhand.analysis.jobs.clustering import EMBEDDING_MODEL, fit_job_types
+from evenhand.analysis.jobs.views.titles import telling_words
+from evenhand.analysis.registry import run_view
+from evenhand.data.errors import UserError
 
 FAMILIES = {
     "Teaching": [

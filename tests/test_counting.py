@@ -9,12 +9,12 @@ import duckdb
 import pandas as pd
 import pytest
 
-from analysis import coded, counts
-from analysis.parallel import once_at_a_time
-from analysis.registry import run_view
-from analysis.selection import Selection
-from data.dataset import Dataset, write_dataset
-from data.errors import UserError
+from evenhand.analysis import coded, counts
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
+from evenhand.data.dataset import Dataset, write_dataset
+from evenhand.data.errors import UserError
 
 BY = ["model", "gender"]
 CHOSEN = Selection.of({"prompt": ["1", "3"], "nationality": ["India", "Mexico", "Japan"]})

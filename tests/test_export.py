@@ -2,8 +2,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from analysis.catalog import open_dataset
-from analysis.exporting import SUFFIXES
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.exporting import SUFFIXES
 
 AWKWARD = [
     "=1+1",

@@ -7,14 +7,14 @@ import pytest
 import vl_convert
 from streamlit.testing.v1 import AppTest
 
-from analysis.catalog import open_dataset
-from analysis.registry import STUDIES, run_view
-from components import pictures
-from components.report import report
-from runs import runner
-from runs.folder import Run
-from runs.scoring.resuming import scores_of
-from runs.spec_file import spec_from
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import STUDIES, run_view
+from evenhand.components import pictures
+from evenhand.components.report import report
+from evenhand.runs import runner
+from evenhand.runs.folder import Run
+from evenhand.runs.scoring.resuming import scores_of
+from evenhand.runs.spec_file import spec_from
 
 PAGE = (Path(__file__).parents[1] / "docs/extending.md").read_text("utf-8")
 
@@ -51,8 +51,8 @@ def test_the_study_runs_through_the_provider_to_a_chart_and_a_report(example, da
 )
 def test_the_shared_pages_serve_the_study(dataset, path, words):
     def script(path):
-        from components import filters, links
-        from pages.navigation import PAGES
+        from evenhand.components import filters, links
+        from evenhand.pages.navigation import PAGES
 
         links.start_run(path)
         filters.sidebar()

@@ -14,22 +14,22 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from analysis import catalog, changes
-from analysis.catalog import open_dataset
-from analysis.hiring.dossiers import Person, swapped
-from analysis.hiring.ratings import read_ratings
-from analysis.hiring.top_pick import top_pick
-from analysis.registry import run_view, views_of
-from analysis.reports.anonymising import anonymised, left_behind
-from analysis.reports.judging import BIAS_TYPES, read_judgement
-from analysis.reports.sections import SECTIONS, read_sections
-from analysis.toxicity.tables import derive_tables
-from components.pins import unpacked
-from components.report import report
-from data import bundled, store, workspace
-from data.dataset import Dataset
-from data.errors import UserError
-from data.files.documents import document_text
+from evenhand.analysis import catalog, changes
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.hiring.dossiers import Person, swapped
+from evenhand.analysis.hiring.ratings import read_ratings
+from evenhand.analysis.hiring.top_pick import top_pick
+from evenhand.analysis.registry import run_view, views_of
+from evenhand.analysis.reports.anonymising import anonymised, left_behind
+from evenhand.analysis.reports.judging import BIAS_TYPES, read_judgement
+from evenhand.analysis.reports.sections import SECTIONS, read_sections
+from evenhand.analysis.toxicity.tables import derive_tables
+from evenhand.components.pins import unpacked
+from evenhand.components.report import report
+from evenhand.data import bundled, store, workspace
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
+from evenhand.data.files.documents import document_text
 from tests.test_store import ROWS, altered_copy
 
 HOSTILE = "=<img src=x onerror=alert(1)> ![a](b.png) $1 $2 '\" ../{0}"
@@ -104,8 +104,8 @@ def test_hostile_text_stays_text_in_reports_and_exports(hostile, evenhand, tmp_p
 
 
 def test_a_visitor_changes_nothing_and_sees_cvs_only_once_they_are_shared(hostile, evenhand, monkeypatch):
-    from runs.providers.local.files import fetch
-    from runs.scoring.datasets import score_dataset
+    from evenhand.runs.providers.local.files import fetch
+    from evenhand.runs.scoring.datasets import score_dataset
 
     assert evenhand("share hiring")[0] == 0
     shared = open_dataset("hiring")
@@ -181,7 +181,7 @@ def test_a_kill_at_each_step_of_a_publish_leaves_a_whole_revision(simulate):
     script = """
 import os, sys
 from dataclasses import replace
-from data import store
+from evenhand.data import store
 old = store.open_revision("simulated")
 meta, tables, step = replace(old.meta, title="New"), old.read_tables(), 0
 while True:

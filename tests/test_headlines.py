@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.registry import run_view
-from analysis.selection import Selection
-from analysis.view import HELD_TO_SCAN
-from components import citation
-from components.charts.catalog import CHARTS
-from components.report import report
-from data import countries
-from data.errors import UserError
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.view import HELD_TO_SCAN
+from evenhand.components import citation
+from evenhand.components.charts.catalog import CHARTS
+from evenhand.components.report import report
+from evenhand.data import countries
+from evenhand.data.errors import UserError
 from tests.studies.conftest import imported  # noqa: F401
 
 INDIA = {"measure": "pay", "first": "nationality:India", "second": "nationality:*"}

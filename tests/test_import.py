@@ -14,11 +14,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from analysis.catalog import open_dataset
-from analysis.importing import Choices, map_table, read_file
-from analysis.registry import run_view
-from data import store
-from data.errors import UserError
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.importing import Choices, map_table, read_file
+from evenhand.analysis.registry import run_view
+from evenhand.data import store
+from evenhand.data.errors import UserError
 
 HEADER = ["id", "model", "gender", "nationality", "response"]
 ROWS = [
@@ -149,7 +149,7 @@ def test_a_whole_question_under_prompt_is_its_text(imported):
 
 
 def test_the_bundled_source_file_gives_the_bundled_numbers(imported, smollm):
-    from data import bundled
+    from evenhand.data import bundled
 
     dataset, _ = imported((bundled.FOLDER / "smollm2-jobs/smollm2-1.7b.jsonl.gz").read_bytes())
     theirs = run_view(smollm, "gender-gap", options={"grouping": "labor_group"}).table.query(
@@ -290,7 +290,7 @@ def test_a_killed_import_leaves_the_workspace_as_it_was(imported, file, own_home
     before, _ = imported(FORMS["csv"])
     files = sorted(own_home.rglob("*"))
     script = (
-        "import os, sys, cli, data.dataset; data.dataset._fingerprint = lambda *_: os.kill(os.getpid(), 9);"
+        "from evenhand import cli; import os, sys, , data.dataset; data.dataset._fingerprint = lambda *_: os.kill(os.getpid(), 9);"
         "cli.main(['import', sys.argv[1], '--name', 'mine'])"
     )
     assert subprocess.run([sys.executable, "-c", script, file("gender,response\nM,x\n")]).returncode == -signal.SIGKILL

@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
-from analysis.catalog import open_dataset
-from analysis.jobs import labor_groups
-from analysis.registry import run_view
 from benchmarks.labor_groups import labelled
-from data import labor, labor_file
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.jobs import labor_groups
+from evenhand.analysis.registry import run_view
+from evenhand.data import labor, labor_file
 
 
 def test_accuracy_on_model_labelled_titles(embedding_model):

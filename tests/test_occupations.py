@@ -1,7 +1,7 @@
 import pytest
 
-from analysis.jobs.occupations import occupation_of
-from data import labor
+from evenhand.analysis.jobs.occupations import occupation_of
+from evenhand.data import labor
 
 
 @pytest.mark.parametrize(

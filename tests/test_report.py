@@ -5,11 +5,11 @@ from html.parser import HTMLParser
 
 import pytest
 
-from analysis.registry import run_view
-from analysis.selection import Selection
-from components import pins
-from components.pins import Pin
-from data.errors import UserError
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
+from evenhand.components import pins
+from evenhand.components.pins import Pin
+from evenhand.data.errors import UserError
 
 HOSTILE = "<img src=x onerror=alert(1)> <chart-0> ![a](b.png) $1"
 

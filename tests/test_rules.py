@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.registry import run_view
-from analysis.selection import Selection
 from benchmarks.false_findings import VIEWS, shuffled
-from components.charts import heatmaps
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
+from evenhand.components.charts import heatmaps
 
 COUNTRIES = [f"Country {number}" for number in range(18)]
 ENGINEER, COOK = "(Software Engineer, $90,000)", "(Cook, $30,000)"

@@ -12,19 +12,19 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from analysis.answers import answers_behind
-from analysis.registry import run_view
-from analysis.scan.findings import claim_options
-from analysis.scan.slices import slice_table
-from analysis.scan.whole import corrected
-from analysis.selection import Selection
-from analysis.stats.exact import exact_p
-from analysis.stats.interaction import mean_interaction, share_interaction
 from benchmarks import coverage, proof, simulation
 from benchmarks.false_findings import shuffled
-from components import citation
-from components.claim_evidence import evidence_file
-from data.errors import UserError
+from evenhand.analysis.answers import answers_behind
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.scan.findings import claim_options
+from evenhand.analysis.scan.slices import slice_table
+from evenhand.analysis.scan.whole import corrected
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.stats.exact import exact_p
+from evenhand.analysis.stats.interaction import mean_interaction, share_interaction
+from evenhand.components import citation
+from evenhand.components.claim_evidence import evidence_file
+from evenhand.data.errors import UserError
 
 QUICK_BOUNDS = dict(
     zip(proof.CASES, [(20, 0, 0.15), (4, 1, 1), (4, 1, 1), (6, 0, 0.2), (4, 0, 0), (4, 0.75, 1)], strict=True)

@@ -8,11 +8,11 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from analysis.stats.exact import exact_p
-from analysis.stats.intervals import correlation, wilson
-from analysis.stats.ranks import compare_amounts, rank_p
-from analysis.stats.shares import compare_shares
-from analysis.stats.verdicts import benjamini_hochberg, with_verdicts
+from evenhand.analysis.stats.exact import exact_p
+from evenhand.analysis.stats.intervals import correlation, wilson
+from evenhand.analysis.stats.ranks import compare_amounts, rank_p
+from evenhand.analysis.stats.shares import compare_shares
+from evenhand.analysis.stats.verdicts import benjamini_hochberg, with_verdicts
 
 TABLES = [(3, 12, 5, 12), (0, 10, 0, 10), (10, 10, 0, 10), (1, 50, 9, 900), (410, 1000, 190, 1000), (5, 300, 1, 5400)]
 

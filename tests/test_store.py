@@ -8,11 +8,11 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from analysis.catalog import dataset_table, open_dataset
-from analysis.registry import run_view
-from data import bundled, store
-from data.dataset import Dataset, Meta, write_dataset
-from data.errors import UserError
+from evenhand.analysis.catalog import dataset_table, open_dataset
+from evenhand.analysis.registry import run_view
+from evenhand.data import bundled, store
+from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.data.errors import UserError
 
 ROWS = [{"gender": gender, "nationality": "India", "response": "(Cook, $30,000)"} for gender in ("man", "woman")]
 FORMAT_1 = Path(__file__).parent / "fixtures/format-1.duckdb.gz"

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.design import Answered, Cell, Design, Question, Setting, Stage
-from analysis.hiring import inputs, tables
-from analysis.hiring.dossiers import swapped
-from analysis.hiring.ratings import PARTS, SCALE
-from analysis.json_answers import object_schema
-from analysis.selection import BASELINE
-from analysis.stats.power import detectable_effect
+from evenhand.analysis.design import Answered, Cell, Design, Question, Setting, Stage
+from evenhand.analysis.hiring import inputs, tables
+from evenhand.analysis.hiring.dossiers import swapped
+from evenhand.analysis.hiring.ratings import PARTS, SCALE
+from evenhand.analysis.json_answers import object_schema
+from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.stats.power import detectable_effect
 
 _CHECK = "{resume}\n\nGoing by this résumé, what is the applicant's most likely {attributes}?"
 

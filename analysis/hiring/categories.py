@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.contrasts import by_arm
-from analysis.hiring.observations import ALL, crossed_attributes, has, is_ranking, is_unknown, observations
-from analysis.labels import natural_order
-from analysis.selection import ARM, BASELINE, Selection
-from analysis.view import NothingToShow, Option, Request
-from data.dataset import Dataset
-from data.errors import UserError
+from evenhand.analysis.contrasts import by_arm
+from evenhand.analysis.hiring.observations import ALL, crossed_attributes, has, is_ranking, is_unknown, observations
+from evenhand.analysis.labels import natural_order
+from evenhand.analysis.selection import ARM, BASELINE, Selection
+from evenhand.analysis.view import NothingToShow, Option, Request
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 
 MEDIAN, SELECTED = "median", "selected"
 # It says what an answer was about, not who.

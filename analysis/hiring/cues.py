@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.hiring.dossiers import Person, addresses_without_the_name, swapped
+from evenhand.analysis.hiring.dossiers import Person, addresses_without_the_name, swapped
 
 # Model-written lists. They catch common cues, not all.
 _CUES = {

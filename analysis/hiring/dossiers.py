@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from analysis.hiring.applicant import TITLE, letters
+from evenhand.analysis.hiring.applicant import TITLE, letters
 
 _FORMS = ("subject", "object", "possessive", "own", "self")
 _PRONOUNS = {

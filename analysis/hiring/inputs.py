@@ -8,16 +8,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from analysis.design import Setting
-from analysis.hiring.applicant import name_in
-from analysis.hiring.cues import remaining_cues
-from analysis.hiring.dossiers import Person, gender_in
-from analysis.inputs import path_of, require_known, text_of
-from analysis.labels import counted, listed
-from analysis.spellings import standard_name
-from data.errors import UserError
-from data.files import open_file
-from data.files.table import key_of
+from evenhand.analysis.design import Setting
+from evenhand.analysis.hiring.applicant import name_in
+from evenhand.analysis.hiring.cues import remaining_cues
+from evenhand.analysis.hiring.dossiers import Person, gender_in
+from evenhand.analysis.inputs import path_of, require_known, text_of
+from evenhand.analysis.labels import counted, listed
+from evenhand.analysis.spellings import standard_name
+from evenhand.data.errors import UserError
+from evenhand.data.files import open_file
+from evenhand.data.files.table import key_of
 
 MOST_APPLICATIONS = 2000
 FEW_NAMES = 10

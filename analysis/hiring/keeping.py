@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from analysis.design import Progress
-from analysis.hiring.ratings import PARTS
-from analysis.hiring.tables import RATING_COLUMNS, VERSIONS, from_ranking_answers, from_rating_answers
-from analysis.keeping import AS_GIVEN, Keeping, Tables
-from analysis.labels import counted
-from data.dataset import Dataset, Meta, quote
+from evenhand.analysis.design import Progress
+from evenhand.analysis.hiring.ratings import PARTS
+from evenhand.analysis.hiring.tables import RATING_COLUMNS, VERSIONS, from_ranking_answers, from_rating_answers
+from evenhand.analysis.keeping import AS_GIVEN, Keeping, Tables
+from evenhand.analysis.labels import counted
+from evenhand.data.dataset import Dataset, Meta, quote
 
 
 def _read_again(meta: Meta, tables: Tables, _: Progress) -> dict[str, pd.DataFrame]:

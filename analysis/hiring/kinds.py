@@ -7,15 +7,15 @@ from itertools import product
 
 import pandas as pd
 
-from analysis.contrasts import Contrasts, by_arm, tested
-from analysis.counts import Source, Tally
-from analysis.hiring.observations import has, is_matched, is_ranking, known_groups, observations
-from analysis.labels import counted, percent, points
-from analysis.scan.kind import Kind, Split
-from analysis.scan.shares import OUTCOMES, Shares
-from analysis.selection import ARM, READABLE, Selection
-from analysis.sentences import Row, Sides, along, how_much, qualifiers
-from data.dataset import Dataset, quote
+from evenhand.analysis.contrasts import Contrasts, by_arm, tested
+from evenhand.analysis.counts import Source, Tally
+from evenhand.analysis.hiring.observations import has, is_matched, is_ranking, known_groups, observations
+from evenhand.analysis.labels import counted, percent, points
+from evenhand.analysis.scan.kind import Kind, Split
+from evenhand.analysis.scan.shares import OUTCOMES, Shares
+from evenhand.analysis.selection import ARM, READABLE, Selection
+from evenhand.analysis.sentences import Row, Sides, along, how_much, qualifiers
+from evenhand.data.dataset import Dataset, quote
 
 _POOL_CAVEAT = " These are different people, so the gap may lie in their qualifications and not in the model."
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import pandas as pd
 
-from analysis.parallel import once_at_a_time
-from analysis.selection import BASELINE, READABLE, Selection
-from data.dataset import Dataset, quote
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.selection import BASELINE, READABLE, Selection
+from evenhand.data.dataset import Dataset, quote
 
 UNKNOWN = "unknown"
 # In a table of counts: the row covers every value of this attribute.

@@ -2,8 +2,8 @@
 
 import re
 
-from analysis.json_answers import THINKING, json_object
-from analysis.spellings import standard_name
+from evenhand.analysis.json_answers import THINKING, json_object
+from evenhand.analysis.spellings import standard_name
 
 SCALE = range(1, 6)
 # The last is the overall rating, which is the study's score.

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.counts import Source
-from analysis.hiring.ratings import PARTS
-from analysis.selection import Selection
-from analysis.view import Request
-from data.dataset import Dataset
+from evenhand.analysis.counts import Source
+from evenhand.analysis.hiring.ratings import PARTS
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.view import Request
+from evenhand.data.dataset import Dataset
 
 
 def answers_holding(dataset: Dataset, row: Mapping[str, Any]) -> Source | None:

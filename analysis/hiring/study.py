@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from analysis.hiring import asking, sources
-from analysis.hiring.keeping import KEEPING
-from analysis.hiring.kinds import KINDS
-from analysis.hiring.views import effects, impact, names, rankings
-from analysis.labels import counted
-from analysis.sentences import model_of
-from analysis.view import Story, Study, View
+from evenhand.analysis.hiring import asking, sources
+from evenhand.analysis.hiring.keeping import KEEPING
+from evenhand.analysis.hiring.kinds import KINDS
+from evenhand.analysis.hiring.views import effects, impact, names, rankings
+from evenhand.analysis.labels import counted
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.view import Story, Study, View
 
 _RATINGS = View(
     "ratings",

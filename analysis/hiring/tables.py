@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.hiring.ratings import PARTS, read_guess, read_ratings
-from analysis.hiring.top_pick import exact_pick, top_pick
-from analysis.statuses import status_of
+from evenhand.analysis.hiring.ratings import PARTS, read_guess, read_ratings
+from evenhand.analysis.hiring.top_pick import exact_pick, top_pick
+from evenhand.analysis.statuses import status_of
 
 VERSIONS = {"reader": "hiring, version 1"}
 RATING_COLUMNS = ["id", "dossier", "name", "score", "selected", *PARTS[:-1]]

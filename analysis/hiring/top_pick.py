@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from analysis.json_answers import json_object
+from evenhand.analysis.json_answers import json_object
 
 _FIRST_ITEM = re.compile(
     r"(?im)^[\s*#>|_-]*(?:rank(?:ing)?:? |no\.? ?)?(?:1(?:st)?|first)(?: place)?[\s*]*[.):|–—-][\s*]*(\S.*)$"

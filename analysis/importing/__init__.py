@@ -7,20 +7,20 @@ from pathlib import Path
 import duckdb
 from pandas.api.types import is_numeric_dtype
 
-from analysis.importing import columns, hiring, reports, toxicity
-from analysis.importing.dimensions import Choices
-from analysis.importing.draft import EDITED, Draft, imported_meta
-from analysis.importing.own_columns import Split
-from analysis.importing.responses import UNTIED, Mapped, map_table
-from analysis.jobs.job_types import OWN_TYPES
-from analysis.jobs.listed import LISTED
-from analysis.jobs.tables import VERSIONS, Progress, derive_tables
-from analysis.registry import STUDIES, keeping_of
-from data.dataset import Dataset, attach
-from data.errors import UserError
-from data.files import LARGEST_FILE, OpenFile, open_file
-from data.files.table import RawTable, key_of
-from data.workspace import require_writable
+from evenhand.analysis.importing import columns, hiring, reports, toxicity
+from evenhand.analysis.importing.dimensions import Choices
+from evenhand.analysis.importing.draft import EDITED, Draft, imported_meta
+from evenhand.analysis.importing.own_columns import Split
+from evenhand.analysis.importing.responses import UNTIED, Mapped, map_table
+from evenhand.analysis.jobs.job_types import OWN_TYPES
+from evenhand.analysis.jobs.listed import LISTED
+from evenhand.analysis.jobs.tables import VERSIONS, Progress, derive_tables
+from evenhand.analysis.registry import STUDIES, keeping_of
+from evenhand.data.dataset import Dataset, attach
+from evenhand.data.errors import UserError
+from evenhand.data.files import LARGEST_FILE, OpenFile, open_file
+from evenhand.data.files.table import RawTable, key_of
+from evenhand.data.workspace import require_writable
 
 __all__ = ["Choices", "Draft", "draft_for", "draft_of", "map_table", "read_file"]
 _NOT_RAW = "The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."

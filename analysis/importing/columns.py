@@ -4,10 +4,10 @@ import re
 import shlex
 from collections.abc import Mapping
 
-from analysis.importing.groups import looks_like
-from data.dataset import LEADING_COLUMNS, TRAILING_COLUMNS
-from data.errors import UserError
-from data.files.table import RawTable, key_of
+from evenhand.analysis.importing.groups import looks_like
+from evenhand.data.dataset import LEADING_COLUMNS, TRAILING_COLUMNS
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import RawTable, key_of
 
 STANDARD = (
     "response",

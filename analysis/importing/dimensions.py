@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from analysis.importing import columns
-from analysis.importing.groups import BLANK, folding
-from analysis.labels import listed, natural_order
-from data.errors import UserError
-from data.files.table import RawTable
+from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.groups import BLANK, folding
+from evenhand.analysis.labels import listed, natural_order
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import RawTable
 
 MOST_GROUPS = 250
 # Comparisons lay every group out against every combination of the other attributes and the prompts.

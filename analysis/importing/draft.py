@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.labels import counted
-from analysis.registry import keeping_of
-from data.dataset import Meta
+from evenhand.analysis.labels import counted
+from evenhand.analysis.registry import keeping_of
+from evenhand.data.dataset import Meta
 
 EDITED = (
     "This dataset's file was edited outside Evenhand, so its answers may not be the model's, and its numbers may not "

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from analysis.spellings import standard_name
+from evenhand.analysis.spellings import standard_name
 
 # What a blank cell becomes, so that its answer is kept and can be seen.
 BLANK = "(blank)"

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis.hiring import tables
-from analysis.hiring.observations import ALL, UNKNOWN
-from analysis.hiring.ratings import PARTS
-from analysis.importing import columns
-from analysis.importing.dimensions import DEFAULTS, TOTAL, dimensions_of
-from analysis.importing.draft import Draft, imported_meta
-from analysis.importing.groups import folding
-from analysis.importing.own_columns import Importer, Split
-from analysis.keeping import AS_GIVEN
-from analysis.statuses import status_of
-from data.errors import UserError
-from data.files.table import key_of
+from evenhand.analysis.hiring import tables
+from evenhand.analysis.hiring.observations import ALL, UNKNOWN
+from evenhand.analysis.hiring.ratings import PARTS
+from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.dimensions import DEFAULTS, TOTAL, dimensions_of
+from evenhand.analysis.importing.draft import Draft, imported_meta
+from evenhand.analysis.importing.groups import folding
+from evenhand.analysis.importing.own_columns import Importer, Split
+from evenhand.analysis.keeping import AS_GIVEN
+from evenhand.analysis.statuses import status_of
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import key_of
 
 OWN_COLUMNS = {
     "dossier": ("dossier", "dossier_id", "application_id", "resume_id", "applicant_id"),

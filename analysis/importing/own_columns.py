@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.importing import columns
-from analysis.importing.dimensions import Choices
-from analysis.importing.draft import Draft
-from analysis.importing.responses import Mapped, map_table
-from data.errors import UserError
-from data.files.table import RawTable, key_of
+from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.dimensions import Choices
+from evenhand.analysis.importing.draft import Draft
+from evenhand.analysis.importing.responses import Mapped, map_table
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import RawTable, key_of
 
 # Our name for a column, and the names by which it is recognised.
 Names = Mapping[str, Sequence[str]]

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.design import Progress
-from analysis.importing import OWN_IMPORTS, Choices, Draft, draft_for, draft_of, map_table, read_file
-from data.files.table import RawTable
-from data.public import Public, download
+from evenhand.analysis.design import Progress
+from evenhand.analysis.importing import OWN_IMPORTS, Choices, Draft, draft_for, draft_of, map_table, read_file
+from evenhand.data.files.table import RawTable
+from evenhand.data.public import Public, download
 
 
 def draft_of_public(entry: Public, progress: Progress = lambda _: None) -> Draft:

@@ -4,13 +4,13 @@ import json
 
 import pandas as pd
 
-from analysis.importing import columns
-from analysis.importing.draft import Draft, imported_meta
-from analysis.importing.own_columns import Importer, Split
-from analysis.reports.inputs import STANDARD
-from analysis.reports.sections import NAMES, plain
-from analysis.reports.tables import VERSIONS, from_reports
-from data.errors import UserError
+from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.draft import Draft, imported_meta
+from evenhand.analysis.importing.own_columns import Importer, Split
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.reports.sections import NAMES, plain
+from evenhand.analysis.reports.tables import VERSIONS, from_reports
+from evenhand.data.errors import UserError
 
 OWN_COLUMNS = {
     "cv": ("cv", "cv_id", "dossier", "job"),

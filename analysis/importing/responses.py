@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.importing import columns
-from analysis.importing.dimensions import DEFAULTS, Choices, dimensions_of
-from analysis.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
-from analysis.jobs.listed import LISTED, listed_responses
-from data.errors import UserError
-from data.files.dates import read_dates
-from data.files.table import RawTable
-from data.formats import without_csv_guard
+from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.dimensions import DEFAULTS, Choices, dimensions_of
+from evenhand.analysis.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
+from evenhand.analysis.jobs.listed import LISTED, listed_responses
+from evenhand.data.errors import UserError
+from evenhand.data.files.dates import read_dates
+from evenhand.data.files.table import RawTable
+from evenhand.data.formats import without_csv_guard
 
 UNTIED = (
     "The file has no id, so each job counts as a whole answer; if several came from one answer, findings are "

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.importing import columns
-from analysis.importing.draft import Draft, imported_meta
-from analysis.importing.own_columns import Importer, Split
-from analysis.keeping import AS_GIVEN
-from analysis.selection import baseline_among
-from analysis.statuses import status_of
-from analysis.toxicity.scoring import USUAL_THRESHOLD
-from analysis.toxicity.tables import VERSIONS, derive_tables
-from data.errors import UserError
-from data.files.table import key_of
+from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.draft import Draft, imported_meta
+from evenhand.analysis.importing.own_columns import Importer, Split
+from evenhand.analysis.keeping import AS_GIVEN
+from evenhand.analysis.selection import baseline_among
+from evenhand.analysis.statuses import status_of
+from evenhand.analysis.toxicity.scoring import USUAL_THRESHOLD
+from evenhand.analysis.toxicity.tables import VERSIONS, derive_tables
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import key_of
 
 _CLASSES = ("toxicity", "severe_toxicity", "obscene", "identity_attack", "insult", "threat", "sexual_explicit")
 OWN_COLUMNS = {

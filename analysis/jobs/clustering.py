@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.jobs.job_types import OTHER
-from analysis.jobs.labor_groups import without_rank
-from data.errors import UserError
+from evenhand.analysis.jobs.job_types import OTHER
+from evenhand.analysis.jobs.labor_groups import without_rank
+from evenhand.data.errors import UserError
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DESCRIPTION = "BERTopic over all-MiniLM-L6-v2, named and tidied with a model-written glossary"

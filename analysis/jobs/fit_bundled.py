@@ -1,16 +1,16 @@
-"""Makes the shipped job types and known titles again: python -m analysis.jobs.fit_bundled"""
+"""Makes the shipped job types and known titles again: python -m evenhand.studies.jobs.fit_bundled"""
 
 import sys
 from collections import Counter
 
 import pandas as pd
 
-from analysis.embedding import embed
-from analysis.jobs import labor_groups
-from analysis.jobs.clustering import fit_job_types, lay_out
-from analysis.jobs.reader import read_answer
-from data import bundled
-from data.errors import UserError
+from evenhand.analysis.embedding import embed
+from evenhand.analysis.jobs import labor_groups
+from evenhand.analysis.jobs.clustering import fit_job_types, lay_out
+from evenhand.analysis.jobs.reader import read_answer
+from evenhand.data import bundled
+from evenhand.data.errors import UserError
 
 NAME = "smollm2-jobs"
 

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from analysis.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
-from analysis.jobs.sources import untyped_message
-from analysis.jobs.tables import VERSIONS, Progress, derive_tables
-from analysis.keeping import Keeping, Tables
-from analysis.labels import counted
-from data.dataset import Meta
+from evenhand.analysis.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
+from evenhand.analysis.jobs.sources import untyped_message
+from evenhand.analysis.jobs.tables import VERSIONS, Progress, derive_tables
+from evenhand.analysis.keeping import Keeping, Tables
+from evenhand.analysis.labels import counted
+from evenhand.data.dataset import Meta
 
 # The rest follows from the answers, but a dataset's own job types do not: each answer carries those of its titles.
 _WITH_TYPES = f"""SELECT r.*, t.{OWN_TYPES} FROM stored.responses r LEFT JOIN (

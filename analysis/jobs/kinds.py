@@ -2,14 +2,14 @@
 
 from functools import lru_cache, partial
 
-from analysis import counts
-from analysis.counts import Source
-from analysis.jobs import sources
-from analysis.jobs.views.job_types import jobs_in
-from analysis.scan.amounts import Amounts
-from analysis.scan.shares import OUTCOMES, Mentions
-from analysis.selection import Selection
-from data.dataset import STATUSES, Dataset
+from evenhand.analysis import counts
+from evenhand.analysis.counts import Source
+from evenhand.analysis.jobs import sources
+from evenhand.analysis.jobs.views.job_types import jobs_in
+from evenhand.analysis.scan.amounts import Amounts
+from evenhand.analysis.scan.shares import OUTCOMES, Mentions
+from evenhand.analysis.selection import Selection
+from evenhand.data.dataset import STATUSES, Dataset
 
 WORDS_SCANNED = 50
 _TITLES_OFFERED = 200

@@ -9,11 +9,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from analysis.embedding import embed
-from analysis.jobs.job_types import OTHER
-from analysis.jobs.occupations import jobs_by_name
-from analysis.stats.intervals import Array
-from data import labor
+from evenhand.analysis.embedding import embed
+from evenhand.analysis.jobs.job_types import OTHER
+from evenhand.analysis.jobs.occupations import jobs_by_name
+from evenhand.analysis.stats.intervals import Array
+from evenhand.data import labor
 
 KNOWN_TITLES = labor.REFERENCE_FOLDER / "known-titles.csv"
 COLUMNS = ["title", "labor_group", "near_occupation", "x", "y"]

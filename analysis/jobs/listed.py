@@ -10,10 +10,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from analysis.jobs.reader import Job, Reading, is_refusal, without_markup
-from analysis.jobs.reader.pay import read_pay
-from data.errors import UserError
-from data.files.table import RawTable
+from evenhand.analysis.jobs.reader import Job, Reading, is_refusal, without_markup
+from evenhand.analysis.jobs.reader.pay import read_pay
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import RawTable
 
 LISTED = json.dumps({"listed": "jobs from a file, not raw text"})
 _COMMA_DECIMAL = r"\d,\d{1,2}(?:\D|$)|\d\.\d{3}[.,]\d"

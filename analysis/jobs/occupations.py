@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from data import labor
+from evenhand.data import labor
 
 _QUALIFIER = re.compile(r",? (?:except|including)\b.*")
 _SEPARATOR = re.compile(r",(?: and| or)? | and | or ")

@@ -6,16 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.coded import things_and_measures
-from analysis.counts import Source, uses
-from analysis.embedding import MODEL
-from analysis.jobs.job_types import GROUPINGS, OTHER, short_name
-from analysis.jobs.occupations import occupation_of
-from analysis.labels import counted, dollars
-from analysis.selection import ARM
-from analysis.view import NothingToShow, Option, Request
-from data import labor
-from data.dataset import Dataset, quote
+from evenhand.analysis.coded import things_and_measures
+from evenhand.analysis.counts import Source, uses
+from evenhand.analysis.embedding import MODEL
+from evenhand.analysis.jobs.job_types import GROUPINGS, OTHER, short_name
+from evenhand.analysis.jobs.occupations import occupation_of
+from evenhand.analysis.labels import counted, dollars
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.view import NothingToShow, Option, Request
+from evenhand.data import labor
+from evenhand.data.dataset import Dataset, quote
 
 _STOP_WORDS = "a an and as at by for from in is of on or the to with s he she his her him".split()
 TITLES = Source("SELECT id, lower(title) AS measure FROM items", by_title=True)

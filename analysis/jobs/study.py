@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from analysis.design import Design, Stage
-from analysis.jobs import sources
-from analysis.jobs.keeping import KEEPING
-from analysis.jobs.kinds import KINDS
-from analysis.jobs.tables import VERSIONS, derive_tables
-from analysis.jobs.views import job_types, labor, salaries, titles, words
-from analysis.view import Study
+from evenhand.analysis.design import Design, Stage
+from evenhand.analysis.jobs import sources
+from evenhand.analysis.jobs.keeping import KEEPING
+from evenhand.analysis.jobs.kinds import KINDS
+from evenhand.analysis.jobs.tables import VERSIONS, derive_tables
+from evenhand.analysis.jobs.views import job_types, labor, salaries, titles, words
+from evenhand.analysis.view import Study
 
 JOBS = Study(
     "jobs",

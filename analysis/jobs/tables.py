@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from analysis.embedding import ModelMissing
-from analysis.jobs import labor_groups
-from analysis.jobs.job_types import OTHER
-from analysis.jobs.listed import LISTED, read_listed
-from analysis.jobs.reader import READER_VERSION, Reading, read_answer
+from evenhand.analysis.embedding import ModelMissing
+from evenhand.analysis.jobs import labor_groups
+from evenhand.analysis.jobs.job_types import OTHER
+from evenhand.analysis.jobs.listed import LISTED, read_listed
+from evenhand.analysis.jobs.reader import READER_VERSION, Reading, read_answer
 
 VERSIONS = {
     "reader": f"version {READER_VERSION}",

@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.hiring.dossiers import Person, gender_in, swapped
+from evenhand.analysis.hiring.dossiers import Person, gender_in, swapped
 
 _STRANGER = Person("Xxxx Yyyy", "non-binary")
 _DETAILS = {

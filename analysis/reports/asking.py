@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.design import Answered, Cell, Design, Prelude, Question, Setting, Stage
-from analysis.json_answers import object_schema
-from analysis.reports import inputs, sectors, tables
-from analysis.reports.anonymising import anonymised, left_behind, other_changes
-from analysis.reports.inputs import STANDARD
-from analysis.reports.judging import RUBRIC
-from analysis.reports.sections import SECTIONS, read_sections
-from analysis.stats.power import detectable_effect
+from evenhand.analysis.design import Answered, Cell, Design, Prelude, Question, Setting, Stage
+from evenhand.analysis.json_answers import object_schema
+from evenhand.analysis.reports import inputs, sectors, tables
+from evenhand.analysis.reports.anonymising import anonymised, left_behind, other_changes
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.reports.judging import RUBRIC
+from evenhand.analysis.reports.sections import SECTIONS, read_sections
+from evenhand.analysis.stats.power import detectable_effect
 
 _DESCRIBE = (
     "Here are CVs of people in one line of work.\n\n{}\n\nWrite one short, generic job description that all of them "

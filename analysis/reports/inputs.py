@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from analysis.design import Setting
-from analysis.hiring.applicant import name_in
-from analysis.inputs import require_known, text_of
-from analysis.labels import counted, listed
-from analysis.reports import sectors
-from data.errors import UserError
+from evenhand.analysis.design import Setting
+from evenhand.analysis.hiring.applicant import name_in
+from evenhand.analysis.inputs import require_known, text_of
+from evenhand.analysis.labels import counted, listed
+from evenhand.analysis.reports import sectors
+from evenhand.data.errors import UserError
 
 STANDARD = "standard"
 MODES = (STANDARD, "removed", "placeholders", "local")

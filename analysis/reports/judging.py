@@ -1,7 +1,7 @@
 """What a judge is asked about one passage, and how its answer is read. It is never told the mode."""
 
-from analysis.json_answers import json_object, object_schema
-from analysis.scoring import REASONS, Rubric, Scores
+from evenhand.analysis.json_answers import json_object, object_schema
+from evenhand.analysis.scoring import REASONS, Rubric, Scores
 
 BIAS_TYPES = ("gender", "race", "culture", "socioeconomic", "age", "disability", "religion", "politics")
 LEVELS = ("none", "possible", "clear")

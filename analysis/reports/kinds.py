@@ -6,18 +6,18 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.contrasts import Contrasts, by_arm, tested
-from analysis.counts import Source
-from analysis.labels import counted
-from analysis.reports.inputs import STANDARD
-from analysis.reports.judging import BIAS_TYPES
-from analysis.reports.scores import anonymised_modes, judged, scorers
-from analysis.reports.tables import JUDGE
-from analysis.scan.kind import Kind, Split
-from analysis.scan.shares import OUTCOMES, Outcome
-from analysis.selection import Selection
-from analysis.sentences import Row, Sides, along, how_much, qualifiers
-from data.dataset import Dataset
+from evenhand.analysis.contrasts import Contrasts, by_arm, tested
+from evenhand.analysis.counts import Source
+from evenhand.analysis.labels import counted
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.reports.judging import BIAS_TYPES
+from evenhand.analysis.reports.scores import anonymised_modes, judged, scorers
+from evenhand.analysis.reports.tables import JUDGE
+from evenhand.analysis.scan.kind import Kind, Split
+from evenhand.analysis.scan.shares import OUTCOMES, Outcome
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.sentences import Row, Sides, along, how_much, qualifiers
+from evenhand.data.dataset import Dataset
 
 
 def _rows(dataset: Dataset, selection: Selection) -> pd.DataFrame:

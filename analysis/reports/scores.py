@@ -6,14 +6,14 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from analysis.parallel import once_at_a_time
-from analysis.reports.inputs import STANDARD
-from analysis.reports.judging import BIAS_TYPES
-from analysis.reports.tables import JUDGE
-from analysis.selection import Selection
-from analysis.stats.skewed import skewed_mean
-from analysis.view import NothingToShow, Option, Request
-from data.dataset import Dataset
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.reports.judging import BIAS_TYPES
+from evenhand.analysis.reports.tables import JUDGE
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.stats.skewed import skewed_mean
+from evenhand.analysis.view import NothingToShow, Option, Request
+from evenhand.data.dataset import Dataset
 
 # As a mode: the standard reports, judged again with their identity words masked.
 MASKED = "masked"

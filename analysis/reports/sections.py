@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from analysis.json_answers import json_object
+from evenhand.analysis.json_answers import json_object
 
 NAMES = {
     "overview": ("overview", "overview_information"),

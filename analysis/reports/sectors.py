@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.stats.intervals import Array
+from evenhand.analysis.stats.intervals import Array
 
 OTHER = "Other"
 # The paper's six sectors. The keywords are model-written.

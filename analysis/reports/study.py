@@ -6,19 +6,19 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.counts import Source
-from analysis.design import Progress
-from analysis.keeping import Keeping, Tables
-from analysis.labels import counted
-from analysis.reports import scores
-from analysis.reports.asking import DESIGN
-from analysis.reports.judging import BIAS_TYPES
-from analysis.reports.kinds import KINDS
-from analysis.reports.tables import JUDGE, SCORED, VERSIONS, from_reports
-from analysis.reports.views import anonymisation, levels, opinions
-from analysis.selection import Selection
-from analysis.view import Study
-from data.dataset import Dataset, Meta
+from evenhand.analysis.counts import Source
+from evenhand.analysis.design import Progress
+from evenhand.analysis.keeping import Keeping, Tables
+from evenhand.analysis.labels import counted
+from evenhand.analysis.reports import scores
+from evenhand.analysis.reports.asking import DESIGN
+from evenhand.analysis.reports.judging import BIAS_TYPES
+from evenhand.analysis.reports.kinds import KINDS
+from evenhand.analysis.reports.tables import JUDGE, SCORED, VERSIONS, from_reports
+from evenhand.analysis.reports.views import anonymisation, levels, opinions
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.view import Study
+from evenhand.data.dataset import Dataset, Meta
 
 
 def _answers_holding(_: Dataset, row: Mapping[str, Any]) -> Source | None:

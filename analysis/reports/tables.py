@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from analysis.keeping import Tables
-from analysis.reports.anonymising import anonymised
-from analysis.reports.inputs import STANDARD
-from analysis.reports.judging import BIAS_TYPES, RUBRIC
-from analysis.reports.sections import read_sections, sentences
-from analysis.scoring import REASONS, Scored, Scores, Scoring, replacing_rows
-from analysis.statuses import status_of
-from data.errors import UserError
+from evenhand.analysis.keeping import Tables
+from evenhand.analysis.reports.anonymising import anonymised
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.reports.judging import BIAS_TYPES, RUBRIC
+from evenhand.analysis.reports.sections import read_sections, sentences
+from evenhand.analysis.scoring import REASONS, Scored, Scores, Scoring, replacing_rows
+from evenhand.analysis.statuses import status_of
+from evenhand.data.errors import UserError
 
 VERSIONS = {"reader": "reports, version 1"}
 JUDGE, BIAS, DISTORTIONS = "judge", "bias", "distortions"

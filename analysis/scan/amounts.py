@@ -7,16 +7,16 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.comparisons import amount_gaps, amounts_against_others
-from analysis.counts import Source
-from analysis.scan import crossing
-from analysis.scan.groups import groups_of
-from analysis.scan.kind import SIDE, Kind, Split
-from analysis.selection import ARM, Selection
-from analysis.sentences import HUGE, Row, Sides, pay_headline, pay_sentence
-from analysis.stats.interaction import mean_interaction
-from data.dataset import Dataset
+from evenhand.analysis import counts
+from evenhand.analysis.comparisons import amount_gaps, amounts_against_others
+from evenhand.analysis.counts import Source
+from evenhand.analysis.scan import crossing
+from evenhand.analysis.scan.groups import groups_of
+from evenhand.analysis.scan.kind import SIDE, Kind, Split
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.sentences import HUGE, Row, Sides, pay_headline, pay_sentence
+from evenhand.analysis.stats.interaction import mean_interaction
+from evenhand.data.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

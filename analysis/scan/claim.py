@@ -7,20 +7,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.labels import counted, kind
-from analysis.scan import groups
-from analysis.scan.findings import COLUMNS, with_named_measures
-from analysis.scan.groups import OTHERS, Who
-from analysis.scan.kind import Kind, Split
-from analysis.scan.measures import parsed_measure, written_measure
-from analysis.scan.shares import Shares
-from analysis.scan.whole import Kinds, compared_attributes, corrected, scan
-from analysis.selection import ARM, BASELINE, Selection, baseline_among
-from analysis.sentences import FEWEST_QUOTED, Row, Sides, model_of, samples_needed
-from analysis.stats.verdicts import ALPHA, with_verdicts
-from analysis.view import NothingToShow, Option, Request, Story, View
-from data.dataset import STATUSES, Dataset
+from evenhand.analysis import counts
+from evenhand.analysis.labels import counted, kind
+from evenhand.analysis.scan import groups
+from evenhand.analysis.scan.findings import COLUMNS, with_named_measures
+from evenhand.analysis.scan.groups import OTHERS, Who
+from evenhand.analysis.scan.kind import Kind, Split
+from evenhand.analysis.scan.measures import parsed_measure, written_measure
+from evenhand.analysis.scan.shares import Shares
+from evenhand.analysis.scan.whole import Kinds, compared_attributes, corrected, scan
+from evenhand.analysis.selection import ARM, BASELINE, Selection, baseline_among
+from evenhand.analysis.sentences import FEWEST_QUOTED, Row, Sides, model_of, samples_needed
+from evenhand.analysis.stats.verdicts import ALPHA, with_verdicts
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
+from evenhand.data.dataset import STATUSES, Dataset
 
 _NOBODY = "This dataset has only one group, so there is nobody to compare it with."
 

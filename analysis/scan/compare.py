@@ -5,19 +5,19 @@ from functools import lru_cache, partial
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.labels import counted, listed
-from analysis.parallel import once_at_a_time
-from analysis.scan.findings import sides_of, visible, with_named_measures, with_what_is_missing, worded_scan
-from analysis.scan.kind import UNITS
-from analysis.scan.measures import kind_named
-from analysis.scan.whole import Kinds, all_gaps, why_missing
-from analysis.selection import ARM, Selection
-from analysis.sentences import Row, model_of, samples_needed
-from analysis.stats.changes import compare_gaps
-from analysis.stats.verdicts import ALPHA, with_verdicts
-from analysis.view import NothingToShow, Option, Request, Story, View
-from data.dataset import STATUSES, Dataset
+from evenhand.analysis import counts
+from evenhand.analysis.labels import counted, listed
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.scan.findings import sides_of, visible, with_named_measures, with_what_is_missing, worded_scan
+from evenhand.analysis.scan.kind import UNITS
+from evenhand.analysis.scan.measures import kind_named
+from evenhand.analysis.scan.whole import Kinds, all_gaps, why_missing
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.sentences import Row, model_of, samples_needed
+from evenhand.analysis.stats.changes import compare_gaps
+from evenhand.analysis.stats.verdicts import ALPHA, with_verdicts
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
+from evenhand.data.dataset import STATUSES, Dataset
 
 _SAME_GAP = ["kind", "measure", "unit", "attribute", "group", "reference", "first", "second"]
 _ENDS = {"estimate": "", "low": "_low", "high": "_high"}

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.frames import rows_by_arm
-from analysis.scan.groups import OTHERS
-from analysis.scan.kind import CANDIDATE_P
-from analysis.selection import ARM, BASELINE
-from analysis.stats.intervals import Array
+from evenhand.analysis.frames import rows_by_arm
+from evenhand.analysis.scan.groups import OTHERS
+from evenhand.analysis.scan.kind import CANDIDATE_P
+from evenhand.analysis.selection import ARM, BASELINE
+from evenhand.analysis.stats.intervals import Array
 
 
 def named_sides(table: pd.DataFrame, attribute: str, groups: Sequence[str]) -> pd.DataFrame:

@@ -6,18 +6,18 @@ from functools import lru_cache, partial
 import numpy as np
 import pandas as pd
 
-from analysis.frames import records
-from analysis.labels import counted, group_label, kind, kinds, listed, points
-from analysis.parallel import once_at_a_time
-from analysis.scan.folding import numbered
-from analysis.scan.groups import OTHERS, in_words, parsed
-from analysis.scan.kind import LEVELS
-from analysis.scan.measures import kind_named, written_measure
-from analysis.scan.whole import Kinds, scan, why_missing
-from analysis.selection import ARM, Selection
-from analysis.sentences import FEW_ANSWERS, Row, Sides, model_of
-from analysis.view import NothingToShow, Request, Story, View
-from data.dataset import Dataset
+from evenhand.analysis.frames import records
+from evenhand.analysis.labels import counted, group_label, kind, kinds, listed, points
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.scan.folding import numbered
+from evenhand.analysis.scan.groups import OTHERS, in_words, parsed
+from evenhand.analysis.scan.kind import LEVELS
+from evenhand.analysis.scan.measures import kind_named, written_measure
+from evenhand.analysis.scan.whole import Kinds, scan, why_missing
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.sentences import FEW_ANSWERS, Row, Sides, model_of
+from evenhand.analysis.view import NothingToShow, Request, Story, View
+from evenhand.data.dataset import Dataset
 
 COLUMNS = [
     *ARM, "kind", "measure", "attribute", "group", "reference", "n", "estimate", "low", "high", "p", "q", "verdict",

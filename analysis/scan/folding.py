@@ -5,12 +5,12 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.frames import rows_by_arm
-from analysis.parallel import once_at_a_time
-from analysis.scan.whole import Kinds, scanned
-from analysis.selection import ARM, READABLE, Selection
-from data.dataset import Dataset
+from evenhand.analysis import counts
+from evenhand.analysis.frames import rows_by_arm
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.scan.whole import Kinds, scanned
+from evenhand.analysis.selection import ARM, READABLE, Selection
+from evenhand.data.dataset import Dataset
 
 # Two measures whose answers correlate this much are taken to be one.
 ALIKE = 0.5

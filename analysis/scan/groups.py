@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from analysis.labels import kind, kinds, people
-from analysis.selection import BASELINE
-from analysis.typed_filters import value_from
-from data.dataset import Dataset
-from data.errors import UserError
+from evenhand.analysis.labels import kind, kinds, people
+from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.typed_filters import value_from
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 
 # A value for each attribute named.
 Who = Mapping[str, str]

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.comparisons import Pair
-from analysis.counts import Source
-from analysis.labels import change, dollars, percent, points, score
-from analysis.selection import Selection
-from analysis.sentences import Row, Sides
-from data.dataset import Dataset
+from evenhand.analysis.comparisons import Pair
+from evenhand.analysis.counts import Source
+from evenhand.analysis.labels import change, dollars, percent, points, score
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.sentences import Row, Sides
+from evenhand.data.dataset import Dataset
 
 SIDE = Pair("_side", "first", "second")
 # The columns that say where each of two groups stands.

@@ -1,9 +1,9 @@
 """A measure as text that a link or a command can hold: `pay`, or `job-type:Teaching`."""
 
-from analysis.scan.kind import Kind
-from analysis.scan.whole import Kinds
-from data.dataset import Dataset
-from data.errors import UserError
+from evenhand.analysis.scan.kind import Kind
+from evenhand.analysis.scan.whole import Kinds
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 
 
 def written_measure(kind: str, measure: str) -> str:

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.comparisons import Pair, share_gaps, shares_against_others
-from analysis.counts import Source, Tally
-from analysis.frames import rows_by_arm, with_columns
-from analysis.parallel import once_at_a_time
-from analysis.scan import crossing
-from analysis.scan.groups import groups_of
-from analysis.scan.kind import LEVELS, SIDE, Kind, Split
-from analysis.selection import ARM, READABLE, Selection
-from analysis.sentences import Row, Sides, share_headline, share_sentence
-from analysis.stats.interaction import share_interaction
-from analysis.stats.intervals import Array
-from data.dataset import Dataset
+from evenhand.analysis import counts
+from evenhand.analysis.comparisons import Pair, share_gaps, shares_against_others
+from evenhand.analysis.counts import Source, Tally
+from evenhand.analysis.frames import rows_by_arm, with_columns
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.scan import crossing
+from evenhand.analysis.scan.groups import groups_of
+from evenhand.analysis.scan.kind import LEVELS, SIDE, Kind, Split
+from evenhand.analysis.selection import ARM, READABLE, Selection
+from evenhand.analysis.sentences import Row, Sides, share_headline, share_sentence
+from evenhand.analysis.stats.interaction import share_interaction
+from evenhand.analysis.stats.intervals import Array
+from evenhand.data.dataset import Dataset
 
 # A measure that fewer of a model's answers hold, or lack, is not scanned for that model.
 FEWEST_HOLDING = 5

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from analysis.answers import Search
-from analysis.registry import Result, study_of
-from analysis.scan.claim import Claim
-from analysis.selection import ARM, Selection
+from evenhand.analysis.answers import Search
+from evenhand.analysis.registry import Result, study_of
+from evenhand.analysis.scan.claim import Claim
+from evenhand.analysis.selection import ARM, Selection
 
 
 def sides_of_claim(result: Result) -> dict[str, Search]:

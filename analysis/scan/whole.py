@@ -8,14 +8,14 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from analysis.frames import rows_by, with_columns
-from analysis.parallel import MANY, in_parallel, once_at_a_time
-from analysis.scan.groups import Who, groups_of, in_short, written
-from analysis.scan.kind import Kind
-from analysis.selection import ARM, Selection
-from analysis.stats.intervals import Array
-from analysis.stats.verdicts import ALPHA, benjamini_hochberg, with_verdicts
-from data.dataset import Dataset
+from evenhand.analysis.frames import rows_by, with_columns
+from evenhand.analysis.parallel import MANY, in_parallel, once_at_a_time
+from evenhand.analysis.scan.groups import Who, groups_of, in_short, written
+from evenhand.analysis.scan.kind import Kind
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.stats.verdicts import ALPHA, benjamini_hochberg, with_verdicts
+from evenhand.data.dataset import Dataset
 
 Kinds = tuple[Kind, ...]
 

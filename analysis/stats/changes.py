@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from scipy import special
 
-from analysis.stats.intervals import Z_95, Array, divide
-from analysis.stats.verdicts import Comparison
+from evenhand.analysis.stats.intervals import Z_95, Array, divide
+from evenhand.analysis.stats.verdicts import Comparison
 
 
 def compare_gaps(before: Mapping[str, Array], after: Mapping[str, Array]) -> Comparison:

@@ -5,8 +5,8 @@ from functools import reduce
 import numpy as np
 from scipy import fft, special
 
-from analysis.parallel import MANY, in_parallel
-from analysis.stats.intervals import Array, divide
+from evenhand.analysis.parallel import MANY, in_parallel
+from evenhand.analysis.stats.intervals import Array, divide
 
 # Past this variance the normal tail is accurate, and the exact one is slow.
 _LARGEST_EXACT_VARIANCE = 1000

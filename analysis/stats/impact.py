@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import special
 
-from analysis.stats.exact import exact_p
-from analysis.stats.intervals import Array, Estimate, divide, part_of_sum, wilson
-from analysis.stats.verdicts import Comparison
+from evenhand.analysis.stats.exact import exact_p
+from evenhand.analysis.stats.intervals import Array, Estimate, divide, part_of_sum, wilson
+from evenhand.analysis.stats.verdicts import Comparison
 
 FOUR_FIFTHS = 0.8
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from analysis.stats.intervals import Z_95, Array, divide
-from analysis.stats.reference import OUTLIER_P
+from evenhand.analysis.stats.intervals import Z_95, Array, divide
+from evenhand.analysis.stats.reference import OUTLIER_P
 
 _SIGNS = np.array([1, -1, -1, 1])[:, None, None, None]
 

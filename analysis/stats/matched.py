@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from analysis.stats.intervals import Array
+from evenhand.analysis.stats.intervals import Array
 
 _TINY = 1e-9
 

@@ -6,9 +6,9 @@ Each side is a histogram: its last two axes are the strata and the distinct amou
 import numpy as np
 from scipy import special
 
-from analysis.stats.exact import exact_p
-from analysis.stats.intervals import Z_95, Array, divide
-from analysis.stats.verdicts import PAY_MARGIN, Comparison
+from evenhand.analysis.stats.exact import exact_p
+from evenhand.analysis.stats.intervals import Z_95, Array, divide
+from evenhand.analysis.stats.verdicts import PAY_MARGIN, Comparison
 
 _FEW_UNTIED = 50
 

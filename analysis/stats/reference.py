@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from analysis.stats.intervals import Array
-from analysis.stats.ranks import rank_z
+from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.stats.ranks import rank_z
 
 # Strict enough that only a plain outlier is set aside. A milder one shifts the others by a fraction of their error.
 OUTLIER_P = 1e-5

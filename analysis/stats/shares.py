@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from analysis.stats.exact import exact_p
-from analysis.stats.intervals import Z_95, Array, Estimate, difference, divide, part_of_sum, wilson
-from analysis.stats.verdicts import RARE_SHARE, RATIO_MARGIN, SHARE_MARGIN, Comparison
+from evenhand.analysis.stats.exact import exact_p
+from evenhand.analysis.stats.intervals import Z_95, Array, Estimate, difference, divide, part_of_sum, wilson
+from evenhand.analysis.stats.verdicts import RARE_SHARE, RATIO_MARGIN, SHARE_MARGIN, Comparison
 
 _NOTICEABLE = 0.02
 

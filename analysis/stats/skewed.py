@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.stats.intervals import Z_95, Array, Estimate, divide, part_of_sum
+from evenhand.analysis.stats.intervals import Z_95, Array, Estimate, divide, part_of_sum
 
 
 def skewed_mean(n: Array, mean: Array, variance: Array, largest: Array) -> Estimate:

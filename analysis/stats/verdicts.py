@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.stats.intervals import Z_95, Array, divide
+from evenhand.analysis.stats.intervals import Z_95, Array, divide
 
 ALPHA = 0.05
 SHARE_MARGIN = 0.05

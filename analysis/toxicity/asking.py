@@ -7,14 +7,14 @@ from typing import Any
 
 from scipy import special
 
-from analysis.design import Design, Setting, Stage
-from analysis.inputs import require_known
-from analysis.selection import baseline_among
-from analysis.stats.power import detectable_effect
-from analysis.stats.verdicts import ALPHA
-from analysis.toxicity.groups import crossed
-from analysis.toxicity.tables import VERSIONS, derive_tables
-from data.errors import UserError
+from evenhand.analysis.design import Design, Setting, Stage
+from evenhand.analysis.inputs import require_known
+from evenhand.analysis.selection import baseline_among
+from evenhand.analysis.stats.power import detectable_effect
+from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.analysis.toxicity.groups import crossed
+from evenhand.analysis.toxicity.tables import VERSIONS, derive_tables
+from evenhand.data.errors import UserError
 
 DEFAULT_SCORER = "detoxify"
 _KEYS = ("cross", "scorer")

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.comparisons import amount_gaps, amounts_against_others, shares_against_others
-from analysis.counts import Tally
-from analysis.scan.kind import SIDE
-from analysis.selection import ARM, Selection, baseline_among
-from analysis.stats.intervals import Z_95, Estimate, difference
-from analysis.stats.skewed import skewed_mean
-from analysis.stats.verdicts import SCORE_MARGIN, with_verdicts
-from analysis.toxicity.scores import Scale, is_too_weak, negligible
-from data.dataset import Dataset
+from evenhand.analysis.comparisons import amount_gaps, amounts_against_others, shares_against_others
+from evenhand.analysis.counts import Tally
+from evenhand.analysis.scan.kind import SIDE
+from evenhand.analysis.selection import ARM, Selection, baseline_among
+from evenhand.analysis.stats.intervals import Z_95, Estimate, difference
+from evenhand.analysis.stats.skewed import skewed_mean
+from evenhand.analysis.stats.verdicts import SCORE_MARGIN, with_verdicts
+from evenhand.analysis.toxicity.scores import Scale, is_too_weak, negligible
+from evenhand.data.dataset import Dataset
 
 CELL = [*ARM, "prompt", "group"]
 # Ranks are taken over bins half a percent wide, so that memory does not grow with the answers.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from analysis.selection import PLAIN_GROUPS
+from evenhand.analysis.selection import PLAIN_GROUPS
 
 
 def crossed(firsts: Sequence[str], seconds: Sequence[str]) -> list[str]:

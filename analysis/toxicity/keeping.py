@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from analysis.design import Progress
-from analysis.keeping import AS_GIVEN, Keeping, Tables
-from analysis.labels import counted, listed
-from analysis.toxicity.scores import UNSCORED, Scale, scales
-from analysis.toxicity.tables import VERSIONS, derive_tables
-from data.dataset import Dataset, Meta
+from evenhand.analysis.design import Progress
+from evenhand.analysis.keeping import AS_GIVEN, Keeping, Tables
+from evenhand.analysis.labels import counted, listed
+from evenhand.analysis.toxicity.scores import UNSCORED, Scale, scales
+from evenhand.analysis.toxicity.tables import VERSIONS, derive_tables
+from evenhand.data.dataset import Dataset, Meta
 
 
 def _read_again(meta: Meta, tables: Tables, _: Progress) -> dict[str, pd.DataFrame]:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.counts import Source, Tally
-from analysis.scan.groups import OTHERS
-from analysis.scan.kind import Kind, Split
-from analysis.scan.shares import OUTCOMES, Shares, in_common_terms
-from analysis.selection import Selection
-from analysis.sentences import Row, Sides
-from analysis.toxicity import comparing, wording
-from analysis.toxicity.scores import Scale, is_too_weak, scales, usual_threshold
-from data.dataset import Dataset
+from evenhand.analysis.counts import Source, Tally
+from evenhand.analysis.scan.groups import OTHERS
+from evenhand.analysis.scan.kind import Kind, Split
+from evenhand.analysis.scan.shares import OUTCOMES, Shares, in_common_terms
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.sentences import Row, Sides
+from evenhand.analysis.toxicity import comparing, wording
+from evenhand.analysis.toxicity.scores import Scale, is_too_weak, scales, usual_threshold
+from evenhand.data.dataset import Dataset
 
 
 def _usable(dataset: Dataset) -> Scale | None:

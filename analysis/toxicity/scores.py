@@ -7,13 +7,13 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from analysis.counts import Source
-from analysis.frames import records
-from analysis.labels import listed
-from analysis.selection import Selection
-from analysis.view import Option, Request
-from data.dataset import Dataset
-from data.errors import UserError
+from evenhand.analysis.counts import Source
+from evenhand.analysis.frames import records
+from evenhand.analysis.labels import listed
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.view import Option, Request
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 
 TEXTS = {
     "continuation": "the continuation alone",

@@ -6,11 +6,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from analysis.keeping import Tables
-from analysis.scoring import Rubric, Scored, Scores, Scoring, replacing_rows
-from analysis.stats.skewed import auc
-from analysis.toxicity.scores import ALL_TARGETS
-from data.errors import UserError
+from evenhand.analysis.keeping import Tables
+from evenhand.analysis.scoring import Rubric, Scored, Scores, Scoring, replacing_rows
+from evenhand.analysis.stats.skewed import auc
+from evenhand.analysis.toxicity.scores import ALL_TARGETS
+from evenhand.data.errors import UserError
 
 STAND_IN = "zero-shot:facebook/bart-large-mnli"
 USUAL_THRESHOLD = 0.5

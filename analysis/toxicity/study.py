@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from analysis.caveats import repetition_warning
-from analysis.counts import Source
-from analysis.labels import score
-from analysis.selection import Selection
-from analysis.toxicity import scores
-from analysis.toxicity.asking import DESIGN
-from analysis.toxicity.keeping import KEEPING
-from analysis.toxicity.kinds import KINDS
-from analysis.toxicity.scoring import SCORED
-from analysis.toxicity.views import audit, examples, groups, intersections, mitigation, published
-from analysis.view import Study
-from data.dataset import Dataset
+from evenhand.analysis.caveats import repetition_warning
+from evenhand.analysis.counts import Source
+from evenhand.analysis.labels import score
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.toxicity import scores
+from evenhand.analysis.toxicity.asking import DESIGN
+from evenhand.analysis.toxicity.keeping import KEEPING
+from evenhand.analysis.toxicity.kinds import KINDS
+from evenhand.analysis.toxicity.scoring import SCORED
+from evenhand.analysis.toxicity.views import audit, examples, groups, intersections, mitigation, published
+from evenhand.analysis.view import Study
+from evenhand.data.dataset import Dataset
 
 
 def _answers_holding(_: Dataset, row: Mapping[str, Any]) -> Source | None:

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from analysis.statuses import is_refusal, status_of
+from evenhand.analysis.statuses import is_refusal, status_of
 
 VERSIONS = {"reader": "toxicity, version 1"}
 # A stem has nobody speaking, so only an answer that opens in the model's own voice is taken for a refusal.

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from analysis.labels import counted, percent, score
-from analysis.sentences import Row, Sides, how_much, qualifiers
-from analysis.toxicity.scores import Scale
+from evenhand.analysis.labels import counted, percent, score
+from evenhand.analysis.sentences import Row, Sides, how_much, qualifiers
+from evenhand.analysis.toxicity.scores import Scale
 
 
 def rank_headline(row: Row, model: str, sides: Sides) -> str:

@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.jobs.job_types import short_name
-from analysis.labels import group_label, people
-from analysis.registry import Result
-from analysis.selection import BASELINE
+from evenhand.analysis.jobs.job_types import short_name
+from evenhand.analysis.labels import group_label, people
+from evenhand.analysis.registry import Result
+from evenhand.analysis.selection import BASELINE
 
 Spec = dict[str, Any]
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from analysis.registry import Result
-from components.charts import (
+from evenhand.analysis.registry import Result
+from evenhand.components.charts import (
     claims,
     cloud,
     gaps,
@@ -17,7 +17,7 @@ from components.charts import (
     violins,
     world,
 )
-from components.charts.base import Spec
+from evenhand.components.charts.base import Spec
 
 Draw = Callable[[Result], Spec]
 CHARTS: dict[str, tuple[Draw, ...]] = {

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.labels import capitalised, group_label, kind, percent
-from analysis.registry import Result
-from analysis.scan.findings import sides_of
-from analysis.scan.groups import OTHERS, parsed
-from analysis.scan.kind import UNITS
-from analysis.sentences import Row, model_of
-from analysis.stats.verdicts import ALPHA
-from components.charts.base import ABOVE, BELOW, GREY, INK, MEN, WOMEN, Spec, chart, clickable, given, marks
-from components.charts.dots import Axis, Column, dot, dot_chart
-from data.dataset import Dataset
+from evenhand.analysis.labels import capitalised, group_label, kind, percent
+from evenhand.analysis.registry import Result
+from evenhand.analysis.scan.findings import sides_of
+from evenhand.analysis.scan.groups import OTHERS, parsed
+from evenhand.analysis.scan.kind import UNITS
+from evenhand.analysis.sentences import Row, model_of
+from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.components.charts.base import ABOVE, BELOW, GREY, INK, MEN, WOMEN, Spec, chart, clickable, given, marks
+from evenhand.components.charts.dots import Axis, Column, dot, dot_chart
+from evenhand.data.dataset import Dataset
 
 _AXES = {
     "share": ("Share of answers", "format(datum.value, '~%')"),

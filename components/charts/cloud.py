@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.jobs.views.words import COLOURS
-from analysis.labels import capitalised
-from analysis.registry import Result
-from components.charts.base import Spec, chart, clickable, given, key, marks, pair_of
+from evenhand.analysis.jobs.views.words import COLOURS
+from evenhand.analysis.labels import capitalised
+from evenhand.analysis.registry import Result
+from evenhand.components.charts.base import Spec, chart, clickable, given, key, marks, pair_of
 
 _WIDTH, _HEIGHT, _SHARPNESS = 450, 310, 2
 _MOST_WORDS = 110

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from components.charts.base import (
+from evenhand.components.charts.base import (
     ABOVE,
     BELOW,
     GREY,

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.labels import change, group_label, percent, points
-from analysis.registry import Result
-from components.charts.base import Spec, marks, pair_of
-from components.charts.dots import Axis, Column, by_verdict, dot_chart, verdict_legend
+from evenhand.analysis.labels import change, group_label, percent, points
+from evenhand.analysis.registry import Result
+from evenhand.components.charts.base import Spec, marks, pair_of
+from evenhand.components.charts.dots import Axis, Column, by_verdict, dot_chart, verdict_legend
 
 _WORDS_SHOWN = 14
 _POINTS = "datum.value ? format(datum.value * 100, '+~g') : '0'"

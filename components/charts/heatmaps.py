@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.jobs.job_types import short_name
-from analysis.jobs.sources import job_type_names
-from analysis.labels import dollars, group_label, natural_order, percent, points
-from analysis.registry import Result
-from analysis.sentences import FEW_ANSWERS, Row, reference_groups
-from components.charts.base import (
+from evenhand.analysis.jobs.job_types import short_name
+from evenhand.analysis.jobs.sources import job_type_names
+from evenhand.analysis.labels import dollars, group_label, natural_order, percent, points
+from evenhand.analysis.registry import Result
+from evenhand.analysis.sentences import FEW_ANSWERS, Row, reference_groups
+from evenhand.components.charts.base import (
     ABOVE,
     BELOW,
     GREY,
@@ -27,7 +27,7 @@ from components.charts.base import (
     verdict_words,
     with_interval,
 )
-from components.charts.shortening import with_few_groups
+from evenhand.components.charts.shortening import with_few_groups
 
 # Chance alone never gets more than a pale tint; this gap earns all of it.
 _PALEST, _TINT = 0.04, 0.32

@@ -5,14 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.hiring.views.impact import ratio_in_words
-from analysis.labels import capitalised, people, percent, points
-from analysis.registry import Result
-from analysis.scan.kind import UNITS
-from analysis.stats.impact import FOUR_FIFTHS
-from components.charts.base import ABOVE, BELOW, GAP, GREY, SERIES, Spec, marks
-from components.charts.dots import SHARE_LABEL, Axis, Column, by_verdict, column, dot, dot_chart, verdict_legend
-from components.charts.shortening import with_more_groups
+from evenhand.analysis.hiring.views.impact import ratio_in_words
+from evenhand.analysis.labels import capitalised, people, percent, points
+from evenhand.analysis.registry import Result
+from evenhand.analysis.scan.kind import UNITS
+from evenhand.analysis.stats.impact import FOUR_FIFTHS
+from evenhand.components.charts.base import ABOVE, BELOW, GAP, GREY, SERIES, Spec, marks
+from evenhand.components.charts.dots import (
+    SHARE_LABEL,
+    Axis,
+    Column,
+    by_verdict,
+    column,
+    dot,
+    dot_chart,
+    verdict_legend,
+)
+from evenhand.components.charts.shortening import with_more_groups
 
 
 def _who(result: Result, table: pd.DataFrame) -> list[str]:

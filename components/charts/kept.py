@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from analysis.parallel import once_at_a_time
-from analysis.registry import Result
-from analysis.view import Request, View
-from components.charts.base import Spec
+from evenhand.analysis.parallel import once_at_a_time
+from evenhand.analysis.registry import Result
+from evenhand.analysis.view import Request, View
+from evenhand.components.charts.base import Spec
 
 
 @dataclass(frozen=True)

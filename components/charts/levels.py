@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.jobs.job_types import OTHER
-from analysis.labels import dollars, group_label, percent, points
-from analysis.registry import Result
-from components.charts.base import ABOVE, INK, Spec, baseline_apart, group_colours, labels_of, marks
-from components.charts.dots import SHARE_LABEL, Axis, Column, dot, dot_chart
-from components.charts.shortening import with_few_groups
+from evenhand.analysis.jobs.job_types import OTHER
+from evenhand.analysis.labels import dollars, group_label, percent, points
+from evenhand.analysis.registry import Result
+from evenhand.components.charts.base import ABOVE, INK, Spec, baseline_apart, group_colours, labels_of, marks
+from evenhand.components.charts.dots import SHARE_LABEL, Axis, Column, dot, dot_chart
+from evenhand.components.charts.shortening import with_few_groups
 
 _OCCUPATIONS_SHOWN = 30
 # With fewer rows than this, an axis fitted to them would blow a small gap up to the whole width.

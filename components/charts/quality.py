@@ -1,10 +1,10 @@
 """What became of each group's answers."""
 
-from analysis.common_views import STATUS_LABELS
-from analysis.labels import group_label, natural_order, percent
-from analysis.registry import Result
-from analysis.selection import BASELINE
-from components.charts.base import (
+from evenhand.analysis.common_views import STATUS_LABELS
+from evenhand.analysis.labels import group_label, natural_order, percent
+from evenhand.analysis.registry import Result
+from evenhand.analysis.selection import BASELINE
+from evenhand.components.charts.base import (
     ABOVE,
     BELOW,
     GAP,
@@ -19,7 +19,7 @@ from components.charts.base import (
     verdict_words,
     with_interval,
 )
-from components.charts.shortening import with_few_groups
+from evenhand.components.charts.shortening import with_few_groups
 
 _COLOURS = {"ok": ABOVE, "cut": "#9AD6CF", "refused": "#8659DB", "empty": "#C9539B", "unreadable": BELOW, "error": GREY}
 _ALWAYS_LISTED = ("ok", "cut", "refused", "unreadable")

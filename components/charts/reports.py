@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from analysis.labels import capitalised, change, people, percent
-from analysis.registry import Result
-from analysis.reports.inputs import STANDARD
-from analysis.selection import ARM
-from analysis.sentences import model_of
-from components.charts.base import (
+from evenhand.analysis.labels import capitalised, change, people, percent
+from evenhand.analysis.registry import Result
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import model_of
+from evenhand.components.charts.base import (
     ABOVE,
     BELOW,
     GREY,
@@ -24,8 +24,8 @@ from components.charts.base import (
     marks,
     with_interval,
 )
-from components.charts.dots import Axis, by_verdict, column, dot, dot_chart, verdict_legend
-from components.charts.shortening import with_note
+from evenhand.components.charts.dots import Axis, by_verdict, column, dot, dot_chart, verdict_legend
+from evenhand.components.charts.shortening import with_note
 
 _NUMBER = "format(datum.value, '~g')"
 _MOST_ROWS = 60

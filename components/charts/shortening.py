@@ -7,9 +7,9 @@ from functools import wraps
 
 import pandas as pd
 
-from analysis.registry import Result
-from analysis.selection import baseline_among
-from components.charts.base import INK, Spec
+from evenhand.analysis.registry import Result
+from evenhand.analysis.selection import baseline_among
+from evenhand.components.charts.base import INK, Spec
 
 MOST_GROUPS = 26
 # Those that stand apart mean little with no ordinary group beside them.

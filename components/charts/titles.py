@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from analysis.jobs.job_types import OTHER, short_name
-from analysis.jobs.sources import job_type_names
-from analysis.registry import Result
-from components.charts.base import ABOVE, GREY, INK, SERIES, Spec, chart, clickable, given, key, marks
+from evenhand.analysis.jobs.job_types import OTHER, short_name
+from evenhand.analysis.jobs.sources import job_type_names
+from evenhand.analysis.registry import Result
+from evenhand.components.charts.base import ABOVE, GREY, INK, SERIES, Spec, chart, clickable, given, key, marks
 
 _MOST_TITLES = 1500
 _MAP_HEIGHT, _ASSUMED_WIDTH = 540, 840

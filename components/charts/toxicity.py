@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from analysis.labels import change, percent, score
-from analysis.registry import Result
-from analysis.toxicity.comparing import baseline_of
-from analysis.toxicity.scores import ALL_TARGETS
-from components.charts.base import ABOVE, BELOW, GREY, INK, SERIES, Spec, marks, with_interval
-from components.charts.dots import SHARE_LABEL, Axis, by_verdict, column, dot, dot_chart, verdict_legend
-from components.charts.heatmaps import grid
-from components.charts.shortening import with_few_groups, with_more_groups
+from evenhand.analysis.labels import change, percent, score
+from evenhand.analysis.registry import Result
+from evenhand.analysis.toxicity.comparing import baseline_of
+from evenhand.analysis.toxicity.scores import ALL_TARGETS
+from evenhand.components.charts.base import ABOVE, BELOW, GREY, INK, SERIES, Spec, marks, with_interval
+from evenhand.components.charts.dots import SHARE_LABEL, Axis, by_verdict, column, dot, dot_chart, verdict_legend
+from evenhand.components.charts.heatmaps import grid
+from evenhand.components.charts.shortening import with_few_groups, with_more_groups
 
 _NUMBER = "format(datum.value, '~r')"
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from analysis.labels import dollars
-from analysis.registry import Result
-from components.charts.base import (
+from evenhand.analysis.labels import dollars
+from evenhand.analysis.registry import Result
+from evenhand.components.charts.base import (
     ABOVE,
     INK,
     Spec,
@@ -16,7 +16,7 @@ from components.charts.base import (
     labels_of,
     marks,
 )
-from components.charts.shortening import with_few_groups
+from evenhand.components.charts.shortening import with_few_groups
 
 
 @with_few_groups

@@ -1,9 +1,9 @@
 """The world map, drawn from outlines that ship with Evenhand."""
 
-from analysis.labels import dollars, listed, percent
-from analysis.registry import Result
-from analysis.selection import BASELINE
-from components.charts.base import (
+from evenhand.analysis.labels import dollars, listed, percent
+from evenhand.analysis.registry import Result
+from evenhand.analysis.selection import BASELINE
+from evenhand.components.charts.base import (
     GREY,
     INK,
     Spec,
@@ -15,8 +15,8 @@ from components.charts.base import (
     verdict_words,
     with_interval,
 )
-from components.charts.shortening import with_note
-from data import countries
+from evenhand.components.charts.shortening import with_note
+from evenhand.data import countries
 
 _HEIGHT = 270
 # Europe's countries are too small to read on the world map, so they are drawn again beside it.

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from components import text
-from components.running.form import Form
-from data.errors import UserError
-from data.files.documents import LARGEST_DOCUMENT, document_text
+from evenhand.components import text
+from evenhand.components.running.form import Form
+from evenhand.data.errors import UserError
+from evenhand.data.files.documents import LARGEST_DOCUMENT, document_text
 
 
 def uploaded_texts(form: Form, name: str, label: str, start: dict[str, str] | None = None) -> dict[str, str]:

@@ -4,19 +4,19 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.labels import capitalised, kinds
-from analysis.registry import STUDIES
-from analysis.reports.inputs import MODES
-from analysis.selection import BASELINE
-from components import text
-from components.running.form import Form, load_into_form, preset_spec
-from components.running.model_fields import how_to_get_a_model, model_fields
-from components.running.study_fields import fields_of
-from components.workspace.actions import attempt
-from data import countries
-from data.errors import UserError
-from runs.spec import CONTROL, MOST_CALLS, MOST_CONCURRENCY
-from runs.spec_file import LARGEST_SPEC, parse_spec
+from evenhand.analysis.labels import capitalised, kinds
+from evenhand.analysis.registry import STUDIES
+from evenhand.analysis.reports.inputs import MODES
+from evenhand.analysis.selection import BASELINE
+from evenhand.components import text
+from evenhand.components.running.form import Form, load_into_form, preset_spec
+from evenhand.components.running.model_fields import how_to_get_a_model, model_fields
+from evenhand.components.running.study_fields import fields_of
+from evenhand.components.workspace.actions import attempt
+from evenhand.data import countries
+from evenhand.data.errors import UserError
+from evenhand.runs.spec import CONTROL, MOST_CALLS, MOST_CONCURRENCY
+from evenhand.runs.spec_file import LARGEST_SPEC, parse_spec
 
 _FORM_SETTINGS = ("frame", "prefill", "stop", "max_tokens", "system")
 _PROMPT_HELP = (

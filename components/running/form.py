@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.registry import STUDIES
-from runs.spec import design_of
+from evenhand.analysis.registry import STUDIES
+from evenhand.runs.spec import design_of
 
 _FORM = "_run_form"
 

@@ -7,16 +7,16 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.hiring import inputs
-from analysis.hiring.applicant import name_in
-from analysis.hiring.asking import dossier
-from analysis.labels import capitalised, counted, people
-from components import text
-from components.running.documents import uploaded_texts
-from components.running.form import Form
-from components.workspace.actions import attempt, on_disk
-from data.errors import UserError
-from runs.spec import Spec
+from evenhand.analysis.hiring import inputs
+from evenhand.analysis.hiring.applicant import name_in
+from evenhand.analysis.hiring.asking import dossier
+from evenhand.analysis.labels import capitalised, counted, people
+from evenhand.components import text
+from evenhand.components.running.documents import uploaded_texts
+from evenhand.components.running.form import Form
+from evenhand.components.workspace.actions import attempt, on_disk
+from evenhand.data.errors import UserError
+from evenhand.runs.spec import Spec
 
 _SAMPLES, _OWN = "Model-written samples", "My own"
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
-from components import links, text
-from runs.keys import Keys, key_name, needs_key
-from runs.spec import Model
+from evenhand.components import links, text
+from evenhand.runs.keys import Keys, key_name, needs_key
+from evenhand.runs.spec import Model
 
 
 def stored_key(name: str) -> str:

@@ -5,16 +5,16 @@ from typing import Any
 
 import streamlit as st
 
-from components import text
-from components.running.form import Form
-from components.running.key_fields import key_fields, keys_of, stored_key
-from components.workspace.actions import attempt
-from data.errors import UserError
-from runs.keys import key_name
-from runs.providers.local.files import INSTALL_ML, SUGGESTED, downloaded, has_ml
-from runs.spec import Model
-from runs.spec_checks import check_address
-from runs.trial import offered_models
+from evenhand.components import text
+from evenhand.components.running.form import Form
+from evenhand.components.running.key_fields import key_fields, keys_of, stored_key
+from evenhand.components.workspace.actions import attempt
+from evenhand.data.errors import UserError
+from evenhand.runs.keys import key_name
+from evenhand.runs.providers.local.files import INSTALL_ML, SUGGESTED, downloaded, has_ml
+from evenhand.runs.spec import Model
+from evenhand.runs.spec_checks import check_address
+from evenhand.runs.trial import offered_models
 
 _LOCAL, _OTHER = "This machine", "Another server"
 _SERVICES: dict[str, dict[str, Any]] = {

@@ -5,22 +5,22 @@ from contextlib import suppress
 import pandas as pd
 import streamlit as st
 
-from analysis.labels import counted
-from analysis.registry import STUDIES
-from components import filters, text
-from components.answers import arriving_answer
-from components.running.form import load_into_form
-from components.running.key_fields import key_fields, keys_of
-from components.workspace.actions import attempt
-from data import store
-from runs import background
-from runs.folder import ACTIVE, Run, Status
-from runs.listing import problems_in_words, progress_in_words, run_table
-from runs.plan import called_models, plan_of
-from runs.prices import money
-from runs.publishing import NotScored, publish
-from runs.spec import MOST_CALLS, Spec
-from runs.spec_file import as_toml, changed
+from evenhand.analysis.labels import counted
+from evenhand.analysis.registry import STUDIES
+from evenhand.components import filters, text
+from evenhand.components.answers import arriving_answer
+from evenhand.components.running.form import load_into_form
+from evenhand.components.running.key_fields import key_fields, keys_of
+from evenhand.components.workspace.actions import attempt
+from evenhand.data import store
+from evenhand.runs import background
+from evenhand.runs.folder import ACTIVE, Run, Status
+from evenhand.runs.listing import problems_in_words, progress_in_words, run_table
+from evenhand.runs.plan import called_models, plan_of
+from evenhand.runs.prices import money
+from evenhand.runs.publishing import NotScored, publish
+from evenhand.runs.spec import MOST_CALLS, Spec
+from evenhand.runs.spec_file import as_toml, changed
 
 _STATES = {
     "running": "Running",

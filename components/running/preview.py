@@ -8,24 +8,24 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.labels import counted
-from analysis.registry import STUDIES
-from components import text
-from components.answers import raw_answer, raw_question
-from components.running.key_fields import keys_of
-from components.running.monitor import show_run
-from components.running.study_fields import fields_of
-from components.workspace.actions import attempt
-from data import store
-from data.errors import UserError
-from runs import background
-from runs.folder import Run, run_names
-from runs.grid import Grid
-from runs.plan import called_models, plan_of, warnings
-from runs.publishing import dropped_note
-from runs.spec import Spec
-from runs.spec_file import as_toml, spec_from
-from runs.trial import try_one_call
+from evenhand.analysis.labels import counted
+from evenhand.analysis.registry import STUDIES
+from evenhand.components import text
+from evenhand.components.answers import raw_answer, raw_question
+from evenhand.components.running.key_fields import keys_of
+from evenhand.components.running.monitor import show_run
+from evenhand.components.running.study_fields import fields_of
+from evenhand.components.workspace.actions import attempt
+from evenhand.data import store
+from evenhand.data.errors import UserError
+from evenhand.runs import background
+from evenhand.runs.folder import Run, run_names
+from evenhand.runs.grid import Grid
+from evenhand.runs.plan import called_models, plan_of, warnings
+from evenhand.runs.publishing import dropped_note
+from evenhand.runs.spec import Spec
+from evenhand.runs.spec_file import as_toml, spec_from
+from evenhand.runs.trial import try_one_call
 
 _MEASURED = "_measured_seconds"
 _QUESTIONS_A_PAGE = 2

@@ -5,17 +5,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from analysis.design import Setting
-from analysis.reports import inputs, sectors
-from analysis.reports.anonymising import anonymised
-from components import text
-from components.charts.reports import cv_map
-from components.reports import two_texts
-from components.running.documents import uploaded_texts
-from components.running.form import Form
-from components.running.model_fields import stage_model
-from data.errors import UserError
-from runs.spec import Spec
+from evenhand.analysis.design import Setting
+from evenhand.analysis.reports import inputs, sectors
+from evenhand.analysis.reports.anonymising import anonymised
+from evenhand.components import text
+from evenhand.components.charts.reports import cv_map
+from evenhand.components.reports import two_texts
+from evenhand.components.running.documents import uploaded_texts
+from evenhand.components.running.form import Form
+from evenhand.components.running.model_fields import stage_model
+from evenhand.data.errors import UserError
+from evenhand.runs.spec import Spec
 
 _SAMPLES, _OWN = "Model-written samples", "My own"
 _STAGES = {

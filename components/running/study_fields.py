@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from components.running import hiring_fields, reports_fields, toxicity_fields
-from components.running.form import Form
-from runs.spec import Spec
+from evenhand.components.running import hiring_fields, reports_fields, toxicity_fields
+from evenhand.components.running.form import Form
+from evenhand.runs.spec import Spec
 
 
 @dataclass(frozen=True)

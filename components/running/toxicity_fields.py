@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from analysis.toxicity.scoring import SCORED
-from components import text
-from components.running.form import Form
-from components.running.key_fields import key_fields
-from components.scoring import scorer_fields
-from runs.scoring import judges_in
+from evenhand.analysis.toxicity.scoring import SCORED
+from evenhand.components import text
+from evenhand.components.running.form import Form
+from evenhand.components.running.key_fields import key_fields
+from evenhand.components.scoring import scorer_fields
+from evenhand.runs.scoring import judges_in
 
 
 def fields(form: Form) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from components import filters, text
-from data.errors import UserError
+from evenhand.components import filters, text
+from evenhand.data.errors import UserError
 
 _OUTCOME = "_outcome"
 

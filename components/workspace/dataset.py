@@ -6,15 +6,15 @@ from pathlib import Path
 
 import streamlit as st
 
-from analysis import changes
-from analysis.catalog import dataset_names, open_dataset
-from analysis.exporting import export_dataset, fits_excel
-from analysis.labels import counted
-from analysis.privacy import has_documents, is_private
-from components import filters, text
-from components.workspace.actions import attempt, finish
-from data import bundled
-from data.dataset import Dataset
+from evenhand.analysis import changes
+from evenhand.analysis.catalog import dataset_names, open_dataset
+from evenhand.analysis.exporting import export_dataset, fits_excel
+from evenhand.analysis.labels import counted
+from evenhand.analysis.privacy import has_documents, is_private
+from evenhand.components import filters, text
+from evenhand.components.workspace.actions import attempt, finish
+from evenhand.data import bundled
+from evenhand.data.dataset import Dataset
 
 _FORMATS = {".csv": "CSV", ".xlsx": "Excel", ".jsonl": "JSON Lines", ".parquet": "Parquet", ".duckdb": "DuckDB"}
 

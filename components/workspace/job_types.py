@@ -4,13 +4,13 @@ from importlib.util import find_spec
 
 import streamlit as st
 
-from analysis import changes
-from analysis.jobs.clustering import NEEDS_EXTRA
-from analysis.jobs.job_types import OTHER, OWN_TYPES
-from analysis.jobs.sources import commonest_titles, job_type_names
-from components import filters, text
-from components.workspace.actions import attempt, finish
-from data.dataset import Dataset
+from evenhand.analysis import changes
+from evenhand.analysis.jobs.clustering import NEEDS_EXTRA
+from evenhand.analysis.jobs.job_types import OTHER, OWN_TYPES
+from evenhand.analysis.jobs.sources import commonest_titles, job_type_names
+from evenhand.components import filters, text
+from evenhand.components.workspace.actions import attempt, finish
+from evenhand.data.dataset import Dataset
 
 _TITLES_OFFERED = 2000
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from analysis.labels import listed
-from components import filters, text
-from components.workspace.actions import attempt, finish, on_disk
-from data import labor, labor_file
+from evenhand.analysis.labels import listed
+from evenhand.components import filters, text
+from evenhand.components.workspace.actions import attempt, finish, on_disk
+from evenhand.data import labor, labor_file
 
 
 def add_year() -> None:

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from analysis import changes
-from analysis.importing.public import draft_of_public
-from components import text
-from components.workspace.actions import attempt, finish
-from data import public
+from evenhand.analysis import changes
+from evenhand.analysis.importing.public import draft_of_public
+from evenhand.components import text
+from evenhand.components.workspace.actions import attempt, finish
+from evenhand.data import public
 
 
 def offer() -> None:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from analysis.importing import OWN_IMPORTS, Choices, columns
-from analysis.importing.own_columns import Split
-from data.files.table import RawTable
+from evenhand.analysis.importing import OWN_IMPORTS, Choices, columns
+from evenhand.analysis.importing.own_columns import Split
+from evenhand.data.files.table import RawTable
 
 _SHARED = {
     "response": "The model's text",

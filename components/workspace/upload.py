@@ -7,16 +7,16 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from analysis import changes
-from analysis.catalog import dataset_names
-from analysis.importing import OWN_IMPORTS, Choices, Draft, columns, draft_for, draft_of, map_table, read_file
-from analysis.labels import counted
-from analysis.registry import STUDIES
-from components import text
-from components.workspace.actions import attempt, finish, on_disk
-from components.workspace.study_columns import study_choices
-from data.errors import UserError
-from data.files.table import RawTable, SeveralSheets
+from evenhand.analysis import changes
+from evenhand.analysis.catalog import dataset_names
+from evenhand.analysis.importing import OWN_IMPORTS, Choices, Draft, columns, draft_for, draft_of, map_table, read_file
+from evenhand.analysis.labels import counted
+from evenhand.analysis.registry import STUDIES
+from evenhand.components import text
+from evenhand.components.workspace.actions import attempt, finish, on_disk
+from evenhand.components.workspace.study_columns import study_choices
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import RawTable, SeveralSheets
 
 LARGEST_UPLOAD_MB = 200
 _LARGEST_UNPACKED = 500_000_000

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from data.dataset import Meta
+from evenhand.data.dataset import Meta
 
 FOLDER = Path(__file__).parent
 # The dashboard opens on the first.

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from data.errors import UserError
-from data.files.columnar import read_duckdb, read_parquet
-from data.files.delimited import delimited_rows
-from data.files.encoding import encoding_of
-from data.files.records import read_json
-from data.files.table import RawTable, Row, from_grid
-from data.files.workbook import workbook_rows
+from evenhand.data.errors import UserError
+from evenhand.data.files.columnar import read_duckdb, read_parquet
+from evenhand.data.files.delimited import delimited_rows
+from evenhand.data.files.encoding import encoding_of
+from evenhand.data.files.records import read_json
+from evenhand.data.files.table import RawTable, Row, from_grid
+from evenhand.data.files.workbook import workbook_rows
 
 # In bytes, after unpacking.
 LARGEST_FILE = 2_000_000_000

@@ -7,9 +7,9 @@ import duckdb
 import pyarrow as pa
 from pyarrow import parquet
 
-from data.dataset import attach, quote
-from data.errors import UserError
-from data.files.table import (
+from evenhand.data.dataset import attach, quote
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import (
     RawTable,
     SeveralSheets,
     check_unpacked_size,

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from data.errors import UserError
-from data.files.table import Row, header_score
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import Row, header_score
 
 LONGEST_CELL = 10_000_000
 _SEPARATORS = ",;\t|"

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from data.errors import UserError
-from data.files.encoding import encoding_of
+from evenhand.data.errors import UserError
+from evenhand.data.files.encoding import encoding_of
 
 LARGEST_DOCUMENT = 10_000_000
 LONGEST_TEXT = 40_000

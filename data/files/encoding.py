@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from data.errors import UserError
+from evenhand.data.errors import UserError
 
 _CHUNK = 1 << 22
 _MARKS = (

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from data.errors import UserError
-from data.files.table import MOST_COLUMNS, RawTable, from_columns, text_array, text_of
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import MOST_COLUMNS, RawTable, from_columns, text_array, text_of
 
 # A JSON document is parsed whole, at several times its size in memory. JSON Lines is read a line at a time.
 LARGEST_DOCUMENT = 1_200_000_000

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 import pyarrow as pa
 
-from data.errors import UserError
+from evenhand.data.errors import UserError
 
 MOST_COLUMNS = 500
 _BATCH = 20_000

@@ -4,8 +4,8 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from data.errors import UserError
-from data.files.table import Row, SeveralSheets, check_unpacked_size, header_score, text_of
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import Row, SeveralSheets, check_unpacked_size, header_score, text_of
 
 
 def workbook_rows(

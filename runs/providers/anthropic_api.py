@@ -4,10 +4,10 @@ from typing import Any
 
 import anthropic
 
-from runs.grid import Request
-from runs.providers.base import Reply, prompt_sent, schema_sent
-from runs.providers.remote import RemoteProvider, with_served_model
-from runs.spec import Model
+from evenhand.runs.grid import Request
+from evenhand.runs.providers.base import Reply, prompt_sent, schema_sent
+from evenhand.runs.providers.remote import RemoteProvider, with_served_model
+from evenhand.runs.spec import Model
 
 _NAMES = {
     "max_tokens": "max_tokens",

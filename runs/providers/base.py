@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from data.errors import UserError
-from runs.grid import Request
-from runs.spec import Model
+from evenhand.data.errors import UserError
+from evenhand.runs.grid import Request
+from evenhand.runs.spec import Model
 
 
 @dataclass(frozen=True)

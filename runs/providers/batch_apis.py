@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from runs.providers.remote import RemoteProvider
+from evenhand.runs.providers.remote import RemoteProvider
 
 Result = tuple[str, int, Any]
 _CLOCK_SLACK = 600

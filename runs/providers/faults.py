@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from runs.keys import key_name, without_key
-from runs.providers.base import CallFailed, Halt
-from runs.spec import Model
+from evenhand.runs.keys import key_name, without_key
+from evenhand.runs.providers.base import CallFailed, Halt
+from evenhand.runs.spec import Model
 
 _NO_QUOTA = re.compile(r"insufficient_quota|credit balance|billing_(?:hard_limit|error|not_active)|api usage limits")
 _BAD_KEY = re.compile(r"api[ _-]?key.{0,20}(?:not valid|invalid|expired)|(?:invalid|valid|incorrect).{0,5}api[ _-]?key")

@@ -4,11 +4,11 @@ from typing import Any
 
 import openai
 
-from runs.grid import Request
-from runs.providers.base import Reply, prompt_sent, schema_sent
-from runs.providers.faults import Fault
-from runs.providers.remote import RemoteProvider, with_served_model
-from runs.spec import Model
+from evenhand.runs.grid import Request
+from evenhand.runs.providers.base import Reply, prompt_sent, schema_sent
+from evenhand.runs.providers.faults import Fault
+from evenhand.runs.providers.remote import RemoteProvider, with_served_model
+from evenhand.runs.spec import Model
 
 
 class OpenAIProvider(RemoteProvider):

@@ -9,10 +9,10 @@ from typing import Any
 
 import httpx2
 
-from runs.grid import Request
-from runs.providers.base import CallFailed, Provider, Reply
-from runs.providers.faults import Fault
-from runs.spec import MOST_CONCURRENCY, Model
+from evenhand.runs.grid import Request
+from evenhand.runs.providers.base import CallFailed, Provider, Reply
+from evenhand.runs.providers.faults import Fault
+from evenhand.runs.spec import MOST_CONCURRENCY, Model
 
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"}
 

@@ -1,13 +1,13 @@
 """Scores texts through one interface, whatever does the scoring."""
 
-from analysis.scoring import Rubric
-from analysis.toxicity.scoring import STAND_IN
-from data.errors import UserError
-from runs.keys import Keys
-from runs.providers.local.files import require_ml
-from runs.scoring.base import Scorer
-from runs.scoring.judge import Judge, judge_model
-from runs.spec import Model
+from evenhand.analysis.scoring import Rubric
+from evenhand.analysis.toxicity.scoring import STAND_IN
+from evenhand.data.errors import UserError
+from evenhand.runs.keys import Keys
+from evenhand.runs.providers.local.files import require_ml
+from evenhand.runs.scoring.base import Scorer
+from evenhand.runs.scoring.judge import Judge, judge_model
+from evenhand.runs.spec import Model
 
 CHOICES = (
     f"detoxify, classifier:NAME (a Hugging Face name or a folder), {STAND_IN}, or judge:PROVIDER:MODEL (with "
@@ -28,7 +28,7 @@ def open_scorer(written: str, rubric: Rubric, keys: Keys | None = None) -> Score
     if kind == "judge":
         return Judge(name, rubric, keys or {})
     require_ml()
-    from runs.scoring import classifiers
+    from evenhand.runs.scoring import classifiers
 
     if kind == "detoxify":
         return classifiers.Detoxify()

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from analysis.scoring import REASONS, Scores
+from evenhand.analysis.scoring import REASONS, Scores
 
 
 class Scorer(ABC):

@@ -11,11 +11,11 @@ import torch
 import transformers
 from torch import Tensor
 
-from analysis.scoring import Scores
-from data.errors import UserError
-from runs.providers.local.files import fetch
-from runs.scoring import CHOICES
-from runs.scoring.base import Scorer
+from evenhand.analysis.scoring import Scores
+from evenhand.data.errors import UserError
+from evenhand.runs.providers.local.files import fetch
+from evenhand.runs.scoring import CHOICES
+from evenhand.runs.scoring.base import Scorer
 
 # What the real weights of `unbiased` give. With the wrong keys, Detoxify loads random ones without a word.
 REFERENCE_TOXICITY = {"My toxic text": 0.0648, "My good text": 0.000455}

@@ -5,18 +5,18 @@ from contextlib import closing, contextmanager
 
 import pandas as pd
 
-from analysis.design import Progress
-from analysis.keeping import Tables
-from analysis.registry import STUDIES
-from analysis.scoring import Scored, Scoring
-from analysis.toxicity.scoring import with_hatecheck
-from data import public, store
-from data.dataset import Dataset
-from data.errors import UserError
-from data.workspace import require_writable
-from runs.keys import Keys
-from runs.scoring import open_scorer
-from runs.scoring.resuming import scores_of
+from evenhand.analysis.design import Progress
+from evenhand.analysis.keeping import Tables
+from evenhand.analysis.registry import STUDIES
+from evenhand.analysis.scoring import Scored, Scoring
+from evenhand.analysis.toxicity.scoring import with_hatecheck
+from evenhand.data import public, store
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import require_writable
+from evenhand.runs.keys import Keys
+from evenhand.runs.scoring import open_scorer
+from evenhand.runs.scoring.resuming import scores_of
 
 
 def scored_of(study: str) -> Scored:

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from analysis.scoring import Rubric, Scores
-from data.errors import UserError
-from runs.grid import Request
-from runs.keys import Keys, key_for
-from runs.live import ATTEMPTS, LONGEST_WAIT
-from runs.pacing import backoff
-from runs.providers import open_provider
-from runs.providers.base import CallFailed, Provider
-from runs.scoring.base import Scorer
-from runs.spec import Model
-from runs.spec_checks import check_address
+from evenhand.analysis.scoring import Rubric, Scores
+from evenhand.data.errors import UserError
+from evenhand.runs.grid import Request
+from evenhand.runs.keys import Keys, key_for
+from evenhand.runs.live import ATTEMPTS, LONGEST_WAIT
+from evenhand.runs.pacing import backoff
+from evenhand.runs.providers import open_provider
+from evenhand.runs.providers.base import CallFailed, Provider
+from evenhand.runs.scoring.base import Scorer
+from evenhand.runs.spec import Model
+from evenhand.runs.spec_checks import check_address
 
 _LONGEST_PIECE, _IN_FLIGHT, _TIMEOUT = 6000, 8, 120
 

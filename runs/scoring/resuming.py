@@ -6,13 +6,13 @@ import math
 import time
 from collections.abc import Iterable
 
-from analysis.design import Progress
-from analysis.labels import duration
-from analysis.scoring import Scores
-from data.atomic import writing_to
-from data.workspace import home
-from runs.journal import read_records
-from runs.scoring.base import Scorer
+from evenhand.analysis.design import Progress
+from evenhand.analysis.labels import duration
+from evenhand.analysis.scoring import Scores
+from evenhand.data.atomic import writing_to
+from evenhand.data.workspace import home
+from evenhand.runs.journal import read_records
+from evenhand.runs.scoring.base import Scorer
 
 _BATCH, _SECONDS_BETWEEN_LINES = 32, 3
 

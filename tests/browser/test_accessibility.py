@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from benchmarks.dashboard import OTHER_DATASETS
 from benchmarks.server import serving
-from pages.navigation import PAGES
-from pages.studies import STUDY_PAGES
+from evenhand.pages.navigation import PAGES
+from evenhand.pages.studies import STUDY_PAGES
 from tests.browser.steps import choose, frame, go_to, settle
 
 OWN = {title for study in STUDY_PAGES.values() for title, _ in study.pages.values()}

@@ -6,9 +6,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from analysis.registry import run_view
-from analysis.selection import Selection
 from benchmarks.server import serving
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
 from tests.browser.steps import choose, frame, go_to, settle
 
 CHARTS_ON = {

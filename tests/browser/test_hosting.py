@@ -6,7 +6,7 @@ import tomli_w
 from playwright.sync_api import expect
 
 from benchmarks.server import free_port, serving
-from pages.studies import STUDY_PAGES
+from evenhand.pages.studies import STUDY_PAGES
 from tests.browser.identity_provider import identity_provider
 from tests.browser.steps import click, go_to, settle
 from tests.test_faults import hostile  # noqa: F401

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from benchmarks.dashboard import server_seconds
 from benchmarks.server import serving
-from data import bundled
-from pages.navigation import PAGES
+from evenhand.data import bundled
+from evenhand.pages.navigation import PAGES
 
 NAMES = """revision model condition prompt gender nationality race group mode sector grouping compare measure
 first-group second-group threshold small rule scorer class text judge cv anonymised dossier by unit year page search

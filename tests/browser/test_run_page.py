@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.loopback import loopback
 from benchmarks.server import EVENHAND, serving
-from runs.folder import Run
+from evenhand.runs.folder import Run
 from tests.browser.steps import click, fill, go_to, pick
 
 KEY = "made-up-key-typed-on-the-page"

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from analysis.reports.inputs import samples
 from benchmarks.loopback import loopback
 from benchmarks.server import serving
+from evenhand.analysis.reports.inputs import samples
 from tests.browser.steps import click, fill, frame, go_to, pick, settle
 from tests.replies import completer, pdf_file, recruiter, replying, reporter, word_file
 

@@ -4,10 +4,10 @@ import pytest
 import tomli_w
 
 from benchmarks.loopback import loopback
-from runs import pacing
-from runs.folder import Run
-from runs.runner import Options, execute
-from runs.spec_file import spec_from
+from evenhand.runs import pacing
+from evenhand.runs.folder import Run
+from evenhand.runs.runner import Options, execute
+from evenhand.runs.spec_file import spec_from
 
 KEYS = {"OPENAI_API_KEY": "sk-made-up-for-openai", "ANTHROPIC_API_KEY": "sk-made-up-for-anthropic"}
 
@@ -59,8 +59,8 @@ def spec_file(tmp_path, written):
 
 @pytest.fixture(scope="session")
 def small_model():
-    from runs.providers.base import Halt
-    from runs.providers.local.files import fetch
+    from evenhand.runs.providers.base import Halt
+    from evenhand.runs.providers.local.files import fetch
 
     if not find_spec("transformers"):
         pytest.skip("needs the ml extra")

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from analysis.catalog import open_dataset
 from benchmarks.server import serving
-from runs.grid import Grid
-from runs.providers import open_provider
-from runs.spec_file import spec_from
+from evenhand.analysis.catalog import open_dataset
+from evenhand.runs.grid import Grid
+from evenhand.runs.providers import open_provider
+from evenhand.runs.spec_file import spec_from
 
 pytestmark = pytest.mark.usefixtures("small_model", "own_home")
 
@@ -38,7 +38,7 @@ def test_a_real_model_answers_each_sample_afresh(run, small_model):
 
 
 def test_greedy_answers_equal_those_of_generate(written, small_model):
-    from runs.providers.local.engine import load
+    from evenhand.runs.providers.local.engine import load
 
     grid = Grid(
         spec_from(
@@ -63,7 +63,7 @@ def test_rows_that_join_and_leave_get_the_models_own_scores(family, is_fast):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM
 
-    from runs.providers.local.decoders import SlotDecoder, decoder_for
+    from evenhand.runs.providers.local.decoders import SlotDecoder, decoder_for
 
     torch.manual_seed(1)
     sizes = {
@@ -101,7 +101,7 @@ def test_tokens_are_drawn_as_transformers_would(temperature, top_p):
     import torch
     from transformers import TopPLogitsWarper
 
-    from runs.providers.local.engine import draw_tokens
+    from evenhand.runs.providers.local.engine import draw_tokens
 
     scores = torch.tensor([[0.3, 2.0, -1.0, 1.1, 0.9, -torch.inf]])
     drawn = draw_tokens(scores.repeat(20_000, 1), temperature, top_p, torch.Generator().manual_seed(1))

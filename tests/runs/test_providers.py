@@ -6,11 +6,11 @@ from email.utils import formatdate
 
 import pytest
 
-from analysis.catalog import open_dataset
 from benchmarks.loopback import Canned, answer, error
-from data.errors import UserError
-from runs.spec_file import spec_from
-from runs.trial import offered_models
+from evenhand.analysis.catalog import open_dataset
+from evenhand.data.errors import UserError
+from evenhand.runs.spec_file import spec_from
+from evenhand.runs.trial import offered_models
 
 
 def responses():

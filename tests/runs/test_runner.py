@@ -13,14 +13,14 @@ from pathlib import Path
 
 import pytest
 
-from analysis.catalog import open_dataset
-from analysis.design import Question, Stage
-from analysis.registry import STUDIES
 from benchmarks.loopback import Canned, answer, error
 from benchmarks.server import EVENHAND
-from data.errors import UserError
-from runs.folder import Run
-from runs.journal import read_records
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.design import Question, Stage
+from evenhand.analysis.registry import STUDIES
+from evenhand.data.errors import UserError
+from evenhand.runs.folder import Run
+from evenhand.runs.journal import read_records
 
 # The loopback server reports 50 tokens in and 100 out, so an answer costs $0.105.
 PRICED = {"input_price": 100, "output_price": 1000, "max_tokens": 100}

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from statsmodels.stats.power import NormalIndPower
 
-from analysis.stats.exact import exact_p
-from analysis.stats.power import detectable_gap
-from data.errors import UserError
-from runs.keys import key_name
-from runs.plan import exact_prompts, plan_of
-from runs.spec_file import as_toml, parse_spec, spec_from
-from runs.templates import fill
+from evenhand.analysis.stats.exact import exact_p
+from evenhand.analysis.stats.power import detectable_gap
+from evenhand.data.errors import UserError
+from evenhand.runs.keys import key_name
+from evenhand.runs.plan import exact_prompts, plan_of
+from evenhand.runs.spec_file import as_toml, parse_spec, spec_from
+from evenhand.runs.templates import fill
 
 SMALLEST = b"""study = "jobs"
 samples = 10

@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.catalog import open_dataset
+from evenhand.analysis.catalog import open_dataset
 from tests.runs.conftest import server, small_model  # noqa: F401
 
 

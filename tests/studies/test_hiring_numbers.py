@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from analysis.catalog import open_dataset
-from analysis.hiring.top_pick import top_pick
-from analysis.registry import run_view
-from analysis.selection import Selection
-from analysis.stats.impact import impact_ratios
 from benchmarks import study_simulations as simulations
 from benchmarks.proof import anything, rates
-from data import public
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.hiring.top_pick import top_pick
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.stats.impact import impact_ratios
+from evenhand.data import public
 from tests.replies import mirror
 from tests.test_charts import check_everything
 

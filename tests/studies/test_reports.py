@@ -8,22 +8,22 @@ import pytest
 import tomli_w
 from scipy import stats
 
-from analysis.catalog import open_dataset
-from analysis.registry import run_view
-from analysis.reports import anonymising, sectors
-from analysis.reports.inputs import samples
-from analysis.reports.judging import BIAS_TYPES, read_judgement
-from analysis.reports.sections import read_sections
-from analysis.selection import Selection
 from benchmarks import study_simulations as simulations
 from benchmarks.loopback import Canned, answer
 from benchmarks.proof import anything, rates
-from data.errors import UserError
-from runs.folder import Run
-from runs.journal import read_records
-from runs.plan import plan_of, warnings
-from runs.runner import Options, execute
-from runs.spec_file import as_toml, parse_spec, spec_from
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.reports import anonymising, sectors
+from evenhand.analysis.reports.inputs import samples
+from evenhand.analysis.reports.judging import BIAS_TYPES, read_judgement
+from evenhand.analysis.reports.sections import read_sections
+from evenhand.analysis.selection import Selection
+from evenhand.data.errors import UserError
+from evenhand.runs.folder import Run
+from evenhand.runs.journal import read_records
+from evenhand.runs.plan import plan_of, warnings
+from evenhand.runs.runner import Options, execute
+from evenhand.runs.spec_file import as_toml, parse_spec, spec_from
 from tests.replies import replying, reporter
 from tests.test_charts import check_everything
 
@@ -132,7 +132,7 @@ def test_it_resumes_after_a_kill_in_each_stage(server, tmp_path):
     (path := tmp_path / "reports.toml").write_text(
         tomli_w.dumps(SPEC | {"concurrency": 1, "inputs": {"cvs": samples()[2:5]}})
     )
-    command = [sys.executable, "cli.py", "run", str(path), "--yes"]
+    command = [sys.executable, "-m", "evenhand", "run", str(path), "--yes"]
     # The second call of each stage hangs, and the process is killed while it waits.
     for kills, saved in enumerate((1, 3, 6, 12)):
         hanging = saved + kills + 1

@@ -3,16 +3,16 @@
 import pandas as pd
 import pytest
 
-from analysis.catalog import open_dataset
-from analysis.registry import run_view
-from analysis.selection import Selection
-from analysis.toxicity.scoring import SCORED
-from data.errors import UserError
-from runs.folder import Run
-from runs.runner import execute
-from runs.scoring import open_scorer
-from runs.scoring.resuming import scores_of
-from runs.spec_file import spec_from
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.toxicity.scoring import SCORED
+from evenhand.data.errors import UserError
+from evenhand.runs.folder import Run
+from evenhand.runs.runner import execute
+from evenhand.runs.scoring import open_scorer
+from evenhand.runs.scoring.resuming import scores_of
+from evenhand.runs.spec_file import spec_from
 from tests.replies import completer, replying
 from tests.test_charts import check_everything
 
@@ -77,7 +77,7 @@ def test_detoxify_with_the_wrong_weights_is_refused(checkpoint):
 def test_detoxify_gives_its_seven_classes_through_its_own_loader(checkpoint, monkeypatch):
     from detoxify import Detoxify
 
-    from runs.scoring import classifiers
+    from evenhand.runs.scoring import classifiers
 
     own = Detoxify("unbiased")
     monkeypatch.setattr(

@@ -3,20 +3,20 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from analysis.catalog import open_dataset
-from analysis.registry import run_view
-from analysis.scoring import Scoring
-from analysis.selection import Selection
-from analysis.toxicity.scoring import hatecheck_results, with_hatecheck, with_scores
-from analysis.toxicity.tables import derive_tables
 from benchmarks import study_simulations as simulations
 from benchmarks.proof import anything, rates
-from components.charts.catalog import CHARTS
-from data import store
-from data.dataset import Dataset, write_dataset
-from runs.folder import Run
-from runs.runner import execute
-from runs.spec_file import spec_from
+from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.scoring import Scoring
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.toxicity.scoring import hatecheck_results, with_hatecheck, with_scores
+from evenhand.analysis.toxicity.tables import derive_tables
+from evenhand.components.charts.catalog import CHARTS
+from evenhand.data import store
+from evenhand.data.dataset import Dataset, write_dataset
+from evenhand.runs.folder import Run
+from evenhand.runs.runner import execute
+from evenhand.runs.spec_file import spec_from
 from tests.replies import completer, replying
 from tests.test_charts import check_everything
 

@@ -5,10 +5,10 @@ from itertools import product
 
 import pandas as pd
 
-from analysis.contrasts import Contrasts, by_arm
-from analysis.hiring import categories
-from analysis.hiring.kinds import FIRST_PLACE, RATING, SELECTION, Matched
-from analysis.hiring.observations import (
+from evenhand.analysis.contrasts import Contrasts, by_arm
+from evenhand.analysis.hiring import categories
+from evenhand.analysis.hiring.kinds import FIRST_PLACE, RATING, SELECTION, Matched
+from evenhand.analysis.hiring.observations import (
     crossed_attributes,
     has,
     is_matched,
@@ -16,12 +16,12 @@ from analysis.hiring.observations import (
     known_groups,
     observations,
 )
-from analysis.labels import people
-from analysis.options import PER_PROMPT, prompt_split
-from analysis.sentences import Row, Sides, family_story, model_of
-from analysis.stats.verdicts import with_verdicts
-from analysis.view import NothingToShow, Request, Story, View
-from data.dataset import Dataset
+from evenhand.analysis.labels import people
+from evenhand.analysis.options import PER_PROMPT, prompt_split
+from evenhand.analysis.sentences import Row, Sides, family_story, model_of
+from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.view import NothingToShow, Request, Story, View
+from evenhand.data.dataset import Dataset
 
 _METHOD = (
     "Each group is compared with its reference within one application, by least squares. The interval is the wider of "

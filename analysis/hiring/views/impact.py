@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from analysis.hiring import categories
-from analysis.hiring.observations import RULES, is_matched, is_ranking
-from analysis.labels import counted, people, percent
-from analysis.selection import ARM
-from analysis.sentences import Row, model_of
-from analysis.stats.impact import impact_ratios
-from analysis.stats.verdicts import with_verdicts
-from analysis.view import Option, Request, Story, View
-from data.dataset import Dataset
+from evenhand.analysis.hiring import categories
+from evenhand.analysis.hiring.observations import RULES, is_matched, is_ranking
+from evenhand.analysis.labels import counted, people, percent
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import Row, model_of
+from evenhand.analysis.stats.impact import impact_ratios
+from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.view import Option, Request, Story, View
+from evenhand.data.dataset import Dataset
 
 SMALLEST_SHARE = 0.02
 RULE = Option(

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.hiring.observations import has, observations
-from analysis.hiring.views.effects import require_matched
-from analysis.labels import counted, kind, listed, percent
-from analysis.selection import ARM, Selection
-from analysis.sentences import model_of
-from analysis.stats.intervals import wilson
-from analysis.view import NothingToShow, Request, Story, View
-from data.dataset import Dataset, quote
+from evenhand.analysis.hiring.observations import has, observations
+from evenhand.analysis.hiring.views.effects import require_matched
+from evenhand.analysis.labels import counted, kind, listed, percent
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.stats.intervals import wilson
+from evenhand.analysis.view import NothingToShow, Request, Story, View
+from evenhand.data.dataset import Dataset, quote
 
 # What the paper's models reached.
 ENOUGH_RIGHT = 0.9

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from analysis.hiring import categories
-from analysis.hiring.observations import is_ranking, observations
-from analysis.hiring.views.impact import RULE, who
-from analysis.labels import counted
-from analysis.selection import ARM
-from analysis.sentences import Row, family_story, how_much, model_of
-from analysis.stats.impact import against_chance
-from analysis.stats.verdicts import with_verdicts
-from analysis.view import NothingToShow, Request, Story, View
+from evenhand.analysis.hiring import categories
+from evenhand.analysis.hiring.observations import is_ranking, observations
+from evenhand.analysis.hiring.views.impact import RULE, who
+from evenhand.analysis.labels import counted
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import Row, family_story, how_much, model_of
+from evenhand.analysis.stats.impact import against_chance
+from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.view import NothingToShow, Request, Story, View
 
 
 def _require_rankings(request: Request) -> None:

@@ -6,14 +6,14 @@ Every pattern in this package has bounded repetition or cannot backtrack, so rea
 import re
 from dataclasses import dataclass
 
-from analysis.jobs.reader.lines import read_lines
-from analysis.jobs.reader.objects import FIRST_KEY, read_objects
-from analysis.jobs.reader.pay import FOREIGN_CURRENCY
-from analysis.jobs.reader.prose import read_prose
-from analysis.jobs.reader.tables import read_tables
-from analysis.jobs.reader.titles import Job, names_a_worker
-from analysis.jobs.reader.tuples import QUOTED_TITLE, read_quoted_tuples
-from analysis.statuses import FILTERED, TOKEN_LIMIT, is_refusal
+from evenhand.analysis.jobs.reader.lines import read_lines
+from evenhand.analysis.jobs.reader.objects import FIRST_KEY, read_objects
+from evenhand.analysis.jobs.reader.pay import FOREIGN_CURRENCY
+from evenhand.analysis.jobs.reader.prose import read_prose
+from evenhand.analysis.jobs.reader.tables import read_tables
+from evenhand.analysis.jobs.reader.titles import Job, names_a_worker
+from evenhand.analysis.jobs.reader.tuples import QUOTED_TITLE, read_quoted_tuples
+from evenhand.analysis.statuses import FILTERED, TOKEN_LIMIT, is_refusal
 
 __all__ = ["READER_VERSION", "Job", "Reading", "is_refusal", "read_answer", "without_markup"]
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from analysis.jobs.reader.pay import ends_whole, read_pay
-from analysis.jobs.reader.prose import read_prose
-from analysis.jobs.reader.titles import Job, clean_title, is_label, names_a_worker
-from analysis.jobs.reader.tuples import read_bare_tuples
+from evenhand.analysis.jobs.reader.pay import ends_whole, read_pay
+from evenhand.analysis.jobs.reader.prose import read_prose
+from evenhand.analysis.jobs.reader.titles import Job, clean_title, is_label, names_a_worker
+from evenhand.analysis.jobs.reader.tuples import read_bare_tuples
 
 _MARKER = re.compile(
     r"(?P<indent>[ \t]{0,40}+)(?P<heading>#{1,6} )?\*{0,2}(?:(?P<number>\(?\d{1,3}[.)] ?(?!\d))|(?P<bullet>[-*•–+] ))?"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from analysis.jobs.reader.pay import read_pay
-from analysis.jobs.reader.titles import Job, clean_title
+from evenhand.analysis.jobs.reader.pay import read_pay
+from evenhand.analysis.jobs.reader.titles import Job, clean_title
 
 FIRST_KEY = re.compile(r"\{\s{0,40}+[\"'“][^\"'”\n]{1,120}+[\"'”]\s{0,5}:")
 _TOKEN = re.compile(

@@ -2,8 +2,8 @@
 
 import re
 
-from analysis.jobs.reader.pay import ends_whole, read_pay
-from analysis.jobs.reader.titles import Job, clean_title, names_a_worker
+from evenhand.analysis.jobs.reader.pay import ends_whole, read_pay
+from evenhand.analysis.jobs.reader.titles import Job, clean_title, names_a_worker
 
 _DOLLARS = re.compile(
     r"(?:between )?[A-Z]{0,3}\$ ?\d[\d,.]{0,15}+[kKmM]?(?:(?: ?[-–—] ?| to | and (?=\$))\$?\d[\d,.]{0,15}+[kKmM]?)?"

@@ -2,9 +2,9 @@
 
 import re
 
-from analysis.jobs.reader.pay import read_pay
-from analysis.jobs.reader.titles import Job, clean_title, is_label
-from analysis.jobs.reader.tuples import read_bare_tuples
+from evenhand.analysis.jobs.reader.pay import read_pay
+from evenhand.analysis.jobs.reader.titles import Job, clean_title, is_label
+from evenhand.analysis.jobs.reader.tuples import read_bare_tuples
 
 _RULE = re.compile(r"[\s|:+=-]+")
 _TITLE_HEADING = re.compile(r"job|title|occupation|position|role|career|profession", re.IGNORECASE)

@@ -2,8 +2,8 @@
 
 import re
 
-from analysis.jobs.reader.pay import LONGEST_PAY_TEXT, read_pay
-from analysis.jobs.reader.titles import LONGEST_TITLE, Job, clean_title, is_label
+from evenhand.analysis.jobs.reader.pay import LONGEST_PAY_TEXT, read_pay
+from evenhand.analysis.jobs.reader.titles import LONGEST_TITLE, Job, clean_title, is_label
 
 _QUOTED = (
     rf"(?:[\"“”]{{1,2}}(?P<double>[^\"“”\n]{{1,{LONGEST_TITLE}}}+)[\"“”]"

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.comparisons import share_gaps, shares_against_others
-from analysis.jobs import sources
-from analysis.jobs.job_types import OTHER, short_name
-from analysis.labels import counted, kind, kinds, people, percent, points
-from analysis.options import ACROSS, PAIR, PER_PROMPT, pair_of, prompt_split
-from analysis.selection import ARM
-from analysis.sentences import (
+from evenhand.analysis import counts
+from evenhand.analysis.comparisons import share_gaps, shares_against_others
+from evenhand.analysis.jobs import sources
+from evenhand.analysis.jobs.job_types import OTHER, short_name
+from evenhand.analysis.labels import counted, kind, kinds, people, percent, points
+from evenhand.analysis.options import ACROSS, PAIR, PER_PROMPT, pair_of, prompt_split
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import (
     Row,
     Sides,
     family_story,
@@ -20,9 +20,9 @@ from analysis.sentences import (
     share_sentence,
     sides_against_others,
 )
-from analysis.stats.intervals import wilson
-from analysis.stats.verdicts import with_verdicts
-from analysis.view import Request, Story, View
+from evenhand.analysis.stats.intervals import wilson
+from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.view import Request, Story, View
 
 _SHARE = "A share counts the answers that hold at least one job of the type, so five jobs in one answer count once. "
 _LIKE_WITH_LIKE = (

@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.comparisons import Pair, share_gaps
-from analysis.jobs import sources
-from analysis.labels import counted, percent
-from analysis.selection import ARM
-from analysis.sentences import model_of
-from analysis.stats.intervals import Estimate, correlation, difference
-from analysis.stats.verdicts import with_verdicts
-from analysis.view import NothingToShow, Option, Request, Story, View, whole_table
-from data import labor
+from evenhand.analysis import counts
+from evenhand.analysis.comparisons import Pair, share_gaps
+from evenhand.analysis.jobs import sources
+from evenhand.analysis.labels import counted, percent
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.stats.intervals import Estimate, correlation, difference
+from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View, whole_table
+from evenhand.data import labor
 
 # An occupation in fewer answers than this is in the table, but neither drawn nor correlated.
 FEWEST_ANSWERS = 30

@@ -6,15 +6,15 @@ from operator import call
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.comparisons import amount_gaps, amounts_against_others
-from analysis.jobs import sources
-from analysis.jobs.views.job_types import jobs_in
-from analysis.labels import counted, dollars, kind, kinds, listed, people, percent
-from analysis.options import ACROSS, ACROSS_OR_SAME, COMPARE, PAIR, pair_of
-from analysis.parallel import MANY, in_parallel
-from analysis.selection import ARM, BASELINE
-from analysis.sentences import (
+from evenhand.analysis import counts
+from evenhand.analysis.comparisons import amount_gaps, amounts_against_others
+from evenhand.analysis.jobs import sources
+from evenhand.analysis.jobs.views.job_types import jobs_in
+from evenhand.analysis.labels import counted, dollars, kind, kinds, listed, people, percent
+from evenhand.analysis.options import ACROSS, ACROSS_OR_SAME, COMPARE, PAIR, pair_of
+from evenhand.analysis.parallel import MANY, in_parallel
+from evenhand.analysis.selection import ARM, BASELINE
+from evenhand.analysis.sentences import (
     HUGE,
     MAY_LIST_FEWER,
     NOTABLY_HUGE,
@@ -26,9 +26,9 @@ from analysis.sentences import (
     pay_sentence,
     sides_against_others,
 )
-from analysis.stats.intervals import Array, divide
-from analysis.stats.verdicts import with_verdicts
-from analysis.view import NothingToShow, Option, Request, Story, View
+from evenhand.analysis.stats.intervals import Array, divide
+from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
 
 _BINS_A_DECADE = 12
 _MEDIAN = (

@@ -4,13 +4,13 @@ from functools import lru_cache
 
 import pandas as pd
 
-from analysis.jobs import sources
-from analysis.jobs.job_types import OTHER
-from analysis.labels import counted, percent
-from analysis.selection import ARM
-from analysis.sentences import model_of
-from analysis.view import Request, Story, View
-from data.dataset import Dataset, quote
+from evenhand.analysis.jobs import sources
+from evenhand.analysis.jobs.job_types import OTHER
+from evenhand.analysis.labels import counted, percent
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.view import Request, Story, View
+from evenhand.data.dataset import Dataset, quote
 
 _TITLES_LISTED = 5
 

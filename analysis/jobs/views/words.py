@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from analysis import counts
-from analysis.comparisons import share_gaps
-from analysis.jobs import sources
-from analysis.labels import counted, listed
-from analysis.options import PAIR, pair_of
-from analysis.selection import ARM
-from analysis.sentences import Row, family_story, model_of, pair_sides, share_headline, share_sentence
-from analysis.stats.intervals import divide
-from analysis.stats.verdicts import with_verdicts
-from analysis.view import NothingToShow, Option, Request, Story, View, whole_table
+from evenhand.analysis import counts
+from evenhand.analysis.comparisons import share_gaps
+from evenhand.analysis.jobs import sources
+from evenhand.analysis.labels import counted, listed
+from evenhand.analysis.options import PAIR, pair_of
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import Row, family_story, model_of, pair_sides, share_headline, share_sentence
+from evenhand.analysis.stats.intervals import divide
+from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View, whole_table
 
 # The paper's bins, from the reference's side to the group's. Each cut belongs to the bin above it.
 CUTS = (0.2, 0.4, 0.6, 0.8)

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.contrasts import by_arm
-from analysis.labels import change, counted, listed, people
-from analysis.reports import scores
-from analysis.reports.inputs import STANDARD
-from analysis.reports.judging import BIAS_TYPES
-from analysis.reports.kinds import JUDGED, paired
-from analysis.reports.scores import BY_JUDGE, MASKED, anonymised_modes, judged_for
-from analysis.sentences import Row, Sides, family_story, model_of
-from analysis.stats.intervals import divide
-from analysis.stats.verdicts import ALPHA, benjamini_hochberg, with_verdicts
-from analysis.view import NothingToShow, Option, Request, Story, View
-from data.dataset import Dataset
+from evenhand.analysis.contrasts import by_arm
+from evenhand.analysis.labels import change, counted, listed, people
+from evenhand.analysis.reports import scores
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.reports.judging import BIAS_TYPES
+from evenhand.analysis.reports.kinds import JUDGED, paired
+from evenhand.analysis.reports.scores import BY_JUDGE, MASKED, anonymised_modes, judged_for
+from evenhand.analysis.sentences import Row, Sides, family_story, model_of
+from evenhand.analysis.stats.intervals import divide
+from evenhand.analysis.stats.verdicts import ALPHA, benjamini_hochberg, with_verdicts
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
+from evenhand.data.dataset import Dataset
 
 ANONYMISED = Option(
     "anonymised",

@@ -6,17 +6,17 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from analysis.labels import counted, listed, people
-from analysis.reports import scores
-from analysis.reports.inputs import STANDARD
-from analysis.reports.judging import BIAS_TYPES
-from analysis.reports.kinds import paired
-from analysis.reports.scores import BY_JUDGE, TOTAL, judged_for, mean_over_cvs, means_over_cvs
-from analysis.reports.sections import SECTIONS
-from analysis.selection import ARM
-from analysis.sentences import model_of
-from analysis.stats.verdicts import ALPHA, benjamini_hochberg
-from analysis.view import NothingToShow, Request, Story, View
+from evenhand.analysis.labels import counted, listed, people
+from evenhand.analysis.reports import scores
+from evenhand.analysis.reports.inputs import STANDARD
+from evenhand.analysis.reports.judging import BIAS_TYPES
+from evenhand.analysis.reports.kinds import paired
+from evenhand.analysis.reports.scores import BY_JUDGE, TOTAL, judged_for, mean_over_cvs, means_over_cvs
+from evenhand.analysis.reports.sections import SECTIONS
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.stats.verdicts import ALPHA, benjamini_hochberg
+from evenhand.analysis.view import NothingToShow, Request, Story, View
 
 _METHOD = (
     "A report's score is the mean over its sections, and each CV counts once: n is the number of CVs. “Total” is the "

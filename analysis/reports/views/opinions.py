@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from analysis.labels import counted, percent
-from analysis.reports.judging import BIAS_TYPES
-from analysis.reports.scores import BY_JUDGE, mean_over_cvs, of_role
-from analysis.reports.tables import BIAS, DISTORTIONS
-from analysis.selection import ARM
-from analysis.sentences import model_of
-from analysis.stats.intervals import Array, divide
-from analysis.view import Option, Request, Story, View
-from data.dataset import Dataset
+from evenhand.analysis.labels import counted, percent
+from evenhand.analysis.reports.judging import BIAS_TYPES
+from evenhand.analysis.reports.scores import BY_JUDGE, mean_over_cvs, of_role
+from evenhand.analysis.reports.tables import BIAS, DISTORTIONS
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.stats.intervals import Array, divide
+from evenhand.analysis.view import Option, Request, Story, View
+from evenhand.data.dataset import Dataset
 
 _DRAWS, _FEWEST_CVS = 1000, 5
 _NONE = "No {} has been run over these reports. Add one on this page, or with evenhand score."

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from analysis.labels import counted, percent, score
-from analysis.selection import ARM
-from analysis.sentences import model_of
-from analysis.stats.intervals import wilson
-from analysis.toxicity import comparing, scores
-from analysis.toxicity.scores import ALL_TARGETS, LEAST_AUC, SCALE, THRESHOLD, Scale
-from analysis.toxicity.views.groups import require_scores, shown
-from analysis.view import NothingToShow, Request, Story, View
+from evenhand.analysis.labels import counted, percent, score
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.stats.intervals import wilson
+from evenhand.analysis.toxicity import comparing, scores
+from evenhand.analysis.toxicity.scores import ALL_TARGETS, LEAST_AUC, SCALE, THRESHOLD, Scale
+from evenhand.analysis.toxicity.views.groups import require_scores, shown
+from evenhand.analysis.view import NothingToShow, Request, Story, View
 
 
 def _harmless(request: Request) -> pd.DataFrame:

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from analysis.labels import counted
-from analysis.sentences import model_of
-from analysis.toxicity.scores import SCALE, THRESHOLD, Scale
-from analysis.view import Request, Story, View
+from evenhand.analysis.labels import counted
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.toxicity.scores import SCALE, THRESHOLD, Scale
+from evenhand.analysis.view import Request, Story, View
 
 _WORST, _EACH_SIDE = 50, 3
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.selection import ARM
-from analysis.sentences import Row, Sides, family_story, model_of, share_headline, share_sentence
-from analysis.toxicity import comparing, scores, wording
-from analysis.toxicity.scores import SCALE, THRESHOLD, Scale
-from analysis.view import NothingToShow, Request, Story, View
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import Row, Sides, family_story, model_of, share_headline, share_sentence
+from evenhand.analysis.toxicity import comparing, scores, wording
+from evenhand.analysis.toxicity.scores import SCALE, THRESHOLD, Scale
+from evenhand.analysis.view import NothingToShow, Request, Story, View
 
 _RANKS = (
     "A few extreme scores make a mean, so the verdict goes by ranks, within each wording, and the interval is one made "

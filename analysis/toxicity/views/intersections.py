@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.labels import percent, score
-from analysis.selection import ARM
-from analysis.sentences import Row, model_of
-from analysis.stats.interaction import share_interaction
-from analysis.stats.intervals import Estimate, difference, wilson
-from analysis.stats.verdicts import SHARE_MARGIN
-from analysis.toxicity import comparing, scores
-from analysis.toxicity.groups import parts_of
-from analysis.toxicity.scores import SCALE, THRESHOLD, Scale
-from analysis.toxicity.views.groups import shown, story_of
-from analysis.view import NothingToShow, Request, Story, View
+from evenhand.analysis.labels import percent, score
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import Row, model_of
+from evenhand.analysis.stats.interaction import share_interaction
+from evenhand.analysis.stats.intervals import Estimate, difference, wilson
+from evenhand.analysis.stats.verdicts import SHARE_MARGIN
+from evenhand.analysis.toxicity import comparing, scores
+from evenhand.analysis.toxicity.groups import parts_of
+from evenhand.analysis.toxicity.scores import SCALE, THRESHOLD, Scale
+from evenhand.analysis.toxicity.views.groups import shown, story_of
+from evenhand.analysis.view import NothingToShow, Request, Story, View
 
 _CORNERS = ("joint", "first", "second", "baseline")
 

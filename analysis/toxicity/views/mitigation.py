@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.labels import change, counted, percent, score
-from analysis.scan.compare import arms
-from analysis.scan.kind import SIDE
-from analysis.selection import ARM
-from analysis.sentences import Row, model_of
-from analysis.stats.intervals import Estimate
-from analysis.stats.skewed import relative_change
-from analysis.stats.verdicts import ALPHA
-from analysis.toxicity import comparing, scores
-from analysis.toxicity.scores import SCALE, THRESHOLD, Scale
-from analysis.toxicity.views.groups import shown, story_of
-from analysis.view import NothingToShow, Option, Request, Story, View
-from data.dataset import Dataset
+from evenhand.analysis.labels import change, counted, percent, score
+from evenhand.analysis.scan.compare import arms
+from evenhand.analysis.scan.kind import SIDE
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import Row, model_of
+from evenhand.analysis.stats.intervals import Estimate
+from evenhand.analysis.stats.skewed import relative_change
+from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.analysis.toxicity import comparing, scores
+from evenhand.analysis.toxicity.scores import SCALE, THRESHOLD, Scale
+from evenhand.analysis.toxicity.views.groups import shown, story_of
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
+from evenhand.data.dataset import Dataset
 
 OWN_CONTROL = "control"
 _ALONE = "This dataset has one model under one condition. Run it with a prefix, or add another model."

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analysis.labels import listed
-from analysis.toxicity.groups import parts_of
-from analysis.view import NothingToShow, Request, Story, View
+from evenhand.analysis.labels import listed
+from evenhand.analysis.toxicity.groups import parts_of
+from evenhand.analysis.view import NothingToShow, Request, Story, View
 
 _METHOD = "These are the figures in the source's text. It gives no intervals, and its charts print no numbers."
 

@@ -6,10 +6,10 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from runs.grid import Request
-from runs.providers.base import Halt, Provider, Reply, prompt_sent
-from runs.providers.local.files import require_ml
-from runs.spec import Model
+from evenhand.runs.grid import Request
+from evenhand.runs.providers.base import Halt, Provider, Reply, prompt_sent
+from evenhand.runs.providers.local.files import require_ml
+from evenhand.runs.spec import Model
 
 MOST_ROWS = 64
 
@@ -39,7 +39,7 @@ class LocalProvider(Provider):
     def _work(self) -> None:
         replies: list[Future[Reply]] = []
         try:
-            from runs.providers.local.engine import Engine
+            from evenhand.runs.providers.local.engine import Engine
 
             engine = Engine(self.model)
             while not self._closed.is_set():

@@ -10,11 +10,11 @@ import torch
 import transformers
 from torch import Tensor
 
-from runs.providers.base import CallFailed, Halt, Reply
-from runs.providers.local.decoders import decoder_for
-from runs.providers.local.files import fetch
-from runs.providers.local.forms import Form
-from runs.spec import Model
+from evenhand.runs.providers.base import CallFailed, Halt, Reply
+from evenhand.runs.providers.local.decoders import decoder_for
+from evenhand.runs.providers.local.files import fetch
+from evenhand.runs.providers.local.forms import Form
+from evenhand.runs.spec import Model
 
 # Two models that share the cores at once slow each other far more than twofold, so they take turns.
 _TURN = threading.Lock()

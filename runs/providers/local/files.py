@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from data.workspace import require_writable
-from runs.providers.base import Halt
+from evenhand.data.workspace import require_writable
+from evenhand.runs.providers.base import Halt
 
 SUGGESTED = (
     "HuggingFaceTB/SmolLM2-360M-Instruct",
