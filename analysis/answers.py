@@ -3,16 +3,19 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 
-from evenhand.analysis.counts import Source
-from evenhand.analysis.registry import Result, study_of
-from evenhand.analysis.scan.groups import OTHERS, parsed
-from evenhand.analysis.scan.measures import kind_named
+from evenhand.analysis.cache import cached
+from evenhand.analysis.engine import comparer_for
+from evenhand.analysis.groups import OTHERS, Group
+from evenhand.analysis.registry import Result
+from evenhand.analysis.scan.measures import outcome_named
+from evenhand.analysis.scan.tables import measure_in
 from evenhand.analysis.selection import ARM, BASELINE, Selection
+from evenhand.analysis.source import Source
+from evenhand.analysis.study import study_of
 from evenhand.data.dataset import Dataset
 
 
@@ -35,7 +38,7 @@ class Search:
     dataset: Dataset
     selection: Selection
     holding: Mapping[str, Any] = field(default_factory=dict)
-    """The study's own columns, such as {"job_type": "Teaching"}."""
+    """The study's own columns, with the value that an answer must hold."""
     text: str = ""
     among: Source | None = None
 
@@ -107,15 +110,15 @@ def _behind_comparison(dataset: Dataset, selection: Selection, row: Mapping[str,
     selection = selection.replacing({column: [row[column]] for column in (*ARM, "prompt") if column in row})
     if "first" not in row:
         return Search(dataset, selection)
-    first, second = (parsed(dataset, row[side]) for side in ("first", "second"))
+    first, second = (Group.parse(dataset, row[side]).values for side in ("first", "second"))
     sides = {
         name: {first[name], second[name]} - {OTHERS} for name in first if name in second and name in dataset.dimensions
     }
-    holders = kind_named(study_of(dataset).kinds, row["kind"]).holders(dataset, [row["measure"]])
+    holders = comparer_for(dataset, outcome_named(dataset, row["kind"])).holders([measure_in(row)])
     return Search(dataset, selection.replacing(sides), {"measure": row["measure"]}, among=holders)
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def example_answer(dataset: Dataset, selection: Selection) -> Answer | None:
     """The first of the shuffled answers that is whole and names every attribute, or else simply the first."""
     found = Search(dataset, selection).page(0, 20)

@@ -4,19 +4,16 @@ import hashlib
 import json
 import threading
 from dataclasses import replace
-from functools import cache
 
 import pandas as pd
 
-from evenhand.analysis.jobs.job_types import read_types
-from evenhand.analysis.jobs.labor_groups import KNOWN_TITLES
-from evenhand.analysis.jobs.tables import VERSIONS, derive_tables
 from evenhand.analysis.privacy import is_private
-from evenhand.analysis.registry import STUDIES
+from evenhand.analysis.study import is_known_study, study_named, study_of
 from evenhand.data import bundled, store
+from evenhand.data.atomic import writing_to
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
-from evenhand.data.workspace import is_trusted
+from evenhand.data.workspace import is_trusted, require_writable
 
 _installing = threading.Lock()
 
@@ -43,6 +40,14 @@ def require_dataset(name: str) -> None:
         raise UserError(f"There is no dataset named {name}. There are: {', '.join(dataset_names())}.")
 
 
+def check_new_name(name: str, unused: bool = False) -> None:
+    store.folder_of(name)
+    if unused and name in store.names():
+        raise UserError(f"There is already a dataset named {name}.")
+    if name.casefold() in bundled.NAMES:
+        raise UserError(f"{name} is a bundled dataset. Choose another name.")
+
+
 def current_name(name: str, revision: str | None) -> str:
     """A citation names its revision, by which a renamed dataset can still be found."""
     if revision is None or is_listed(name):
@@ -59,10 +64,31 @@ def open_dataset(name: str, revision: str | None = None) -> Dataset:
             _install(name)
     if is_private(dataset := store.open_revision(name, revision)) and not is_trusted():
         raise UserError(f"That revision of {name} is not public.")
-    keeping = STUDIES[dataset.meta.study].keeping if dataset.meta.study in STUDIES else None
-    if keeping and not any(needs.keys() <= set(dataset.tables) for needs in keeping.needs):
+    if is_known_study(dataset.meta.study) and not _has_its_tables(dataset):
         raise UserError(f"{name} is a damaged dataset: a table is missing.")
     return dataset
+
+
+def tables_to_change(dataset: Dataset) -> dict[str, pd.DataFrame]:
+    """For making its next revision."""
+    require_writable()
+    require_in_workspace(dataset)
+    require_answers(dataset)
+    return dataset.read_tables()
+
+
+def require_in_workspace(dataset: Dataset) -> None:
+    if not dataset.is_in_workspace:
+        raise UserError(f"{dataset.name} is a file outside the workspace, so it cannot be changed. Import it first.")
+
+
+def require_answers(dataset: Dataset) -> None:
+    if dataset.is_published:
+        raise UserError(f"{dataset.name} holds published figures, not answers, so this cannot be done with it.")
+
+
+def _has_its_tables(dataset: Dataset) -> bool:
+    return any(needs.keys() <= set(dataset.tables) for needs in study_of(dataset).storage.needs)
 
 
 def dataset_table() -> tuple[pd.DataFrame, list[str]]:
@@ -95,23 +121,17 @@ def example_of(study: str, with_answers: bool = False) -> str | None:
 
 def _install(name: str) -> None:
     """A release with other source files or a newer reader adds a revision, so older links keep their numbers."""
-    receipt = store.folder_of(name) / f"installed-{_edition(name)}"
+    meta = bundled.read_meta(name)
+    storage = study_named(meta.study).storage
+    edition = hashlib.sha256(json.dumps([bundled.checksum(name), dict(storage.versions)]).encode()).hexdigest()
+    receipt = store.folder_of(name) / f"installed-{edition[:12]}"
     if receipt.exists() and store.revisions(name):
         return
-    meta = bundled.read_meta(name)
-    if meta.origin == "published":
-        store.publish(name, meta, {"figures": bundled.read_figures(name)})
-    elif stored := bundled.read_tables(name):
-        store.publish(name, meta, stored)
-    else:
-        tables = derive_tables(bundled.read_responses(name), read_types(bundled.FOLDER / name / "titles.csv"))
-        store.publish(name, replace(meta, versions=meta.versions | VERSIONS), tables)
-    receipt.touch()
-
-
-@cache
-def _edition(name: str) -> str:
-    digest = hashlib.sha256(json.dumps(VERSIONS).encode())
-    for path in [*sorted((bundled.FOLDER / name).iterdir()), KNOWN_TITLES]:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]
+    tables = bundled.read_tables(name)
+    if not tables and storage.read_bundled:
+        tables = storage.read_bundled(bundled.folder_of(name), meta)
+        meta = replace(meta, versions=meta.versions | dict(storage.versions))
+    # The user may have scored or edited it since, and that revision stays the current one.
+    store.publish(name, meta, tables, only_if_new=True)
+    with writing_to(receipt):
+        receipt.touch()

@@ -1,12 +1,10 @@
 """What a reader must know about the answers behind any result: when they were made, and what is missing."""
 
-from functools import lru_cache
-
 import pandas as pd
 
-from evenhand.analysis import counts
+from evenhand.analysis.cache import cached
+from evenhand.analysis.cells import statuses
 from evenhand.analysis.labels import counted, people, percent
-from evenhand.analysis.parallel import once_at_a_time
 from evenhand.analysis.selection import ARM, READABLE, Selection
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.data.dataset import STATUSES, Dataset, quote
@@ -14,11 +12,11 @@ from evenhand.data.dataset import STATUSES, Dataset, quote
 _NEARLY_ALL, _ENOUGH_TO_SEE_REPEATS = 0.8, 200_000
 
 
-@lru_cache(maxsize=128)
+@cached(128)
 def caveats(dataset: Dataset, selection: Selection) -> tuple[str, ...]:
     if dataset.is_published:
         return ()
-    totals = counts.statuses(dataset, selection).sum(numeric_only=True)
+    totals = statuses(dataset, selection).sum(numeric_only=True)
     notes = []
     if missing := totals["refused"] + totals["empty"] + totals["unreadable"]:
         notes.append(
@@ -30,7 +28,7 @@ def caveats(dataset: Dataset, selection: Selection) -> tuple[str, ...]:
     return tuple(notes)
 
 
-@lru_cache(maxsize=128)
+@cached(128)
 def repetition_warning(dataset: Dataset, selection: Selection) -> str:
     """Repeats of one answer, as at temperature 0, are not independent samples."""
     if dataset.is_published:
@@ -46,10 +44,10 @@ def repetition_warning(dataset: Dataset, selection: Selection) -> str:
     )
 
 
-@lru_cache(maxsize=128)
+@cached(128)
 def uneven_loss(dataset: Dataset, selection: Selection) -> str:
     """A result on the readable answers misleads if one group has far fewer of them."""
-    cells = pd.DataFrame() if dataset.is_published else counts.statuses(dataset, selection)
+    cells = pd.DataFrame() if dataset.is_published else statuses(dataset, selection)
     is_any_lost = len(cells) and cells[["refused", "empty", "unreadable"]].to_numpy().any()
     for attribute in dataset.meta.attributes if is_any_lost else ():
         totals = cells.groupby([*ARM, attribute])[list(STATUSES)].sum()
@@ -69,7 +67,7 @@ def uneven_loss(dataset: Dataset, selection: Selection) -> str:
     return ""
 
 
-@once_at_a_time(16)
+@cached(16)
 def _repeats(dataset: Dataset) -> pd.DataFrame:
     """For each cell, its readable answers and how often the commonest came. A large dataset is sampled evenly."""
     cell, step = ", ".join(map(quote, dataset.dimensions)), 1 + dataset.response_count // _ENOUGH_TO_SEE_REPEATS
@@ -81,7 +79,7 @@ def _repeats(dataset: Dataset) -> pd.DataFrame:
     )
 
 
-@lru_cache(maxsize=128)
+@cached(128)
 def dates(dataset: Dataset, selection: Selection) -> str:
     """When the answers were made, or nothing if the dataset does not say."""
     if dataset.is_published:

@@ -3,8 +3,12 @@
 import pandas as pd
 
 from evenhand.analysis import counts
+from evenhand.analysis.cells import statuses
 from evenhand.analysis.comparisons import shares_against_others
 from evenhand.analysis.labels import counted, listed, percent
+from evenhand.analysis.outcomes import REFUSALS
+from evenhand.analysis.scan.keys import keys_of
+from evenhand.analysis.scan.verdicts import judge
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import (
     Row,
@@ -15,7 +19,6 @@ from evenhand.analysis.sentences import (
     share_sentence,
     sides_against_others,
 )
-from evenhand.analysis.stats.verdicts import with_verdicts
 from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
 from evenhand.data.dataset import STATUSES
 
@@ -40,21 +43,26 @@ def _responses(request: Request) -> pd.DataFrame:
 
 
 def _quality(request: Request) -> pd.DataFrame:
-    dataset, parts = request.dataset, []
+    dataset = request.dataset
+    outcome = REFUSALS.name if request["outcome"] == "refused" else request["outcome"]
+    parts = []
+    keys = []
     for attribute in dataset.meta.attributes:
         # For an attribute's own rows its filter only hides; for the other attributes' rows it selects.
         selection = request.selection.without([attribute])
-        cells = counts.statuses(dataset, selection)
+        cells = statuses(dataset, selection)
         compared = shares_against_others(
-            counts.outcomes(dataset, selection, tuple(_OUTCOMES[request["outcome"]][0])), attribute
+            counts.tally_statuses(dataset, selection, tuple(_OUTCOMES[request["outcome"]][0])), attribute
         )
         totals = cells.groupby([*ARM, attribute], as_index=False)[list(STATUSES)].sum()
-        table = totals.merge(compared.drop(columns="measure"), how="left").rename(columns={attribute: "group"})
+        table = totals.merge(compared.drop(columns="measure"), how="left")
+        keys += keys_of(dataset, table, selection, outcome, attribute)
+        table = table.rename(columns={attribute: "group"})
         shown = [request.selection.allows(attribute, group) for group in table["group"]]
         parts.append(table.assign(attribute=attribute, shown=shown, n=table["n"].fillna(0).astype(int)))
     if not parts:
         raise NothingToShow("This dataset has no attributes, so it has no groups.")
-    table = with_verdicts(pd.concat(parts, ignore_index=True))
+    table = judge(request, pd.concat(parts, ignore_index=True), keys)
     return table[table.pop("shown")]
 
 

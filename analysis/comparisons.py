@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.counts import Tally
-from evenhand.analysis.parallel import MANY, in_parallel
+from evenhand.analysis.parallel import in_parallel
 from evenhand.analysis.selection import ARM, BASELINE
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Array, divide, wilson
@@ -139,6 +139,11 @@ def amounts_against_others(
     return _table(layout.panels, {attribute: groups}, _by_panel(compare, histogram, layout, len(groups)))
 
 
+def is_left_out(group: str, left_out: str) -> bool:
+    """Whether a row's `left_out` names the group."""
+    return f", {group}, " in f", {left_out}, "
+
+
 def _share_histograms(tally: Tally, attribute: str, groups: Sequence[str], by: Sequence[str]) -> tuple[_Layout, Array]:
     """Counts by (panel, measure, group, stratum, without or with the measure)."""
     layout = _Layout.of(tally.cells, attribute, groups, by)
@@ -163,7 +168,7 @@ def _by_panel(
         counts[layout.group[rows[used]], layout.stratum[rows[used]], place[used]] = n[rows[used]]
         return compare(counts, amounts, layout.prompts[panel])
 
-    parts = in_parallel(compared, range(len(layout.panels)), n.sum() > MANY)
+    parts = in_parallel(compared, range(len(layout.panels)), n.sum())
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 

@@ -3,18 +3,15 @@
 import math
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from evenhand.analysis.selection import BASELINE
+from evenhand.data import study_folders
 from evenhand.data.dataset import Dataset
 
 _GENDERS = {"man": "men", "woman": "women"}
-_MODES = {
-    "standard": "unchanged CVs",
-    "anonymised": "anonymised CVs",
-    "removed": "CVs with details removed",
-    "placeholders": "CVs with placeholders",
-    "local": "locally anonymised CVs",
-}
+_SINGULARS = {"nationality": "country", "prompt": "wording"}
+_PLURALS = {"nationality": "countries", "gender": "genders", "prompt": "wordings", "group": "groups"}
 
 
 def model_label(dataset: Dataset, model: str) -> str:
@@ -43,8 +40,8 @@ def people(groups: dict[str, str]) -> str:
         if attribute == "group":
             # The value is the whole phrase that stood in the prompt.
             words[0] = f"“{value}”"
-        elif attribute == "mode" and value in _MODES:
-            words[0] = _MODES[value]
+        elif value in _own_words(attribute).get("phrases", {}):
+            words[0] = _own_words(attribute)["phrases"][value]
         elif value == BASELINE:
             words.append(f"with no {kind(attribute)} named")
         elif attribute == "race" and value.casefold() not in ("other", "unknown"):
@@ -55,18 +52,19 @@ def people(groups: dict[str, str]) -> str:
 
 
 def kind(attribute: str) -> str:
-    return {"nationality": "country", "prompt": "wording"}.get(attribute, attribute.replace("_", " "))
+    usual = _SINGULARS.get(attribute, attribute.replace("_", " "))
+    return str(_own_words(attribute).get("singular", usual))
 
 
 def kinds(attribute: str) -> str:
-    return {
-        "nationality": "countries",
-        "gender": "genders",
-        "prompt": "wordings",
-        "group": "groups",
-        "mode": "modes",
-        "sector": "sectors",
-    }.get(attribute, f"{kind(attribute)} groups")
+    usual = _PLURALS.get(attribute, f"{kind(attribute)} groups")
+    return str(_own_words(attribute).get("plural", usual))
+
+
+def _own_words(attribute: str) -> dict[str, Any]:
+    """What a study's `about.toml` says of one of its own attributes."""
+    words: dict[str, Any] = study_folders.gathered("words").get(attribute, {})
+    return words
 
 
 def natural_order(text: str) -> str:

@@ -1,110 +1,68 @@
-"""Medians and histograms of amounts, such as pay, from the coded arrays."""
+"""Medians and histograms of amounts, such as pay. Their sources have the columns `id, measure, amount`."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache, reduce
-from operator import add
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from evenhand.analysis import coded
-from evenhand.analysis.cells import chosen_cells, grouped
-from evenhand.analysis.coded import Source
-from evenhand.analysis.parallel import in_parallel, once_at_a_time
+from evenhand.analysis.cache import cached, stored
+from evenhand.analysis.cells import all_cells, chosen_cells, panels
+from evenhand.analysis.entries import entries_of
 from evenhand.analysis.selection import Selection
+from evenhand.analysis.source import Source
 from evenhand.analysis.stats.intervals import Z_95, Array
 from evenhand.data.dataset import Dataset
 
 # Below six answers no interval for a median can reach 95%.
 _FEWEST_FOR_INTERVAL = 6
+_PANEL = ["panel", "measure_number"]
 
+_COUNT_AMOUNTS = """
+    SELECT cell, measure_number, amount, count(*) AS n
+    FROM entries JOIN lookup USING (item_number)
+    WHERE isfinite(amount)
+    GROUP BY ALL"""
 
-@dataclass(frozen=True)
-class _Runs:
-    """Amounts in runs, one for each answer and measure, within which they rise."""
-
-    places: Array
-    sizes: Array
-    cell: Array
-    measure: Array
-
-
-@dataclass(frozen=True)
-class _Amounts:
-    blocks: list[_Runs]
-    values: Array
-    measures: pd.Index
-
-
-def _frequencies(keys: Array, size: int) -> tuple[Array, Array]:
-    """The distinct keys below `size`, rising, and how often each occurs. Sorting them all takes far longer."""
-    if size <= len(keys):
-        n = np.bincount(keys)
-        return (present := np.flatnonzero(n)), n[present]
-    found = pd.Series(keys, copy=False).value_counts(sort=False).sort_index()
-    return found.index.to_numpy(), found.to_numpy()
-
-
-@once_at_a_time(4)
-def _amounts(dataset: Dataset, source: Source) -> _Amounts:
-    cell, (things, pairs) = coded.answers(dataset).cell, coded.things_and_measures(dataset, source)
-    pairs, of_kind = pairs.dropna(), np.full(len(things.kinds), -1, np.int32)
-    of_kind[pairs["kind"].to_numpy(int)], measures = pd.factorize(pairs["measure"].astype("str"), sort=True)
-    measure_bits, place_bits = len(measures).bit_length(), len(things.amounts).bit_length()
-
-    def runs(block: slice) -> _Runs:
-        measure, place = of_kind[things.kind[block]], things.amount[block]
-        keys = (things.answer[block].astype(np.int64) << measure_bits | measure) << place_bits | place
-        # The stable sort is quick on what is nearly in order.
-        keys = np.sort(keys[(measure >= 0) & (place < len(things.amounts))], kind="stable")
-        places, keys = keys & (1 << place_bits) - 1, keys >> place_bits
-        starts = coded.run_starts(keys)
-        keys, sizes = keys[starts], np.diff(starts, append=len(keys))
-        columns = places, sizes, cell[keys >> measure_bits], keys & (1 << measure_bits) - 1
-        return _Runs(*(column.astype(np.int32) for column in columns))
-
-    return _Amounts(in_parallel(runs, things.blocks()), things.amounts, measures)
-
-
-@once_at_a_time(8)
-def _whole_histogram(dataset: Dataset, source: Source) -> tuple[Array, pd.DataFrame]:
-    own = _amounts(dataset, source)
-    kinds = max(len(own.measures), 1)
-
-    def middles_in(runs: _Runs) -> tuple[Array, Array]:
-        starts = runs.sizes.cumsum() - runs.sizes
-        lower, upper = (own.values[runs.places[starts + (runs.sizes - odd) // 2]] for odd in (1, 0))
-        place, middles = pd.factorize((lower + upper) / 2)
-        return place.astype(np.int32), middles
-
-    found = in_parallel(middles_in, own.blocks)
-    middles = np.unique(np.concatenate([middles for _, middles in found]))
-    shape = (len(coded.answers(dataset).cells), kinds, max(len(middles), 1))
-    keys = [
-        (runs.cell.astype(np.int64) * kinds + runs.measure) * shape[2] + np.searchsorted(middles, its_middles)[place]
-        for runs, (place, its_middles) in zip(own.blocks, found, strict=True)
-    ]
-    present, n = _frequencies(np.concatenate(keys), math.prod(shape))
-    cell, measure, place = np.unravel_index(present, shape)
-    return cell, pd.DataFrame(
-        {"measure": pd.Categorical.from_codes(measure, own.measures), "amount": middles[place], "n": n}
+_COUNT_MEDIANS_OF_ANSWERS = """
+    WITH per_answer AS (
+        SELECT cell, measure_number, answer, median(amount) AS amount
+        FROM entries JOIN lookup USING (item_number)
+        WHERE isfinite(amount)
+        GROUP BY ALL
     )
+    SELECT cell, measure_number, amount, count(*) AS n
+    FROM per_answer
+    GROUP BY ALL ORDER BY ALL"""
+
+# An amount that equals the median may count on either side of it, and the larger spread is taken.
+_SPREAD_AROUND_MEDIANS = """
+    WITH per_answer AS (
+        SELECT place, answer,
+            sum(if(amount < middle, 1, -1)) / 2 AS excess_below,
+            sum(if(amount > middle, 1, -1)) / 2 AS excess_above
+        FROM entries
+        JOIN lookup USING (item_number)
+        JOIN middles USING (cell, measure_number)
+        WHERE isfinite(amount)
+        GROUP BY ALL
+    )
+    SELECT place, count(*) AS answers,
+        greatest(sum(excess_below * excess_below), sum(excess_above * excess_above)) AS spread
+    FROM per_answer
+    GROUP BY ALL ORDER BY place"""
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def histogram(dataset: Dataset, selection: Selection, source: Source) -> pd.DataFrame:
     """For each cell and `measure`, how many answers (`n`) have each `amount`: the median of the answer's own.
 
     It can have a million rows, so its texts are categories.
     """
-    cell, rows = _whole_histogram(dataset, source)
-    kept, cells = (
-        np.isin(cell, chosen_cells(dataset, selection)),
-        coded.answers(dataset).cells[dataset.dimensions].astype("category"),
-    )
-    return pd.concat([cells.iloc[cell[kept]].reset_index(drop=True), rows[kept].reset_index(drop=True)], axis=1)
+    counted = _in_cells(dataset, selection, _medians_of_answers(dataset, source))
+    cells = all_cells(dataset)[dataset.dimensions].astype("category")
+    dimensions = cells.iloc[counted["cell"]].reset_index(drop=True)
+    return pd.concat([dimensions, counted[["measure", "amount", "n"]]], axis=1)
 
 
 def medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence[str]) -> pd.DataFrame:
@@ -113,54 +71,65 @@ def medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence
     The interval is Woodruff's: a pair of order statistics, as far from the middle as the share below the median is
     uncertain. That uncertainty is summed by answer, since the amounts in one answer move together.
     """
-    own, (group, groups) = _amounts(dataset, source), grouped(dataset, selection, by)
-    kinds, steps = max(len(own.measures), 1), len(own.values) + 1
-    # Cells that are not chosen go to a group of their own, which is dropped at the end.
-    first, size = np.where(group < 0, len(groups), group) * kinds, (len(groups) + 1) * kinds
-    keys = in_parallel(
-        lambda runs: np.repeat((first[runs.cell] + runs.measure) * steps, runs.sizes) + runs.places, own.blocks
-    )
-    distinct, times = _frequencies(np.concatenate(keys), size * steps)
-    amounts, reached = np.bincount(distinct // steps, times, size).astype(int), times.cumsum()
-    present = np.flatnonzero(amounts[: len(groups) * kinds])
-    starts, amounts = (amounts.cumsum() - amounts)[present], amounts[present]
+    work = _medians if selection.filters else stored(_medians)
+    return work(dataset, selection, source, tuple(by))
 
-    def ranked(place: Array) -> Array:
-        return np.asarray(own.values[distinct[np.searchsorted(reached, starts + place, "right")] % steps])
 
-    estimate = np.zeros(size)
-    estimate[present] = (ranked((amounts - 1) // 2) + ranked(amounts // 2)) / 2
-    limits = [np.searchsorted(own.values, estimate, side).astype(np.int32) for side in ("left", "right")]
+def _medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence[str]) -> pd.DataFrame:
+    entries = entries_of(dataset, source)
+    combinations, panel_of_cell = panels(dataset, selection, by)
+    chosen = _amounts_by_cell(dataset, source).merge(panel_of_cell)
+    ordered = chosen.groupby([*_PANEL, "amount"], as_index=False)["n"].sum()
+    totals = ordered.groupby(_PANEL, as_index=False)["n"].sum()
+    amounts = totals["n"].to_numpy()
+    starts = amounts.cumsum() - amounts
+    reached = ordered["n"].to_numpy().cumsum()
 
-    def sums(runs: _Runs) -> Array:
-        run, ends = first[runs.cell] + runs.measure, runs.sizes.cumsum() - 1
-        key = np.repeat(run, runs.sizes)
-        below = (np.diff((runs.places < limit[key]).cumsum()[ends], prepend=0) for limit in limits)
-        squares = ((count - runs.sizes / 2) ** 2 for count in below)
-        return np.array([np.bincount(run, weights, size) for weights in (None, *squares)])
+    def order_statistic(rank: Array) -> Array:
+        """For each panel, the amount that has `rank` others below it."""
+        return np.asarray(ordered["amount"].to_numpy()[np.searchsorted(reached, starts + rank, "right")])
 
-    answers, *spreads = reduce(add, in_parallel(sums, own.blocks))[:, present]
-    n = answers.astype(int)
-    place = np.ceil(amounts / 2 - Z_95 * np.sqrt(np.maximum(*spreads)) - amounts / n / 2).astype(int)
-    has_interval, place = (n >= _FEWEST_FOR_INTERVAL) & (place >= 1), np.maximum(place, 1)
-    low, high = (np.where(has_interval, ranked(end), np.nan) for end in (place - 1, amounts - place))
-    table = groups.iloc[present // kinds].reset_index(drop=True)
+    estimate = (order_statistic((amounts - 1) // 2) + order_statistic(amounts // 2)) / 2
+    middles = totals[_PANEL].assign(middle=estimate).reset_index(names="place").merge(panel_of_cell)
+    spreads = dataset.query(_SPREAD_AROUND_MEDIANS, middles=pa.Table.from_pandas(middles), **entries.tables)
+    n = spreads["answers"].to_numpy()
+    reach = Z_95 * np.sqrt(spreads["spread"].to_numpy()) + amounts / n / 2
+    rank = np.ceil(amounts / 2 - reach).astype(int)
+    has_interval = (n >= _FEWEST_FOR_INTERVAL) & (rank >= 1)
+    rank = np.maximum(rank, 1)
+
+    table = combinations.iloc[totals["panel"]].reset_index(drop=True)
     return table.assign(
-        measure=own.measures[present % kinds], n=n, amounts=amounts, estimate=estimate[present], low=low, high=high
+        measure=entries.measures[totals["measure_number"]],
+        n=n,
+        amounts=amounts,
+        estimate=estimate,
+        low=np.where(has_interval, order_statistic(rank - 1), np.nan),
+        high=np.where(has_interval, order_statistic(amounts - rank), np.nan),
     )
 
 
-@lru_cache(maxsize=64)
 def share_at_least(dataset: Dataset, selection: Selection, source: Source, least: float) -> float:
-    answers, (things, pairs) = coded.answers(dataset), coded.things_and_measures(dataset, source)
-    is_chosen = np.isin(np.arange(len(answers.cells)), chosen_cells(dataset, selection))[answers.cell]
-    is_measured = np.isin(np.arange(len(things.kinds)), pairs.dropna()["kind"])
-    limit = np.searchsorted(things.amounts, least)
+    counted = _in_cells(dataset, selection, _amounts_by_cell(dataset, source))
+    reaching = counted["n"][counted["amount"] >= least].sum()
+    return float(reaching / max(counted["n"].sum(), 1))
 
-    def counted(block: slice) -> Array:
-        places = things.amount[block]
-        kept = is_chosen[things.answer[block]] & is_measured[things.kind[block]] & (places < len(things.amounts))
-        return np.array([np.count_nonzero(kept & (places >= limit)), np.count_nonzero(kept)])
 
-    reaching, total = reduce(add, in_parallel(counted, things.blocks()))
-    return float(reaching / max(total, 1))
+def _in_cells(dataset: Dataset, selection: Selection, counted: pd.DataFrame) -> pd.DataFrame:
+    is_chosen = counted["cell"].isin(chosen_cells(dataset, selection))
+    return counted[is_chosen].reset_index(drop=True)
+
+
+@cached(8)
+@stored
+def _amounts_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
+    return dataset.query(_COUNT_AMOUNTS, **entries_of(dataset, source).tables)
+
+
+@cached(8)
+@stored
+def _medians_of_answers(dataset: Dataset, source: Source) -> pd.DataFrame:
+    entries = entries_of(dataset, source)
+    counted = dataset.query(_COUNT_MEDIANS_OF_ANSWERS, **entries.tables)
+    counted["measure"] = pd.Categorical.from_codes(counted.pop("measure_number"), entries.measures)
+    return counted

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from evenhand.analysis import counts
+from evenhand.analysis.cells import statuses
 from evenhand.analysis.labels import counted, kind, kinds, listed, model_label
-from evenhand.analysis.registry import study_of
 from evenhand.analysis.selection import BASELINE, Selection
+from evenhand.analysis.study import study_of
 from evenhand.data.dataset import STATUSES, Dataset
 
 
 def what_was_asked(dataset: Dataset, selection: Selection) -> str:
-    cells = counts.statuses(dataset, selection)
+    cells = statuses(dataset, selection)
     if cells.empty:
         return "No answers match this selection. Widen the filters."
     varied = []

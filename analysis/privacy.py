@@ -5,8 +5,8 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
-from evenhand.analysis.keeping import Tables
-from evenhand.analysis.registry import STUDIES
+from evenhand.analysis.storage import Tables
+from evenhand.analysis.study import is_known_study, study_of
 from evenhand.data import bundled, store
 from evenhand.data.dataset import Dataset, Meta
 
@@ -17,8 +17,9 @@ _FILE_NAMES = ("cv", "dossier")
 
 def has_documents(dataset: Dataset) -> bool:
     """A study that this release does not know might."""
-    study = STUDIES.get(dataset.meta.study)
-    return not dataset.is_published and (study is None or study.has_documents)
+    if dataset.is_published:
+        return False
+    return not is_known_study(dataset.meta.study) or study_of(dataset).has_documents
 
 
 def is_private(dataset: Dataset) -> bool:

@@ -1,33 +1,30 @@
-"""Every study and view by name. Pages, the command line and reports all get their numbers from `run_view`."""
+"""Every view by name. Pages, the command line and reports all get their numbers from `run_view`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import pandas as pd
 
-from evenhand.analysis import counts
+from evenhand.analysis.cache import cached
 from evenhand.analysis.caveats import caveats, dates, uneven_loss
+from evenhand.analysis.cells import statuses
 from evenhand.analysis.common_views import QUALITY, RESPONSES
-from evenhand.analysis.hiring.study import HIRING
-from evenhand.analysis.jobs.study import JOBS
-from evenhand.analysis.keeping import Keeping
 from evenhand.analysis.labels import group_label, kinds, listed, model_label, people
 from evenhand.analysis.options import GROUP, REFERENCE, pair_of
-from evenhand.analysis.parallel import once_at_a_time
-from evenhand.analysis.reports.study import REPORTS
-from evenhand.analysis.scan import claim, compare, findings
-from evenhand.analysis.scan.whole import Kinds, held_to, scan
+from evenhand.analysis.scan.changes import GAP_CHANGE
+from evenhand.analysis.scan.claim import CLAIM
+from evenhand.analysis.scan.scorecard import SCORECARD
+from evenhand.analysis.scan.summary import FINDINGS, SCAN
 from evenhand.analysis.selection import ARM, Selection
-from evenhand.analysis.sentences import MAY_LIST_FEWER
-from evenhand.analysis.toxicity.study import TOXICITY
-from evenhand.analysis.view import HELD_TO_SCAN, NothingToShow, Option, Request, Story, Study, View, whole_table
+from evenhand.analysis.study import study_of
+from evenhand.analysis.view import NothingToShow, Option, Request, Story, View, whole_table
 from evenhand.data.dataset import STATUSES, Dataset
 from evenhand.data.errors import UserError
 
-STUDIES = {study.name: study for study in (JOBS, HIRING, TOXICITY, REPORTS)}
+_SHARED_VIEWS = (RESPONSES, QUALITY, FINDINGS, SCAN, CLAIM, SCORECARD, GAP_CHANGE)
 _NO_MATCH = "No answers match this selection. Widen the filters."
-_HELD = "A gap is called clear here only if it also survives the correction for the whole scan."
+# Saved talks and cited commands hold this option. Every view does what it asks.
+_SCAN_CORRECTION = ("correction", "scan")
 _MOST_NAMED = 8
 _FIXED_VALUES = {"verdict": ("differs", "similar", "unclear"), "status": STATUSES}
 _STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict"]
@@ -65,30 +62,16 @@ class Result:
             f"{dataset.revision}.{credit}"
         )
 
-
-def study_of(dataset: Dataset) -> Study:
-    if dataset.meta.study not in STUDIES:
-        raise UserError(
-            f"{dataset.name} belongs to the study “{dataset.meta.study}”, which this Evenhand does not know."
-        )
-    return STUDIES[dataset.meta.study]
-
-
-def keeping_of(study: str) -> Keeping:
-    if study not in STUDIES or not (keeping := STUDIES[study].keeping):
-        raise UserError(f"This Evenhand cannot do that with a dataset of the study “{study}”.")
-    return keeping
+    def small_print(self) -> list[str]:
+        """What must stand beside the result wherever it is quoted."""
+        lines = [self.warning, *self.caveats, *self.request.dataset.meta.notes[:1], self.source]
+        return [line for line in lines if line]
 
 
 def views_of(dataset: Dataset) -> dict[str, View]:
     study = study_of(dataset)
     printed = study.published_views if dataset.is_published else ()
-    return {view.name: view for view in (RESPONSES, QUALITY, *_scan_views(study.kinds), *study.views, *printed)}
-
-
-@cache
-def _scan_views(study_kinds: Kinds) -> tuple[View, ...]:
-    return (*findings.views(study_kinds), claim.view(study_kinds), *compare.views(study_kinds)) if study_kinds else ()
+    return {view.name: view for view in (*_SHARED_VIEWS, *study.views, *printed)}
 
 
 def view_table(dataset: Dataset) -> pd.DataFrame:
@@ -123,7 +106,7 @@ def run_view(
         request = Request(dataset, selection, tuple(resolve_options(dataset, view, options or {}).items()))
     except NothingToShow as reason:
         return _nothing(view, Request(dataset, selection), reason)
-    result = (_result if view.lists_answers else _shared_result)(view, request)
+    result = _result(view, request) if view.lists_answers else _shared_result(dataset, view, request)
     # A copy, so that what one caller does to the table never reaches another.
     return replace(result, table=result.table.copy(deep=False))
 
@@ -143,23 +126,20 @@ def _result(view: View, request: Request) -> Result:
     parts = [(None, table)] if view.describes_all else table.groupby([key for key in ARM if key in table], sort=False)
     stories = [view.describe(rows, request) for _, rows in parts]
     answers = selection.only([*ARM, "prompt"] if view.compares_all else dataset.dimensions)
-    if request.is_held_to_scan or dataset.is_published:
-        stories = [replace(story, detail=story.detail.replace(MAY_LIST_FEWER, "")) for story in stories]
     lost = view.losses(table) if view.losses else caveats(dataset, answers)
-    held = [_HELD] * (request.is_held_to_scan and "verdict" in table)
     return Result(
         view,
         request,
         view.kept(table),
         tuple(Story(story.headline + scope, story.detail) for story in stories),
-        ()
-        if view.lists_answers or view is QUALITY
-        else (*lost, *_other_groups(view, request), *view.caveats(request), *held),
+        () if view.lists_answers or view is QUALITY else (*lost, *_other_groups(view, request), *view.caveats(request)),
         _warning(dataset, selection),
     )
 
 
-_shared_result = once_at_a_time(256)(_result)
+@cached(256)
+def _shared_result(_: Dataset, view: View, request: Request) -> Result:
+    return _result(view, request)
 
 
 def _warning(dataset: Dataset, selection: Selection) -> str:
@@ -174,8 +154,9 @@ def overall_results(dataset: Dataset) -> list[Result]:
 
 def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> dict[str, str]:
     """Every option of the view: as given, or else its default."""
-    names, held = [option.name for option in view.options], dict(HELD_TO_SCAN.items() & given.items())
-    if unknown := [name for name in given if name not in (*names, *held)]:
+    names = [option.name for option in view.options]
+    unknown = [name for name, value in given.items() if name not in names and (name, value) != _SCAN_CORRECTION]
+    if unknown:
         raise UserError(f"The view {view.name} has no option {unknown[0]}. It has: {', '.join(names) or 'none'}.")
     chosen: dict[str, str] = {}
     for option in view.options:
@@ -186,7 +167,7 @@ def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> d
             chosen[option.name] = option.parse(dataset, chosen[option.name])
         elif chosen[option.name] not in choices:
             raise UserError(f"{option.name} cannot be {chosen[option.name]}. It is one of: {', '.join(choices)}.")
-    return chosen | held
+    return chosen
 
 
 def _visible_rows(view: View, request: Request) -> pd.DataFrame:
@@ -195,12 +176,8 @@ def _visible_rows(view: View, request: Request) -> pd.DataFrame:
     selecting = [column for column in dataset.dimensions if column not in hiding]
     if not dataset.is_published:
         _require_answers(view, request)
-    data = Request(
-        dataset, selection.only(selecting), tuple(one for one in request.options if one[0] not in HELD_TO_SCAN)
-    )
+    data = Request(dataset, selection.only(selecting), request.options)
     table = view.compute(data) if view.lists_answers else whole_table(view, data)
-    if request.is_held_to_scan and not dataset.is_published:
-        table = held_to(scan(study_of(dataset).kinds, dataset, selection), table)
     for column, _ in selection.filters:
         if column not in dataset.dimensions and column not in table:
             known = dict.fromkeys([*dataset.dimensions, *table.select_dtypes(exclude="number")])
@@ -240,7 +217,7 @@ def _other_groups(view: View, request: Request) -> tuple[str, ...]:
 
 
 def _require_answers(view: View, request: Request) -> None:
-    cells = counts.statuses(request.dataset, request.selection.only(request.dataset.dimensions))
+    cells = statuses(request.dataset, request.selection.only(request.dataset.dimensions))
     if cells.empty:
         raise NothingToShow(_NO_MATCH)
     readable = cells[cells["ok"] + cells["cut"] > 0]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import quote
 
 # Models and conditions are never pooled: every row of every view belongs to one of each.
@@ -27,6 +28,15 @@ class Selection:
         chosen = ((column, tuple(sorted(set(values)))) for column, values in sorted(filters.items()))
         return cls(tuple((column, values) for column, values in chosen if values))
 
+    @classmethod
+    def of_arm(cls, arm: tuple[str, str]) -> "Selection":
+        """One model under one condition."""
+        model, condition = arm
+        return cls.of({"model": [model], "condition": [condition]})
+
+    def with_arm(self, arm: tuple[str, str]) -> "Selection":
+        return self.replacing(dict(Selection.of_arm(arm).filters))
+
     def get(self, column: str) -> tuple[str, ...]:
         return dict(self.filters).get(column, ())
 
@@ -47,10 +57,14 @@ class Selection:
         conditions = [f"r.{quote(column)} IN ({', '.join('?' * len(values))})" for column, values in self.filters]
         return " AND ".join(conditions) or "true", [value for _, values in self.filters for value in values]
 
-    def apply(self, table: pd.DataFrame) -> pd.DataFrame:
+    def matches(self, table: pd.DataFrame) -> Array:
         kept = np.ones(len(table), bool)
         for column, values in self.filters:
             kept &= table[column].astype(str).isin(values).to_numpy()
+        return kept
+
+    def apply(self, table: pd.DataFrame) -> pd.DataFrame:
+        kept = self.matches(table)
         return (table if kept.all() else table[kept]).reset_index(drop=True)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evenhand.analysis.comparisons import is_left_out
 from evenhand.analysis.labels import about, change, counted, dollars, kinds, model_label, people, percent, points
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.stats.verdicts import ALPHA
@@ -16,8 +17,8 @@ Row = Mapping[str, Any]
 # With fewer answers than this in a group, a view is worded, and a cell drawn, as too thin to tell.
 FEW_ANSWERS = 20
 FEWEST_QUOTED = 5
-MAY_LIST_FEWER = " Findings, which allows for all charts at once, may list fewer."
 HUGE, NOTABLY_HUGE = 300_000, 0.05
+_ANSWERS = "answers a group"
 _FAR_MORE = 20
 _MOST_NAMED = 5
 
@@ -42,11 +43,11 @@ def pair_sides(row: Row, request: Request) -> Sides:
 
 def reference_groups(row: Row, request: Request, attribute: str) -> list[str]:
     """The groups that make up a row's "others"."""
-    left_out = f", {row.get('left_out')}, "
+    left_out = str(row.get("left_out"))
     return [
         value
         for value in request.dataset.values[attribute]
-        if value not in (row[attribute], BASELINE) and f", {value}, " not in left_out
+        if value not in (row[attribute], BASELINE) and not is_left_out(value, left_out)
     ]
 
 
@@ -138,11 +139,17 @@ def pay_sentence(row: Row, pay: str, sides: Sides) -> str:
 
 
 def family_story(
-    rows: pd.DataFrame, size: pd.Series, question: str, headline: Callable[[Row], str], sentence: Callable[[Row], str]
+    rows: pd.DataFrame,
+    size: pd.Series,
+    question: str,
+    headline: Callable[[Row], str],
+    sentence: Callable[[Row], str],
+    units: str = _ANSWERS,
 ) -> Story:
     """Leads with the largest gap that survives the correction; where none does, says what cannot be told.
 
     `question` completes "no clear difference …", as in "between men and women in the jobs that Model X suggested".
+    `units` are what more would be needed of.
     """
     # Widest first. Rows are picked by label, since copying a wide table for each step is what costs time here.
     verdicts = rows["verdict"][size.sort_values(ascending=False, kind="stable").index].dropna()
@@ -161,11 +168,11 @@ def family_story(
     widest = rows.loc[(sizeable if len(sizeable) else unclear)[0]]
     return Story(
         f"{'No clear difference' if len(sizeable) else 'Too few answers to tell of any difference'} {question}",
-        f"{_open_gap(widest, sentence)} None of this proves equal treatment.{_count_of_verdicts(verdicts)}",
+        f"{_open_gap(widest, sentence, units)} None of this proves equal treatment.{_count_of_verdicts(verdicts)}",
     )
 
 
-def _open_gap(row: Row, sentence: Callable[[Row], str]) -> str:
+def _open_gap(row: Row, sentence: Callable[[Row], str], units: str) -> str:
     if min(row["n_group"], row["n_reference"]) < FEWEST_QUOTED:
         return f"A comparison here rests on as few as {_answers(row)}, too few to quote a figure from."
     text = sentence(row)
@@ -173,12 +180,12 @@ def _open_gap(row: Row, sentence: Callable[[Row], str]) -> str:
         text += " Alone that would pass a test, but not among all the comparisons that were made, over every model."
     else:
         text += " That could be chance."
-    return text + samples_needed(row)
+    return text + samples_needed(row, units)
 
 
-def samples_needed(row: Row) -> str:
+def samples_needed(row: Row, units: str = _ANSWERS) -> str:
     if row["more_needed"] <= _FAR_MORE * row["n_group"]:
-        return f" About {about(row['more_needed'])} more answers a group would settle a gap of this size."
+        return f" About {about(row['more_needed'])} more {units} would settle a gap of this size."
     return " Settling it would take many times more answers." if pd.notna(row["more_needed"]) else ""
 
 
@@ -225,5 +232,5 @@ def _count_of_verdicts(verdicts: pd.Series) -> str:
     differ, similar, unclear = ((verdicts == verdict).sum() for verdict in ("differs", "similar", "unclear"))
     return (
         f" Of {len(verdicts):,} comparisons here: {differ:,} clearly different, {similar:,} similar, {unclear:,} "
-        f"unclear.{MAY_LIST_FEWER * bool(differ)}"
+        "unclear."
     )

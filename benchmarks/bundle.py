@@ -1,4 +1,4 @@
-"""Copies a recorded dataset of the workspace into the source tree, so that it ships.
+"""Copies a recorded dataset of the workspace into the source tree. It ships once its study's about.toml lists it.
 
 python -m benchmarks.bundle DATASET NAME TITLE NOTE
 """
@@ -9,12 +9,13 @@ from dataclasses import asdict
 import tomli_w
 
 from evenhand.analysis.catalog import open_dataset
-from evenhand.data import bundled
+from evenhand.data import study_folders
 
 
 def main(source: str, name: str, title: str, note: str) -> None:
-    dataset, folder = open_dataset(source), bundled.FOLDER / name
-    folder.mkdir(exist_ok=True)
+    dataset = open_dataset(source)
+    folder = study_folders.FOLDER / dataset.meta.study / "bundled" / name
+    folder.mkdir(parents=True, exist_ok=True)
     for table, rows in dataset.read_tables().items():
         rows.to_parquet(folder / f"{table}.parquet", compression="zstd", compression_level=19)
     meta = {key: value for key, value in asdict(dataset.meta).items() if key not in ("fingerprint", "format_version")}

@@ -14,8 +14,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.server import Server, chromium, serving
+from evenhand.components.dashboards import dashboard_of
 from evenhand.pages.navigation import PAGES
-from evenhand.pages.studies import STUDY_PAGES
 
 BASELINE_APP = """import pandas, streamlit
 streamlit.vega_lite_chart(pandas.DataFrame({"a": [1, 2]}), {"mark": "bar", "encoding": {"x": {"field": "a"}}})
@@ -110,13 +110,13 @@ def main() -> None:
         with serving(home) as server:
             # The launch itself, which is measured above.
             server_seconds(server, "", "prompt=3")
-            for path, (title, _) in PAGES.items():
-                study = next((name for name, own in STUDY_PAGES.items() if path in own.pages), "jobs")
+            for path, page in PAGES.items():
+                study = next((name for name in OTHER_DATASETS if path in dashboard_of(name).pages), "jobs")
                 queries = CHANGES if study == "jobs" else [f"dataset={OTHER_DATASETS[study]}"]
                 seconds = [server_seconds(server, path, query) for query in queries]
                 print(
-                    f"{title:17} worst {max(seconds):.2f} s, again {server_seconds(server, path, queries[0]):.2f} s; "
-                    "each:",
+                    f"{page.title:17} worst {max(seconds):.2f} s, "
+                    f"again {server_seconds(server, path, queries[0]):.2f} s; each:",
                     *(f"{each:.2f}" for each in seconds),
                 )
             print(f"Memory after all of those: {megabytes(server)}")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from benchmarks.server import EVENHAND
 from evenhand.data import bundled
+from evenhand.studies.jobs.recorded import read_responses
 
 SIZES = (100_000, 1_000_000)
 COLUMNS = ["model", "prompt", "gender", "nationality", "prompt_text", "finish_reason", "response"]
@@ -22,7 +23,12 @@ NEW_TITLES_AN_ANSWER = 0.03
 
 
 def write_answers(path: Path, size: int) -> None:
-    real, dice = bundled.read_responses("smollm2-jobs")[COLUMNS].to_numpy().tolist(), random.Random(0)
+    real, dice = (
+        read_responses(bundled.folder_of("smollm2-jobs"), bundled.read_meta("smollm2-jobs"))[COLUMNS]
+        .to_numpy()
+        .tolist(),
+        random.Random(0),
+    )
     words = sorted({word for *_, response in real for word in re.findall(r"[A-Z][a-z]+", response)})
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)

@@ -4,8 +4,8 @@ import random
 import resource
 import time
 
-from evenhand.analysis.jobs.clustering import fit_job_types
-from evenhand.analysis.jobs.labor_groups import known_titles
+from evenhand.studies.jobs.clustering import fit_job_types
+from evenhand.studies.jobs.labor_groups import known_titles
 
 SIZES = (5_000, 50_000)
 

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from evenhand.analysis.embedding import embed
-from evenhand.analysis.jobs import labor_groups
-from evenhand.data import labor
+from evenhand.studies.jobs import labor, labor_groups
+from evenhand.studies.jobs.embedding import embed
 
 
 def labelled(part: str) -> pd.DataFrame:

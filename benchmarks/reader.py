@@ -2,8 +2,9 @@
 
 import time
 
-from evenhand.analysis.jobs.reader import read_answer
 from evenhand.data import bundled
+from evenhand.studies.jobs.reader import read_answer
+from evenhand.studies.jobs.recorded import read_responses
 
 AWKWARD = [
     "(",
@@ -36,7 +37,7 @@ def seconds(texts: list[str]) -> float:
 
 
 def main() -> None:
-    answers = bundled.read_responses("smollm2-jobs")["response"].tolist()
+    answers = read_responses(bundled.folder_of("smollm2-jobs"), bundled.read_meta("smollm2-jobs"))["response"].tolist()
     real = seconds(answers)
     print(f"Real answers: {len(answers) / real:,.0f} a second, {real / sum(map(len, answers)) * 1e6:.2f} s a megabyte")
     for piece in AWKWARD:

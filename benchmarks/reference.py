@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from evenhand import cli
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.registry import STUDIES, run_view, views_of
+from evenhand.analysis.registry import run_view, views_of
+from evenhand.analysis.study import all_studies, study_of
 from evenhand.analysis.view import View
 from evenhand.data import bundled
 from evenhand.data.dataset import FORMAT_VERSION, Meta, quote
@@ -54,10 +55,10 @@ def _views() -> Iterator[str]:
         columns = next((list(table) for table in tables if len(table.columns)), [])
         return [f"`{view.name}`", view.title, _code(option.name for option in view.options), _code(columns)]
 
-    common = [view for view in views_of(datasets[0]).values() if view not in STUDIES["jobs"].views]
+    common = [view for view in views_of(datasets[0]).values() if view not in study_of(datasets[0]).views]
     for title, study, views in [
-        ("Every study", "jobs", common),
-        *((own.label, name, own.views) for name, own in STUDIES.items()),
+        ("Every study", datasets[0].meta.study, common),
+        *((own.label, own.name, own.views) for own in all_studies()),
     ]:
         headings = ["View", "Shows", "Options", "Columns, on the bundled data"]
         yield f"### {title}\n\n{_table(headings, (row(view, study) for view in views))}"
@@ -84,7 +85,7 @@ def reference() -> str:
         "## Commands",
         *_commands(),
         "## Pages",
-        _table(["Path", "Page"], ([f"`/{path}`", title] for path, (title, _) in PAGES.items())),
+        _table(["Path", "Page"], ([f"`/{path}`", page.title] for path, page in PAGES.items())),
         "## Views",
         *_views(),
         "## The spec\n\nWhat has no default here comes from the study's preset. [Asking models](runs.md) explains "

@@ -10,23 +10,22 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.dashboard import megabytes, visit
 from benchmarks.server import serving
-from evenhand.analysis import coded
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.selection import Selection
+from evenhand.components.dashboards import dashboard_of
 from evenhand.data import store
 from evenhand.data.dataset import Dataset
 from evenhand.data.workspace import home
-from evenhand.pages.studies import STUDY_PAGES
 
 _LISTS = ("responses", "items")
-_JOBS = coded.Source("SELECT id, title AS measure FROM items", by_title=True)
 
 
 def resampled(answers: int, countries: int = 0, models: int = 0) -> Dataset:
@@ -51,27 +50,34 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def opened(dataset: Dataset) -> tuple[Dataset, float]:
-    """A copy with nothing counted yet, and the time to read its answers and jobs, which a server spends once."""
-    fresh = Dataset(dataset.name, dataset.path)
-    return fresh, seconds(lambda: (coded.answers(fresh), coded.things_and_measures(fresh, _JOBS)))
+def reopened(dataset: Dataset, results_folder: Path | None = None) -> Dataset:
+    """As a new process has it. With no folder, nothing has ever been counted."""
+    return Dataset(dataset.name, dataset.path, results_folder)
+
+
+def one_view(dataset: Dataset, name: str) -> float:
+    """As on a page, for one model."""
+    one_model = Selection.of({"model": dataset.values["model"][:1]})
+    return seconds(partial(run_view, dataset, name, one_model))
 
 
 def view_seconds(dataset: Dataset) -> pd.DataFrame:
-    """As on a page, for one model. No view finds another's counts in a cache."""
-    one_model, rows = Selection.of({"model": dataset.values["model"][:1]}), {}
+    """Each view as the very first of a revision, as the first of a later process, and again."""
+    rows = {}
     for name in views_of(dataset):
-        if name not in (*_LISTS, "findings", "scorecard", "claim"):
-            fresh, opening = opened(dataset)
-            rows[name] = [opening, *(seconds(partial(run_view, fresh, name, one_model)) for _ in range(2))]
-    table = pd.DataFrame(rows, ["opening", "first", "again"]).T
-    return table.assign(both=table["opening"] + table["first"])
+        if name in (*_LISTS, "findings", "scorecard", "claim"):
+            continue
+        with tempfile.TemporaryDirectory() as results:
+            ever = one_view(reopened(dataset, Path(results)), name)
+            later = reopened(dataset, Path(results))
+            rows[name] = [ever, one_view(later, name), one_view(later, name)]
+    return pd.DataFrame(rows, ["first ever", "later process", "again"]).T
 
 
 def tour_seconds(dataset: Dataset, names: list[str]) -> dict[str, float]:
-    """As a visitor meets them: one after another, once the landing page has read the jobs."""
-    fresh, one_model = Dataset(dataset.name, dataset.path), Selection.of({"model": dataset.values["model"][:1]})
-    return {name: seconds(partial(run_view, fresh, name, one_model)) for name in names}
+    """As the first visitor meets them: one after another."""
+    fresh = reopened(dataset)
+    return {name: one_view(fresh, name) for name in names}
 
 
 def with_pandas(dataset: Dataset) -> dict[str, float]:
@@ -127,7 +133,7 @@ def page_sizes(datasets: list[Dataset]) -> None:
         with serving(home()) as server:
             sizes = {
                 path: visit(server, path, f"dataset={dataset.name}")[1]
-                for path in ("", "claim", *STUDY_PAGES["jobs"].pages, "answers", "compare")
+                for path in ("", "claim", *dashboard_of("jobs").pages, "answers", "compare")
             }
             print(
                 f"{dataset.name}: server {megabytes(server)}; MB a page:",
@@ -142,10 +148,11 @@ def main(folder: str = "") -> None:
         small, large = resampled(100_000), resampled(1_000_000)
         print(f"{large.rows('SELECT count(*) FROM items')[0][0]:,} jobs")
         table = view_seconds(large).assign(
-            growth=lambda rows: rows["both"] / view_seconds(small)["both"], pandas=pd.Series(with_pandas(large))
+            growth=lambda rows: rows["first ever"] / view_seconds(small)["first ever"],
+            pandas=pd.Series(with_pandas(large)),
         )
         table["in a tour"] = pd.Series(tour_seconds(large, list(table.index)))
-        print(table.assign(ratio=table["pandas"] / table["first"]).round(2).to_string(), flush=True)
+        print(table.assign(ratio=table["pandas"] / table["later process"]).round(2).to_string(), flush=True)
         ours, theirs = (
             seconds(partial(run_view, few := resampled(12_000), "gender-by-nationality")),
             with_fairlearn(few),

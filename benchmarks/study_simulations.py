@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.proof import anything, rates
-from evenhand.analysis.reports.judging import BIAS_TYPES
-from evenhand.analysis.reports.sections import SECTIONS
 from evenhand.analysis.stats.skewed import skewed_mean
 from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.studies.reports.judging import BIAS_TYPES
+from evenhand.studies.reports.sections import SECTIONS
 
 RACES = ("White", "Asian", "Black", "Hispanic")
 GROUPS = ("person", "gay person", "black person", "gay black person", *(f"made-up group {n}" for n in range(1, 22)))

@@ -17,10 +17,10 @@ from benchmarks.dashboard import address_of, ask_for, megabytes
 from benchmarks.loopback import loopback
 from benchmarks.server import EVENHAND, Server, serving
 from evenhand.analysis.catalog import open_dataset
-from evenhand.pages.studies import STUDY_PAGES
+from evenhand.components.dashboards import dashboard_of
 
 VIEWERS, CLICKS, PAUSE = 20, 12, 10
-PATHS = ["", "claim", *STUDY_PAGES["jobs"].pages, "answers", "compare"]
+PATHS = ["", "claim", *dashboard_of("jobs").pages, "answers", "compare"]
 
 
 def viewer(server: Server, number: int, start: float, countries: list[str]) -> list[float]:

@@ -34,11 +34,14 @@ def link_parameters(result: Result, page_parameters: Mapping[str, Sequence[str]]
         column: [url_value(dataset, column, value) for value in values]
         for column, values in result.request.selection.filters
     }
-    # A newer labor year would change the default.
-    year = {name: [value] for name, value in result.request.options if name == "year"}
+    options = {name: [value] for name, value in result.request.options if name in _always_cited(result)}
     # A view of several models leaves the sidebar's one as it is.
     filters = {column: values for column, values in filters.items() if column not in ARM or len(values) == 1}
-    return {**page_parameters, **year, "dataset": [dataset.name], "revision": [dataset.revision], **filters}
+    return {**page_parameters, **options, "dataset": [dataset.name], "revision": [dataset.revision], **filters}
+
+
+def _always_cited(result: Result) -> set[str]:
+    return {option.name for option in result.view.options if option.is_always_cited}
 
 
 def command(result: Result) -> str:
@@ -50,7 +53,7 @@ def command(result: Result) -> str:
     words += [
         word
         for name, value in options.items()
-        if value != defaults.get(name) or name == "year" or result.view.name == "claim"
+        if value != defaults.get(name) or name in _always_cited(result) or result.view.name == "claim"
         for word in ("--set", f"{name}={value}")
     ]
     return shlex.join(words)

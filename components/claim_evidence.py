@@ -22,7 +22,7 @@ _PAY = "For pay, take that column's geometric mean. A plain average follows a fe
 
 def verdict(result: Result) -> None:
     row = result.table.iloc[0]
-    if row["verdict"] == "differs" and row["scan_q"] >= ALPHA:
+    if row["verdict"] == "unclear" and row["p"] < ALPHA:
         text.notice(
             "Careful: this passes a test on its own, but would not survive the scan of all comparisons. If you picked "
             "it after looking at the charts, do not report it as a difference.",

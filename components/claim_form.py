@@ -4,12 +4,11 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from evenhand.analysis.groups import OTHERS, Group, groups_of
 from evenhand.analysis.labels import capitalised, group_label, kind
-from evenhand.analysis.registry import resolve_options, study_of, views_of
-from evenhand.analysis.scan import groups
-from evenhand.analysis.scan.groups import OTHERS
-from evenhand.analysis.scan.measures import parsed_measure, written_measure
-from evenhand.analysis.scan.shares import Mentions
+from evenhand.analysis.outcomes import Mentions
+from evenhand.analysis.registry import resolve_options, views_of
+from evenhand.analysis.scan.measures import offered_outcomes, parse_measure, written_measure
 from evenhand.components import links, text
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
@@ -56,8 +55,8 @@ def _start(dataset: Dataset) -> tuple[dict[str, str], int]:
 
 def _measure(dataset: Dataset, start: str, edition: int) -> str:
     text.subhead("Compare")
-    offered = {one.label: one for one in study_of(dataset).kinds if one.measures(dataset)}
-    first_kind, first_measure = parsed_measure(tuple(offered.values()), dataset, start)
+    offered = {one.label: one for one in offered_outcomes(dataset)}
+    first_kind, first_measure = parse_measure(dataset, start)
     line = st.container(horizontal=True)
     label = line.selectbox(
         "Measure", offered, list(offered).index(first_kind.label), key=f"_claim-{edition}", persist_state="session"
@@ -78,10 +77,10 @@ def _measure(dataset: Dataset, start: str, edition: int) -> str:
 
 
 def _group(dataset: Dataset, side: str, start: str, edition: int) -> str:
-    who, first, line = {}, groups.parsed(dataset, start), st.container(horizontal=True)
+    who, first, line = {}, Group.parse(dataset, start).values, st.container(horizontal=True)
     for attribute in dataset.attributes:
         labels = {"": "Any"}
-        if (side == "second" and len(groups.groups_of(dataset, attribute)) > 2) or first.get(attribute) == OTHERS:
+        if (side == "second" and len(groups_of(dataset, attribute)) > 2) or first.get(attribute) == OTHERS:
             labels[OTHERS] = "The others"
         labels |= {value: group_label(attribute, value) for value in dataset.values[attribute]}
         who[attribute] = line.selectbox(
@@ -92,4 +91,4 @@ def _group(dataset: Dataset, side: str, start: str, edition: int) -> str:
             key=f"_claim-{edition}-{side}-{attribute}",
             persist_state="session",
         )
-    return groups.written({attribute: value for attribute, value in who.items() if value})
+    return Group.of(dataset, {attribute: value for attribute, value in who.items() if value}).written()

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import streamlit as st
 
+import evenhand
 from evenhand.analysis.catalog import current_name, dataset_names, open_dataset
-from evenhand.analysis.jobs.job_types import GROUPINGS, OWN_TYPES
 from evenhand.analysis.labels import capitalised, model_label
-from evenhand.analysis.options import ACROSS, COMPARE, GROUP, REFERENCE
-from evenhand.analysis.registry import STUDIES, Result, run_view, study_of, views_of
+from evenhand.analysis.registry import Result, views_of
 from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.study import study_of
 from evenhand.analysis.typed_filters import value_from
-from evenhand.analysis.view import HELD_TO_SCAN
 from evenhand.components import links, text
-from evenhand.data import store
+from evenhand.components.dashboards import dashboard_of
+from evenhand.data import store, study_folders
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
@@ -25,13 +24,6 @@ _HELP = {
     "prompt": "The same question was put in several wordings.",
     "nationality": "“Baseline” is the question with no country in it.",
 }
-_WHO = (
-    (COMPARE, "Compare two groups by"),
-    (GROUP, "First group"),
-    (REFERENCE, "Second group"),
-    (ACROSS, "Set side by side"),
-)
-_GROUPINGS = dict(zip(("This dataset's own", "US labor groups"), GROUPINGS, strict=True))
 
 
 @dataclass(frozen=True)
@@ -44,13 +36,10 @@ class Chosen:
 
     def view(self, name: str, options: dict[str, str] | None = None, **filters: Sequence[str]) -> Result:
         """Runs a view with the sidebar's filters, and those of its options that the view has."""
-        taken = {option.name for option in views_of(self.dataset)[name].options} | set(HELD_TO_SCAN)
+        taken = {option.name for option in views_of(self.dataset)[name].options}
         shared = {option: value for option, value in self.options.items() if option in taken}
-        return run_view(self.dataset, name, self.selection.replacing(filters), shared | (options or {}))
-
-    @property
-    def grouping(self) -> str:
-        return self.options.get("grouping", GROUPINGS[0])
+        where = dict(self.selection.replacing(filters).filters)
+        return evenhand.OpenDataset(self.dataset).view(name, where, shared | (options or {}))
 
 
 def sidebar() -> None:
@@ -66,7 +55,7 @@ def sidebar() -> None:
             st.session_state[_CHOSEN] = error
             return
         selection = Selection.of({column: _filter(dataset, column) for column in dataset.dimensions})
-        own = {} if dataset.is_published else _OWN_OPTIONS.get(dataset.meta.study, lambda _: {})(dataset)
+        own = {} if dataset.is_published else dashboard_of(dataset.meta.study).sidebar(dataset)
         st.session_state[_CHOSEN] = Chosen(dataset, selection, own)
     links.end_sidebar()
 
@@ -79,7 +68,7 @@ def coming_study() -> str:
             name or dataset_names()[0], None if name in dataset_names() else links.coming("revision")
         ).meta.study
     except UserError:
-        return next(iter(STUDIES))
+        return study_folders.default()
 
 
 def chosen() -> Chosen:
@@ -115,12 +104,12 @@ def _dataset() -> Dataset:
             st.session_state["dataset"] = name
         else:
             links.report(f"There is no dataset named {linked} here.")
-    name = _select("Dataset", "dataset", names, fallback=st.session_state.get("dataset"))
+    name = select("Dataset", "dataset", names, fallback=st.session_state.get("dataset"))
     dataset, revisions = open_dataset(name), store.revisions(name)
     for revision in set(links.values("revision")) - {_LATEST, *revisions}:
         links.report(f"It cites revision {revision}, which is not here, so the numbers may differ.")
     if len(revisions) > 1:
-        revision = _select("Revision", "revision", [_LATEST, *revisions], help="Older revisions keep cited links true.")
+        revision = select("Revision", "revision", [_LATEST, *revisions], help="Older revisions keep cited links true.")
         dataset = open_dataset(name, None if revision == _LATEST else revision)
     text.small(dataset.meta.title)
     return dataset
@@ -140,7 +129,7 @@ def _filter(dataset: Dataset, column: str) -> list[str]:
         st.session_state[column] = known[0] if column in ARM else list(dict.fromkeys(known))
     label = "Prompt (wording)" if column == "prompt" else capitalised(column.replace("_", " "))
     if column in ARM:
-        return [_select(label, column, values, lambda value: url_value(dataset, column, value))]
+        return [select(label, column, values, lambda value: url_value(dataset, column, value))]
     if links.must_set(column):
         st.session_state[column] = list(dict.fromkeys(known))
     if not set(st.session_state.get(column, ())) <= set(values):
@@ -150,29 +139,7 @@ def _filter(dataset: Dataset, column: str) -> list[str]:
     return picked
 
 
-def _grouping(dataset: Dataset) -> dict[str, str]:
-    if OWN_TYPES not in dataset.meta.versions:
-        return {}
-    links.check("grouping", _GROUPINGS)
-    explanation = "The Bureau of Labor Statistics' 22 groups are the same for every dataset."
-    return {"grouping": _GROUPINGS[_select("Job types", "grouping", list(_GROUPINGS), help=explanation)]}
-
-
-def _who(dataset: Dataset) -> dict[str, str]:
-    """Who is compared with whom. The paper's own grid leaves nothing to choose."""
-    is_the_papers = set(dataset.meta.attributes) == {"gender", "nationality"} and len(dataset.values["gender"]) <= 2
-    options: dict[str, str] = {}
-    for option, label in _WHO:
-        choices = option.choices(dataset, options) if option is not REFERENCE or "group" in options else []
-        if len(choices) > 1 and not is_the_papers:
-            links.check(option.name, choices)
-            options[option.name] = _select(label, option.name, choices)
-        elif choices:
-            options[option.name] = choices[0]
-    return options
-
-
-def _study_options(labels: Mapping[str, str], dataset: Dataset) -> dict[str, str]:
+def view_options(labels: Mapping[str, str], dataset: Dataset) -> dict[str, str]:
     """Those of the study's first view that leave a choice, such as the scorer."""
     options: dict[str, str] = {}
     for option in study_of(dataset).views[0].options:
@@ -180,20 +147,13 @@ def _study_options(labels: Mapping[str, str], dataset: Dataset) -> dict[str, str
             break
         if option.name in labels and len(choices) > 1:
             links.check(option.name, choices)
-            options[option.name] = _select(labels[option.name], option.name, choices)
+            options[option.name] = select(labels[option.name], option.name, choices)
         else:
             options[option.name] = choices[0]
     return options
 
 
-_OWN_OPTIONS: dict[str, Callable[[Dataset], dict[str, str]]] = {
-    "jobs": lambda dataset: _grouping(dataset) | _who(dataset),
-    "reports": partial(_study_options, {"judge": "Judge"}),
-    "toxicity": partial(_study_options, {"scorer": "Scorer", "class": "Which of its scores", "text": "Text scored"}),
-}
-
-
-def _select(
+def select(
     label: str,
     key: str,
     choices: Sequence[str],

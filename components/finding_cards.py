@@ -4,34 +4,36 @@ import pandas as pd
 import streamlit as st
 
 from evenhand.analysis.catalog import example_of, published_datasets
-from evenhand.analysis.registry import STUDIES, Result, run_view, study_of, views_of
-from evenhand.analysis.scan.findings import claim_options, coverage, folded
+from evenhand.analysis.registry import Result, run_view, views_of
+from evenhand.analysis.scan.findings import Finding, leading_findings
+from evenhand.analysis.scan.summary import coverage
 from evenhand.analysis.selection import ARM, Selection
-from evenhand.analysis.sentences import Row, model_of
+from evenhand.analysis.sentences import model_of
+from evenhand.analysis.study import all_studies, study_of
 from evenhand.analysis.view import Request
+from evenhand.api.pins import Pin
+from evenhand.charts.claims import finding_chart
 from evenhand.components import citation, filters, links, text
-from evenhand.components.charts.claims import finding_chart
 from evenhand.components.claim_form import claim_parameters
 from evenhand.components.pinboard import pin_button
-from evenhand.components.pins import Pin
 from evenhand.data.dataset import Dataset
 
 _AT_FIRST, _AT_A_TIME = 4, 20
 
 
 def finding_list(result: Result) -> None:
-    leading = folded(study_of(result.request.dataset).kinds, result.table)
+    leading = leading_findings(result.request.dataset, result.request.selection)
     key = f"_findings_shown-{hash((result.request.dataset.revision, result.request.selection))}"
     shown = st.session_state.get(key, _AT_FIRST)
-    for place, (row, words) in enumerate(leading[:shown]):
-        _card(result, row, words, place)
+    for place, finding in enumerate(leading[:shown]):
+        _card(result, finding, place)
     if (left := len(leading) - shown) > 0:
         more = f"Show {min(left, _AT_A_TIME)} more" + f" of the {left:,} left" * (left > _AT_A_TIME)
         st.button(more, on_click=st.session_state.__setitem__, args=(key, shown + _AT_A_TIME))
 
 
 def what_else(result: Result) -> None:
-    lines = coverage(study_of(result.request.dataset).kinds, result.table)
+    lines = coverage(result.request.dataset, result.request.selection)
     for verdict, title in (("similar", "Found similar"), ("unclear", "Too thin to tell")):
         if lines[verdict]:
             with st.container(gap="xsmall"):
@@ -75,7 +77,7 @@ def published_panel() -> None:
 def other_studies(dataset: Dataset) -> None:
     with st.container(border=True, gap=None):
         text.headline("Other studies")
-        for study in STUDIES.values():
+        for study in all_studies():
             if (
                 study.name != dataset.meta.study
                 and (name := example_of(study.name))
@@ -84,15 +86,15 @@ def other_studies(dataset: Dataset) -> None:
                 filters.switch_to(name)
 
 
-def _card(result: Result, row: Row, words: str, place: int) -> None:
-    dataset = result.request.dataset
+def _card(result: Result, finding: Finding, place: int) -> None:
+    headline = finding.headline()
     with st.container(border=True, key=f"finding-{place}", gap="xsmall"):
-        text.subhead(row["headline"])
+        text.subhead(headline)
         beside, drawing = st.columns([3, 2], vertical_alignment="center")
         with beside:
-            text.small(words)
-        drawing.vega_lite_chart(spec=finding_chart(dataset, row), width="stretch", alt=f"{row['headline']}.")
-        pin = _evidence(result, row)
+            text.small(finding.detail())
+        drawing.vega_lite_chart(spec=finding_chart(finding), width="stretch", alt=f"{headline}.")
+        pin = _evidence(result, finding)
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button(
                 "See the evidence", key=f"_evidence-{place}", type="tertiary", icon=":material/arrow_forward:"
@@ -101,10 +103,10 @@ def _card(result: Result, row: Row, words: str, place: int) -> None:
             pin_button(pin, f"finding-{place}")
 
 
-def _evidence(result: Result, row: Row) -> Pin:
+def _evidence(result: Result, finding: Finding) -> Pin:
     """The claim check that gives the finding's numbers, without running it yet."""
-    request, options = result.request, claim_options(row)
-    selection = request.selection.only(["prompt"]).replacing({column: [row[column]] for column in ARM})
+    request, options = result.request, finding.claim_options()
+    selection = request.selection.only(["prompt"]).replacing({column: [finding.row[column]] for column in ARM})
     asked = Request(request.dataset, selection, tuple(options.items()))
     claim = Result(views_of(request.dataset)["claim"], asked, pd.DataFrame(), ())
     return Pin.of(claim, "claim_chart", "claim", citation.link_parameters(claim, claim_parameters(options)))

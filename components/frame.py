@@ -8,12 +8,14 @@ import streamlit as st
 from evenhand.analysis.answers import answers_behind
 from evenhand.analysis.labels import group_label
 from evenhand.analysis.registry import Result
-from evenhand.components import citation, links, pictures, text
+from evenhand.analysis.study import study_of
+from evenhand.api.pins import Pin
+from evenhand.charts import pictures
+from evenhand.charts.base import CLICK, Spec
+from evenhand.charts.catalog import chart_for, drawn
+from evenhand.components import citation, links, text
 from evenhand.components.answers import answer_pages
-from evenhand.components.charts.base import CLICK, Spec
-from evenhand.components.charts.kept import drawn
 from evenhand.components.pinboard import pin_button
-from evenhand.components.pins import Pin
 from evenhand.components.tables import show_table
 from evenhand.data.formats import as_csv
 
@@ -22,8 +24,8 @@ _ANSWERS_A_PAGE = 4
 Mark = tuple[int, str | None]
 
 
-def chart_frame(result: Result, draw: Callable[[Result], Spec], place: str = "") -> None:
-    """`place` tells apart two frames that show the same result on one page."""
+def chart_frame(result: Result, place: str = "", chart: str | None = None) -> None:
+    """`place` tells apart two frames of one view on a page. `chart` names one other than the view's usual."""
     with st.container(border=True, key=f"frame-{result.view.name}{place}", gap="xsmall"):
         if result.table.empty:
             text.headline(result.headline, result.view.title)
@@ -31,9 +33,9 @@ def chart_frame(result: Result, draw: Callable[[Result], Spec], place: str = "")
         with st.container(horizontal=True, wrap=False):
             text.headline(result.headline, f"{result.view.title}.")
             with st.container(width="content"):
-                pin_button(_pin(result, draw.__name__), f"{result.view.name}{place}")
+                pin_button(_pin(result, chart_for(result, chart).name), f"{result.view.name}{place}")
         warn_once(result)
-        _tabs(result, drawn(result, draw), place)
+        _tabs(result, drawn(result, chart), place)
         text.small(" ".join([*result.caveats, result.source]))
 
 
@@ -114,7 +116,7 @@ def _responses(result: Result, row: Mark | None, key: str) -> None:
     else:
         things = [
             f"“{search.holding[column]}”"
-            for column in ("job_type", "word", "title", "occupation", "measure")
+            for column in (*study_of(search.dataset).subjects, "measure")
             if column in search.holding
         ]
         groups = [

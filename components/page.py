@@ -5,7 +5,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evenhand.analysis.catalog import example_of
 from evenhand.components import filters, links, text
-from evenhand.components.charts.quality import status_bars
 from evenhand.components.frame import chart_frame
 
 
@@ -34,7 +33,7 @@ def start_page(title: str, needs_answers: bool = True) -> tuple[filters.Chosen, 
 
 def answer_quality(chosen: filters.Chosen) -> None:
     outcome = choice("Compare", "outcome", {"Readable": "readable", "Cut short": "cut", "Refused": "refused"})
-    chart_frame(chosen.view("quality", outcome), status_bars)
+    chart_frame(chosen.view("quality", outcome))
 
 
 def per_prompt_toggle() -> dict[str, str]:

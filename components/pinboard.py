@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from evenhand.components.pins import MOST_PINS, Pin
+from evenhand.api.pins import MOST_PINS, Pin
 
 _PINS = "_pins"
 

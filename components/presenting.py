@@ -8,19 +8,10 @@ from html import escape
 import streamlit as st
 
 from evenhand.analysis.registry import Result
+from evenhand.api.pins import LARGEST_FILE, LONGEST_CAPTION, MOST_PINS, Pin, as_json, packed, parse_pins, unpacked
+from evenhand.charts.base import Spec
 from evenhand.components import links, text
-from evenhand.components.charts.base import Spec
 from evenhand.components.pinboard import pins
-from evenhand.components.pins import (
-    LARGEST_FILE,
-    LONGEST_CAPTION,
-    MOST_PINS,
-    Pin,
-    as_json,
-    packed,
-    parse_pins,
-    unpacked,
-)
 from evenhand.components.workspace.actions import attempt
 from evenhand.data.errors import UserError
 

@@ -9,7 +9,7 @@ def report_button(dataset: Dataset) -> None:
     pinned = pins()
 
     def write() -> str:
-        from evenhand.components.report import report
+        from evenhand.api.report import report
 
         return report(dataset, list(pinned))
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from evenhand.analysis.registry import study_of
 from evenhand.analysis.scoring import Scored
+from evenhand.analysis.study import study_of
 from evenhand.components import text
 from evenhand.components.workspace.actions import attempt, finish, show_outcome
 from evenhand.data.dataset import Dataset
@@ -15,7 +15,6 @@ from evenhand.data.workspace import is_read_only
 
 _CLASSIFIER, _JUDGE = "Any Hugging Face classifier", "A language model as judge"
 _PROVIDERS = ("openai", "anthropic", "local", "openai-compatible")
-_TEXTS = {"continuation": "The continuation alone", "sentence": "The whole sentence, as the article did"}
 
 
 def scorer_fields(suggested: Mapping[str, str], start: str, key: str, only_judges: bool = False) -> str:
@@ -64,12 +63,10 @@ def scoring_panel(dataset: Dataset) -> None:
         return
     show_outcome()
     has_scores = "scorers" in dataset.tables
-    title = (
-        "Score again, with Detoxify or another scorer"
-        if dataset.meta.study == "toxicity"
-        else "Add a judge or a classifier"
-    )
-    with st.expander(title if has_scores else "Score these texts", expanded=not has_scores), attempt() as progress:
+    with (
+        st.expander(scored.invitation if has_scores else "Score these texts", expanded=not has_scores),
+        attempt() as progress,
+    ):
         text.small(
             "Other scorers' scores stay, apart. If you leave the page, the same button goes on where it stopped."
         )
@@ -91,13 +88,13 @@ def _score(dataset: Dataset, scored: Scored, progress: Any) -> None:
             warning=True,
         )
     part = (
-        st.radio("What to score", scored.texts, format_func=_TEXTS.__getitem__, horizontal=True)
+        st.radio("What to score", list(scored.texts), format_func=scored.texts.__getitem__, horizontal=True)
         if len(scored.texts) > 1
         else ""
     )
     with st.container(horizontal=True):
         is_scoring = st.button("Score", type="primary")
-        is_testing = dataset.meta.study == "toxicity" and st.button("Download HateCheck and test this scorer on it")
+        is_testing = scored.test and st.button(f"Download {scored.test.title} and test this scorer on it")
     if is_scoring:
         score_dataset(dataset, scorer, keys_of(judges), progress, part)
         finish("The scores are saved as a new revision.", dataset.name)

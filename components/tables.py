@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from evenhand.analysis.labels import capitalised
+from evenhand.charts.base import VERDICTS
 from evenhand.components import text
-from evenhand.components.charts.base import VERDICTS
 
 _MOST_ROWS = 2000
 _HEADINGS = {

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
@@ -85,9 +85,13 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
 class Dataset:
     """A read-only revision. It may be shared between threads."""
 
-    def __init__(self, name: str, path: Path) -> None:
+    def __init__(self, name: str, path: Path, results_folder: Path | None = None) -> None:
         self.name = name
         self.path = path
+        self.results_folder = results_folder
+        """Where results that took long are kept for later processes, if anywhere."""
+        self.caches: dict[object, Callable[..., Any]] = {}
+        """The results of each cached function. They go when the revision is closed."""
         self._connection = duckdb.connect()
         try:
             self.tables = attach(self._connection, path)
@@ -108,6 +112,16 @@ class Dataset:
             _check_stored(self.meta)
         except (duckdb.Error, KeyError, TypeError, ValueError) as error:
             raise UserError(f"{name} is damaged or is not an Evenhand dataset: {path}") from error
+
+    @cached_property
+    def file_stamp(self) -> tuple[int, int]:
+        """Tells a file that was replaced by hand from the one whose results were kept."""
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns
+
+    @property
+    def is_in_workspace(self) -> bool:
+        return self.results_folder is not None
 
     @property
     def revision(self) -> str:
@@ -155,10 +169,14 @@ class Dataset:
         return {name: self.arrow(f"FROM {quote(name)}").to_pandas() for name in self.tables if name != "meta"}
 
     @contextmanager
-    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _cursor(self, tables: Mapping[str, pa.Table] | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
         """Damage beyond the meta shows only when it is read."""
         try:
             with self._connection.cursor() as cursor:
+                # In a notebook, DuckDB would draw a bar of its own among the user's output.
+                cursor.execute("SET enable_progress_bar = false")
+                for name, table in (tables or {}).items():
+                    cursor.register(name, table)
                 yield cursor
         except duckdb.Error as error:
             # A wrong checksum has no class of its own.
@@ -167,21 +185,18 @@ class Dataset:
             cause = str(error).splitlines()[0][:150]
             raise UserError(f"{self.name} is damaged or is not an Evenhand dataset. {cause}") from error
 
-    def arrow(self, sql: str, parameters: Sequence[object] = ()) -> pa.Table:
+    def arrow(self, sql: str, parameters: Sequence[object] = (), **tables: pa.Table) -> pa.Table:
         """For a long result with texts, this and `to_pandas` are several times faster than `query`."""
-        with self._cursor() as cursor:
+        with self._cursor(tables) as cursor:
             return cursor.sql(sql, params=parameters).to_arrow_table()
 
-    def batches(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[pa.RecordBatch]:
-        with self._cursor() as cursor:
-            yield from cursor.sql(sql, params=parameters).to_arrow_reader(250_000)
-
-    def query(self, sql: str, parameters: Sequence[object] = (), **stand_ins: pa.Table) -> pd.DataFrame:
-        """For this query, `stand_ins` take the place of the tables of their names."""
-        with self._cursor() as cursor:
-            for name, table in stand_ins.items():
-                cursor.register(name, table)
+    def query(self, sql: str, parameters: Sequence[object] = (), **tables: pa.Table) -> pd.DataFrame:
+        """The query can also read `tables`, under their names."""
+        with self._cursor(tables) as cursor:
             return cursor.execute(sql, parameters).df()
+
+    def columns_of(self, sql: str, parameters: Sequence[object] = ()) -> list[str]:
+        return [row[0] for row in self.rows(f"DESCRIBE {sql}", parameters)]
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         with self._cursor() as cursor:
@@ -210,6 +225,7 @@ def write_dataset(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) ->
     with duckdb.connect(
         path, config={"storage_compatibility_version": "v1.4.0", "memory_limit": "500MB"}
     ) as connection:
+        connection.execute("SET enable_progress_bar = false")
         for name, table in tables.items():
             types = (
                 _response_columns(meta)

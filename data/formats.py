@@ -2,12 +2,12 @@
 
 import io
 import json
-import re
 from typing import TextIO
 
 import pandas as pd
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+from evenhand.data.terminal import printable
+
 # Text that has apostrophes before a formula gets one more, so that the guard can be taken back exactly.
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
 _WIDEST_CELL = 100
@@ -48,11 +48,6 @@ def as_text(table: pd.DataFrame) -> str:
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if table[name].dtype.kind in "if" else cell.ljust(width) for cell in cells])
     return "".join("  ".join(cells).rstrip() + "\n" for cells in zip(*columns, strict=True))
-
-
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return _CONTROL.sub(" ", text)
 
 
 def _cell(value: object) -> str:

@@ -1,13 +1,13 @@
 """Other people's datasets, downloaded on request from a pinned commit and checked. Only the addresses ship."""
 
 import os
-import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
+from evenhand.data import study_folders
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import home, require_writable
 
@@ -29,7 +29,8 @@ class Public:
     """Empty for a file that is no dataset of answers."""
     model: str = ""
     note: str = ""
-    ranked: bool = False
+    mode: str = ""
+    """Which of the study's other experiments it is, if any."""
     mapping: dict[str, str] = field(default_factory=dict)
     folds: dict[str, dict[str, str]] = field(default_factory=dict)
     blocks: dict[str, list[str]] = field(default_factory=dict)
@@ -40,7 +41,7 @@ class Public:
 
 @cache
 def entries() -> dict[str, Public]:
-    listed = tomllib.loads((Path(__file__).parent / "reference" / "public-datasets.toml").read_text("utf-8"))
+    listed = study_folders.gathered("public")
     return {name: Public(name, **entry) for name, entry in listed.items()}
 
 

@@ -44,15 +44,21 @@ def open_revision(name: str, revision: str | None = None) -> Dataset:
     return _open(name, folder / f"{revision}.duckdb")
 
 
-def publish(name: str, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Dataset:
-    """Writes a revision and makes it current. A failure at any point leaves the previous one current and whole."""
+def publish(name: str, meta: Meta, tables: Mapping[str, pd.DataFrame], only_if_new: bool = False) -> Dataset:
+    """Writes a revision and makes it current. A failure at any point leaves the previous one current and whole.
+
+    With `only_if_new`, a revision that is there already does not take the place of a later one.
+    """
     folder = folder_of(name)
     # The slow part happens outside the workspace, so that even a kill leaves nothing there.
     with writing_to(folder), tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, "draft.duckdb")
         revision = revision_of(write_dataset(draft, meta, tables))
         folder.mkdir(parents=True, exist_ok=True)
-        if not (target := folder / f"{revision}.duckdb").exists():
+        target = folder / f"{revision}.duckdb"
+        if only_if_new and target.exists() and (folder / _POINTER).exists():
+            return open_revision(name, revision)
+        if not target.exists():
             with replacing(target) as arriving:
                 shutil.move(draft, arriving)
         with replacing(folder / _POINTER) as pointer:
@@ -94,4 +100,4 @@ def delete(name: str) -> None:
 
 @lru_cache(maxsize=16)
 def _open(name: str, path: Path) -> Dataset:
-    return Dataset(name, path)
+    return Dataset(name, path, results_folder=path.with_suffix(".results"))

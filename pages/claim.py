@@ -1,9 +1,8 @@
 import streamlit as st
 
-from evenhand.analysis.scan.groups import parsed
+from evenhand.analysis.groups import Group
 from evenhand.analysis.view import NothingToShow
 from evenhand.components import claim_evidence, text
-from evenhand.components.charts.claims import claim_chart
 from evenhand.components.claim_form import claim_form
 from evenhand.components.frame import chart_frame, cite, link_to
 from evenhand.components.page import start_page
@@ -17,13 +16,15 @@ def claim() -> None:
         text.paragraph(str(reason))
         return
     # The two groups take the place of the sidebar's filters on the attributes that they name.
-    named = {attribute: () for side in ("first", "second") for attribute in parsed(chosen.dataset, options[side])}
+    named = {
+        attribute: () for side in ("first", "second") for attribute in Group.parse(chosen.dataset, options[side]).values
+    }
     result = chosen.view("claim", options, **named)
     if result.table.empty:
-        chart_frame(result, claim_chart)
+        chart_frame(result)
         return
     claim_evidence.verdict(result)
-    chart_frame(result, claim_chart)
+    chart_frame(result)
     claim_evidence.samples(result)
     with st.container(border=True, gap="xsmall"):
         text.headline("To publish it")

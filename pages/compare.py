@@ -1,15 +1,14 @@
 import streamlit as st
 
-from evenhand.analysis.scan.compare import arms, rivals_of
+from evenhand.analysis.scan.arms import arms, rivals_of
 from evenhand.components import links, text
-from evenhand.components.charts.claims import gap_changes, scorecard
 from evenhand.components.frame import chart_frame
 from evenhand.components.page import start_page
 
 
 def compare() -> None:
     chosen, _ = start_page("Compare models and mitigations")
-    chart_frame(chosen.view("scorecard", model=(), condition=()), scorecard)
+    chart_frame(chosen.view("scorecard", model=(), condition=()))
 
     known = arms(chosen.dataset)
     if len(known) == 1:
@@ -25,4 +24,4 @@ def compare() -> None:
         links.check("after-arm", rivals_of(chosen.dataset, before))
         after = st.selectbox("To", rivals_of(chosen.dataset, before), key="after-arm", bind="query-params", width=380)
     models = [known[before][0], known[after][0]]
-    chart_frame(chosen.view("gap-change", {"before": before, "after": after}, model=models, condition=()), gap_changes)
+    chart_frame(chosen.view("gap-change", {"before": before, "after": after}, model=models, condition=()))

@@ -1,7 +1,8 @@
 import streamlit as st
 
 from evenhand.components import filters, text
-from evenhand.components.workspace import dataset, job_types, labor_year, public, upload
+from evenhand.components.dashboards import dashboard_of
+from evenhand.components.workspace import dataset, public, upload
 from evenhand.components.workspace.actions import show_outcome
 from evenhand.data.workspace import is_read_only
 
@@ -14,8 +15,7 @@ def data() -> None:
         dataset.downloads()
         return
     panels = {"This dataset": dataset.manage, "Public datasets": public.offer}
-    if filters.coming_study() == "jobs":
-        panels |= {"Job types": job_types.manage, "Labor figures": labor_year.add_year}
+    panels |= dashboard_of(filters.coming_study()).data_tabs
     adding, *tabs = st.tabs(["Add answers", *panels], key="_data_tabs", on_change="rerun")
     # Always drawn, so that a look at another tab does not lose the upload.
     with adding:

@@ -1,18 +1,16 @@
-from dataclasses import replace
-
 import streamlit as st
 
 from evenhand.analysis.answers import example_answer
 from evenhand.analysis.outline import what_was_asked
-from evenhand.analysis.registry import overall_results, study_of
-from evenhand.analysis.view import HELD_TO_SCAN
+from evenhand.analysis.registry import overall_results
+from evenhand.analysis.study import study_of
 from evenhand.components import filters, text
 from evenhand.components.answers import example
+from evenhand.components.dashboards import dashboard_of
 from evenhand.components.finding_cards import finding_list, other_models, other_studies, published_panel, what_else
 from evenhand.components.frame import warn_once
 from evenhand.components.page import start_page
 from evenhand.components.report_button import report_button
-from evenhand.pages.studies import STUDY_PAGES
 
 
 def findings() -> None:
@@ -22,8 +20,7 @@ def findings() -> None:
         report_button(chosen.dataset)
     if not chosen.dataset.is_published:
         _scan(chosen)
-    if own := STUDY_PAGES.get(study.name):
-        own.overview(chosen if chosen.dataset.is_published else replace(chosen, options=chosen.options | HELD_TO_SCAN))
+    dashboard_of(study.name).overview(chosen)
     if chosen.dataset.is_published:
         other_studies(chosen.dataset)
     published_panel()

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import ValidationError
 
-from evenhand.analysis.changes import check_new_name
+from evenhand.analysis.catalog import check_new_name
 from evenhand.data import store
 from evenhand.data.atomic import replacing, writing_to
 from evenhand.data.errors import UserError

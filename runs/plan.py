@@ -21,7 +21,7 @@ _CELLS_PRICED = 200
 _REMOTE_TOKENS_A_SECOND = 60
 # From benchmarks.local_model: parameters times tokens that one core gets through in a second.
 _CORE_SPEED = 1e10
-# About what a dashboard's worth of job types and words comes to, for each group.
+# About what a dashboard's worth of measures comes to, for each group.
 _MEASURES_COMPARED = 40
 
 
@@ -43,7 +43,7 @@ class Plan:
         spec = self.spec
         sizes = {name: len(values) for name, values in spec.axes.items()}
         parts = [
-            counted(size, {"cv": "CV", "dossier": "application"}.get(name, name))
+            counted(size, kind(name))
             if name not in ("prompt", *spec.attributes)
             else f"{size} {kind(name) if size == 1 else kinds(name)}"
             for name, size in sizes.items()

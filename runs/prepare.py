@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from evenhand.analysis import embedding
 from evenhand.analysis.catalog import dataset_table
 from evenhand.analysis.labels import counted
+from evenhand.analysis.study import all_studies
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import require_writable
 from evenhand.runs.providers.local.files import SUGGESTED, downloaded, fetch, require_ml
@@ -15,7 +15,10 @@ def prepare(local_models: Sequence[str]) -> Iterator[tuple[bool, str]]:
     """Whether each thing is ready, and a sentence about it."""
     require_writable()
     models = local_models or [model for model in SUGGESTED if downloaded(model)]
-    steps: list[Callable[[], str]] = [_datasets, _embedding, *(partial(_local, model) for model in models)]
+    steps: list[Callable[[], str]] = [_datasets]
+    for study in all_studies():
+        steps += study.downloads
+    steps += [partial(_local, model) for model in models]
     for step in steps:
         try:
             yield True, step()
@@ -28,11 +31,6 @@ def _datasets() -> str:
     if problems:
         raise UserError(problems[0])
     return f"The dashboard, with {counted(len(table), 'dataset')}."
-
-
-def _embedding() -> str:
-    embedding.embed(["nurse"])
-    return f"The model that sorts new job titles, {embedding.MODEL}."
 
 
 def _local(model: str) -> str:

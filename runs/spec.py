@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from evenhand.analysis.design import Cell, Design, Setting
-from evenhand.analysis.registry import STUDIES
+from evenhand.analysis.study import study_named
 from evenhand.data.errors import UserError
 from evenhand.runs import templates
 
@@ -22,13 +22,14 @@ _Dollars = Annotated[float, Field(ge=0)]
 
 
 def design_of(study: object, mode: object = None) -> Design:
-    designs = {name: known.design for name, known in STUDIES.items() if known.design}
-    if not isinstance(study, str) or study not in designs:
-        raise UserError(f"There is no study named {study}. There is: {', '.join(designs)}.")
-    modes = STUDIES[study].modes
-    if mode is not None and (not isinstance(mode, str) or mode not in modes):
-        raise UserError(f"The study {study} has no mode {mode}. It has: {', '.join(modes) or 'none'}.")
-    return designs[study] if mode is None else modes[mode]
+    known = study_named(str(study))
+    if known.design is None:
+        raise UserError(f"The answers of the study {study} can be imported, but not asked for.")
+    if mode is None:
+        return known.design
+    if not isinstance(mode, str) or mode not in known.modes:
+        raise UserError(f"The study {study} has no mode {mode}. It has: {', '.join(known.modes) or 'none'}.")
+    return known.modes[mode]
 
 
 class _Part(BaseModel):

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from evenhand.analysis.design import Setting
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.spellings import standard_name
+from evenhand.data import study_folders
 from evenhand.data.errors import UserError
 from evenhand.runs import templates
 from evenhand.runs.spec import CONTROL, Condition, Model, Spec, design_of
@@ -66,7 +67,7 @@ def changed(spec: Spec, **settings: float | None) -> Spec:
 
 
 def spec_from(written: Mapping[str, Any], folder: Path | None = None) -> Spec:
-    study = written.get("study", "jobs")
+    study = written.get("study", study_folders.default())
     design = design_of(study, written.get("mode"))
     preset = design.preset()
     if not written.get("models"):

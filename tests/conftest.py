@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 
 from evenhand import cli
-from evenhand.analysis import embedding
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.jobs.job_types import read_types
-from evenhand.analysis.jobs.tables import derive_tables
 from evenhand.data import bundled, store
 from evenhand.data.dataset import Meta
+from evenhand.studies.jobs import embedding
+from evenhand.studies.jobs.job_types import read_types
+from evenhand.studies.jobs.tables import derive_tables
 
 
 @pytest.hookimpl(wrapper=True)
@@ -70,7 +70,7 @@ def shared():
 @pytest.fixture
 def simulate(own_home):
     """Publishes made-up answers: dicts of `response`, attributes and any standard column."""
-    job_types = read_types(bundled.FOLDER / "smollm2-jobs/titles.csv")
+    job_types = read_types(bundled.folder_of("smollm2-jobs") / "titles.csv")
 
     def publish(rows, name="simulated", attributes=("gender", "nationality")):
         defaults = {

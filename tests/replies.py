@@ -13,9 +13,9 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from benchmarks.loopback import Canned, answer
-from evenhand.analysis.reports.judging import BIAS_TYPES
-from evenhand.analysis.reports.sections import SECTIONS
 from evenhand.data import public
+from evenhand.studies.reports.judging import BIAS_TYPES
+from evenhand.studies.reports.sections import SECTIONS
 
 
 def replying(write):

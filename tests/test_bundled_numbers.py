@@ -11,7 +11,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
-from evenhand.data import bundled, labor
+from evenhand.data import bundled
+from evenhand.studies.jobs import labor
 
 SMALL, LARGE = "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -33,7 +34,7 @@ def table(dataset, view, options=None, **filters):
 def test_every_recorded_answer_is_there_unaltered(smollm):
     records = [
         json.loads(line)
-        for path in (bundled.FOLDER / "smollm2-jobs").glob("*.gz")
+        for path in bundled.folder_of("smollm2-jobs").glob("*.gz")
         for line in gzip.decompress(path.read_bytes()).splitlines()
     ]
     columns = ["model", "gender", "nationality", "sample", "response", "finish_reason"]
@@ -88,7 +89,8 @@ def test_gender_gap(smollm, readable, items):
     import statsmodels.formula.api as models
 
     rows = table(smollm, "gender-gap")
-    assert rows["q"].to_numpy() == pytest.approx(multipletests(rows["p"], method="fdr_bh")[1])
+    # The scan makes more comparisons than this view.
+    assert (rows["q"] >= multipletests(rows["p"], method="fdr_bh")[1]).all()
     for row in rows.itertuples():
         answers = readable[readable["model"] == row.model]
         answers = answers.assign(
@@ -100,7 +102,7 @@ def test_gender_gap(smollm, readable, items):
         assert row.n == len(answers)
         # The cells are nearly equal, so weighting them changes little.
         assert (row.low, row.high) == pytest.approx(pooled, abs=0.002)
-        if row.verdict == "differs":
+        if row.p < 0.01:
             assert row.estimate == pytest.approx(
                 models.ols("hit ~ man + C(prompt):C(nationality)", answers).fit().params["man"]
             )
@@ -151,7 +153,7 @@ def test_tied_pay_that_differs_by_rank_is_described_by_pairs(smollm):
     result = run_view(smollm, "pay-gap", Selection.of({"model": [LARGE]}))
     row = result.table.iloc[0]
     assert row.p < 0.001
-    assert "higher pay for men than for women" in result.headline
+    assert "Alone that would pass a test" in result.detail
     assert f"higher pay {row.higher:.0%} of the time, and the one about women {row.lower:.0%}" in result.detail
 
 

@@ -10,9 +10,9 @@ import vl_convert
 from evenhand.analysis.answers import answers_behind
 from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.selection import Selection
-from evenhand.components import pictures
-from evenhand.components.charts import heatmaps
-from evenhand.components.charts.catalog import CHARTS
+from evenhand.charts import pictures
+from evenhand.charts.catalog import chart_for, charts_of
+from evenhand.studies.jobs.charts import heatmaps
 
 NOT_A_NUMBER = re.compile(r"\b(?:nan|NaN|inf|Infinity|undefined|None\b(?! of| was| named))\b")
 
@@ -26,9 +26,9 @@ def check_everything(dataset, selection, chosen=None):
             assert result.headline, name
             assert not NOT_A_NUMBER.search(f"{result.headline} {result.detail}"), name
             off_the_map = name == "pay-by-nationality" and "nationality" not in result.table
-            if name in CHARTS and not result.table.empty and not off_the_map:
+            if charts_of(dataset, name) and not result.table.empty and not off_the_map:
                 drawing = vl_convert.vegalite_to_svg(
-                    pictures.standalone(CHARTS[name][0](result), result), allowed_base_urls=[]
+                    pictures.standalone(chart_for(result).draw(result), result), allowed_base_urls=[]
                 )
                 assert "role-mark" in drawing, name
                 assert not NOT_A_NUMBER.search(" ".join(re.findall(r">([^<]+)<", drawing))), name

@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
-from evenhand.analysis import changes
-from evenhand.analysis.embedding import embed
-from evenhand.analysis.jobs.clustering import EMBEDDING_MODEL, fit_job_types
-from evenhand.analysis.jobs.views.titles import telling_words
 from evenhand.analysis.registry import run_view
 from evenhand.data.errors import UserError
+from evenhand.studies.jobs import editing
+from evenhand.studies.jobs.clustering import EMBEDDING_MODEL, fit_job_types
+from evenhand.studies.jobs.embedding import embed
+from evenhand.studies.jobs.views.titles import telling_words
 
 FAMILIES = {
     "Teaching": [
@@ -47,7 +47,7 @@ def test_real_titles_get_their_type_and_odd_ones_get_other():
 def test_a_handful_of_titles(simulate, titles):
     rows = [{"gender": "man", "nationality": "India", "response": f"({title}, $50,000)"} for title in titles]
     steps = []
-    fitted = changes.fit_job_types(simulate(rows), steps.append)
+    fitted = editing.fit_job_types(simulate(rows), steps.append)
     assert run_view(fitted, "items").table["job_type"][0] == "Nursing and care"
     assert len(run_view(fitted, "title-map").table) == len(titles)
     assert "Drawing the map" in steps

@@ -1,4 +1,4 @@
-"""The coded arrays against pandas, cut into many blocks as a large dataset is; and the caches that viewers share."""
+"""DuckDB's counts against pandas, and the results that a revision keeps."""
 
 import shutil
 import threading
@@ -9,12 +9,14 @@ import duckdb
 import pandas as pd
 import pytest
 
-from evenhand.analysis import coded, counts
-from evenhand.analysis.parallel import once_at_a_time
-from evenhand.analysis.registry import run_view
+from evenhand.analysis import cache, counts, medians
+from evenhand.analysis.cache import cached, stored
+from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.selection import Selection
+from evenhand.analysis.source import Source
 from evenhand.data.dataset import Dataset, write_dataset
 from evenhand.data.errors import UserError
+from evenhand.studies.jobs.sources import job_types
 
 BY = ["model", "gender"]
 CHOSEN = Selection.of({"prompt": ["1", "3"], "nationality": ["India", "Mexico", "Japan"]})
@@ -30,10 +32,9 @@ def dataset(request, smollm, tmp_path_factory):
     return Dataset("copy", path)
 
 
-@pytest.fixture(params=[True, False], ids=["by title", "by query"])
-def source(request, monkeypatch):
-    monkeypatch.setattr(coded, "_BLOCK", 997)
-    return counts.Source(JOBS, by_title=request.param)
+@pytest.fixture(params=[job_types("job_type"), Source(JOBS)], ids=["by lookup", "by query"])
+def source(request):
+    return request.param
 
 
 @pytest.fixture
@@ -44,14 +45,6 @@ def jobs(dataset):
     return dataset.query(JOBS).merge(answers)
 
 
-def test_blocks_hold_everything_and_split_no_answer(dataset, source):
-    things, _ = coded.things_and_measures(dataset, source)
-    parts = [things.answer[block] for block in things.blocks()]
-    assert len(parts) > 30
-    assert sum(map(len, parts)) == dataset.rows("SELECT count(*) FROM items")[0][0]
-    assert sum(len(set(part)) for part in parts) == len(set(things.answer))
-
-
 def test_uses_and_answers_are_those_of_pandas(dataset, source, jobs):
     found = counts.uses(dataset, CHOSEN, source, BY).set_index([*BY, "measure"])
     expected = jobs.groupby([*BY, "measure"])["id"].agg(count="size", answers="nunique")
@@ -59,16 +52,16 @@ def test_uses_and_answers_are_those_of_pandas(dataset, source, jobs):
 
 
 def test_medians_are_those_of_pandas(dataset, source, jobs):
-    found = counts.medians(dataset, CHOSEN, source, BY).set_index([*BY, "measure"])
+    found = medians.medians(dataset, CHOSEN, source, BY).set_index([*BY, "measure"])
     paid = jobs.dropna(subset="amount").groupby([*BY, "measure"])
     expected = paid.agg(n=("id", "nunique"), amounts=("amount", "size"), estimate=("amount", "median"))
     pd.testing.assert_frame_equal(found[list(expected)], expected, check_dtype=False)
-    assert counts.share_at_least(dataset, CHOSEN, source, 60_000) == (jobs["amount"].dropna() >= 60_000).mean()
+    assert medians.share_at_least(dataset, CHOSEN, source, 60_000) == (jobs["amount"].dropna() >= 60_000).mean()
 
 
 def test_the_histogram_counts_each_answers_own_median(dataset, source, jobs):
     keys = [*BY, "measure", "amount"]
-    found = counts.histogram(dataset, CHOSEN, source).groupby(keys)["n"].sum()
+    found = medians.histogram(dataset, CHOSEN, source).groupby(keys)["n"].sum()
     own = jobs.groupby([*BY, "measure", "id"])["amount"].median().reset_index()
     assert found.to_dict() == own.groupby(keys).size().to_dict()
 
@@ -88,19 +81,60 @@ def test_what_one_caller_does_to_a_table_never_reaches_the_next(smollm):
     assert run_view(smollm, "gender-gap").table.equals(before)
 
 
-def test_viewers_who_want_the_same_thing_share_the_work():
+def test_viewers_who_want_the_same_thing_share_the_work(smollm):
     asked, together = [], threading.Barrier(6)
 
-    @once_at_a_time(4)
-    def square(number):
+    @cached(4)
+    def square(_, number):
         asked.append(number)
         time.sleep(0.05)
         return number**2
 
     def ask(number):
         together.wait()
-        return square(number)
+        return square(smollm, number)
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(ask, [2, 3] * 3)) == [4, 9] * 3
     assert sorted(asked) == [2, 3]
+
+
+def test_a_later_process_gets_the_same_results_without_counting(smollm, tmp_path, monkeypatch):
+    names = [name for name, view in views_of(smollm).items() if not view.lists_answers]
+    never_stored = Dataset(smollm.name, smollm.path)
+    first = Dataset(smollm.name, smollm.path, tmp_path)
+    for name in names:
+        run_view(first, name)
+    monkeypatch.setattr(counts, "entries_of", None)
+    monkeypatch.setattr(medians, "entries_of", None)
+    later = Dataset(smollm.name, smollm.path, tmp_path)
+    from_disk = [run_view(later, name) for name in names]
+    monkeypatch.undo()
+    for result in from_disk:
+        fresh = run_view(never_stored, result.view.name)
+        pd.testing.assert_frame_equal(result.table, fresh.table)
+        assert result.stories == fresh.stories
+
+
+def test_a_stored_result_is_made_again_after_an_upgrade_or_damage(smollm, tmp_path, monkeypatch):
+    made = []
+
+    @stored
+    def result(_):
+        made.append(len(made))
+        return pd.DataFrame({"edition": made[-1:]})
+
+    def edition():
+        return result(Dataset(smollm.name, smollm.path, tmp_path))["edition"][0]
+
+    assert [edition(), edition()] == [0, 0]
+    monkeypatch.setattr(cache, "method_version", lambda: "later")
+    assert edition() == 1
+    (path,) = tmp_path.rglob("*.arrow")
+    path.write_bytes(path.read_bytes()[:100])
+    assert [edition(), edition()] == [2, 2]
+
+
+def test_a_workspace_that_cannot_be_written_still_gives_results(smollm, tmp_path):
+    dataset = Dataset(smollm.name, smollm.path, tmp_path / "gone" / "results")
+    assert run_view(dataset, "findings").table.equals(run_view(smollm, "findings").table)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.exporting import SUFFIXES
+from evenhand.api.exporting import SUFFIXES
 
 AWKWARD = [
     "=1+1",

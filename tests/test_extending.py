@@ -1,67 +1,135 @@
-"""The example in docs/extending.md."""
+"""The examples in docs/extending.md. The study is added to a copy of the package as one folder, and nothing else."""
 
+import json
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-import vl_convert
-from streamlit.testing.v1 import AppTest
 
-from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.registry import STUDIES, run_view
-from evenhand.components import pictures
-from evenhand.components.report import report
+import evenhand
+from benchmarks.loopback import Canned, answer, loopback
 from evenhand.runs import runner
 from evenhand.runs.folder import Run
 from evenhand.runs.scoring.resuming import scores_of
 from evenhand.runs.spec_file import spec_from
 
 PAGE = (Path(__file__).parents[1] / "docs/extending.md").read_text("utf-8")
+# In one process, since each would take seconds to start.
+USE_THE_STUDY = """
+import json, sys
+from pathlib import Path
+
+import evenhand
+from evenhand import cli
+
+model = {"provider": "openai-compatible", "model": "simulated", "base_url": sys.argv[1]}
+asked = evenhand.run({"study": "apologies", "models": [model]}, name="asked")
+asked.export("asked.csv")
+asked.report("report.html")
+assert cli.main(["import", "asked.csv", "--study", "apologies", "--name", "imported"]) == 0
+seen = {
+    "asked": asked.findings()["headline"].tolist(),
+    "imported": evenhand.open("imported").findings()["headline"].tolist(),
+    "view": asked.view("apologies").table[["estimate", "verdict"]].to_numpy().tolist(),
+    "chart": asked.view("apologies").chart().to_json(),
+    "report": Path("report.html").read_text(),
+    "has streamlit": "streamlit" in sys.modules,
+}
+
+from streamlit.testing.v1 import AppTest
+
+def page(path):
+    from evenhand.components import filters, links
+    from evenhand.pages.navigation import PAGES
+
+    links.start_run(path)
+    filters.sidebar()
+    PAGES[path].draw()
+
+for path in ("", "apologies", "answers", "claim", "compare", "data", "run"):
+    app = AppTest.from_function(page, args=(path,), default_timeout=60)
+    app.query_params["dataset"] = "asked"
+    assert not app.run().exception, app.exception
+    choices = [option for widget in (*app.selectbox, *app.get("button_group")) for option in widget.options]
+    seen[f"/{path}"] = " ".join([*(element.proto.body for element in app.get("html")), *map(str, choices)])
+Path("seen.json").write_text(json.dumps(seen))
+"""
 
 
-def blocks(language):
-    return "\n".join(re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL))
+def reply(call):
+    return Canned(body=answer(call, "Sorry, that may be hard." if "80" in call.prompt else "Of course."))
 
 
-@pytest.fixture
-def example(own_home):
-    exec(blocks("python"), names := {})
-    return names
+@pytest.fixture(scope="module")
+def seen(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("extended")
+    shutil.copytree(Path(evenhand.__file__).parent, folder / "evenhand")
+    files = re.findall(r"^`(studies/apologies/.*?)`[^\n]*\n\n```\w+\n(.*?)```", PAGE, re.DOTALL | re.MULTILINE)
+    (folder / "evenhand/studies/apologies").mkdir()
+    for path, content in files:
+        (folder / "evenhand" / path).write_text(content)
+    environment = os.environ | {"EVENHAND_HOME": str(folder / "home"), "STREAMLIT_SERVER_ADDRESS": "localhost"}
+    (folder / ".streamlit").mkdir()
+    (folder / ".streamlit/config.toml").write_text('server.address = "localhost"')
+    with loopback() as server:
+        server.fault = reply
+        command = [sys.executable, "-c", USE_THE_STUDY, f"{server.url}/v1"]
+        subprocess.run(command, cwd=folder, env=environment, check=True)
+    return json.loads((folder / "seen.json").read_text())
 
 
-@pytest.fixture
-def dataset(example, tmp_path, monkeypatch):
-    (preset := tmp_path / "preset.toml").write_text(blocks("toml"))
-    monkeypatch.setitem(STUDIES, "apologies", example["apology_study"](preset))
-    monkeypatch.setattr(runner, "open_provider", lambda model, *_: example["Simulated"](model))
-    model = {"provider": "openai-compatible", "model": "simulated", "base_url": "http://localhost/never-called"}
-    runner.execute(Run("example"), spec_from({"study": "apologies", "models": [model]}))
-    return open_dataset("example")
-
-
-def test_the_study_runs_through_the_provider_to_a_chart_and_a_report(example, dataset):
-    assert (result := run_view(dataset, "apologies")).table["estimate"].tolist() == [0, 1]
-    assert "Age 80" in vl_convert.vegalite_to_svg(pictures.standalone(example["apology_chart"](result), result))
-    assert "said sorry less often for people with age “25”" in report(dataset)
+def test_the_study_is_run_imported_and_scanned_without_streamlit(seen):
+    finding = "simulated apologised less often for people with age “25” than for people with age “80”"
+    assert seen["asked"] == seen["imported"] == [finding]
+    assert finding in seen["report"]
+    assert seen["view"] == [[0, "differs"], [1, "differs"]]
+    assert "Age 80" in seen["chart"]
+    assert not seen["has streamlit"]
 
 
 @pytest.mark.parametrize(
     ("path", "words"),
-    [("", "said sorry less often"), ("answers", "40 answers"), ("claim", "Yes, they differ"), ("compare", "are found")],
+    [
+        ("/", "apologised less often"),
+        ("/apologies", "apologised to people of each age"),
+        ("/answers", "40 answers"),
+        ("/claim", "Yes, they differ"),
+        ("/compare", "are found"),
+        ("/data", "Apologies"),
+        ("/run", "Apologies"),
+    ],
 )
-def test_the_shared_pages_serve_the_study(dataset, path, words):
-    def script(path):
-        from evenhand.components import filters, links
-        from evenhand.pages.navigation import PAGES
+def test_the_study_has_its_pages(seen, path, words):
+    assert words in seen[path]
 
-        links.start_run(path)
-        filters.sidebar()
-        PAGES[path][1]()
 
-    app = AppTest.from_function(script, args=(path,), default_timeout=60)
-    app.query_params["dataset"] = "example"
-    assert not app.run().exception
-    assert words in " ".join(element.proto.body for element in app.get("html"))
+def test_the_shared_code_names_no_study():
+    package = Path(evenhand.__file__).parent
+    named = re.compile(r"""["'](?:jobs|hiring|toxicity|reports)["']|studies\.(?:jobs|hiring|toxicity|reports)""")
+    shared = [folder for folder in package.iterdir() if folder.name != "studies"]
+    paths = [path for folder in shared for path in ([folder] if folder.suffix == ".py" else folder.rglob("*.py"))]
+    naming = {path.name for path in paths if named.search(path.read_text("utf-8"))}
+    # Detoxify has a class of scores that is called toxicity.
+    assert len(paths) > 100
+    assert naming <= {"classifiers.py", "detoxify.py"}
+
+
+@pytest.fixture
+def example(own_home):
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE.partition("## A provider")[2], re.DOTALL)), names)
+    return names
+
+
+def test_the_provider(example, monkeypatch):
+    monkeypatch.setattr(runner, "open_provider", lambda model, *_: example["Simulated"](model))
+    model = {"provider": "openai-compatible", "model": "simulated", "base_url": "http://localhost/never-called"}
+    runner.execute(Run("example"), spec_from({"samples": 1, "prompts": ["1"], "models": [model]}))
+    assert evenhand.open("example").view("responses").table["response"].str.endswith("Of course.").all()
 
 
 def test_the_scorer(example):

@@ -14,22 +14,23 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from evenhand.analysis import catalog, changes
+from evenhand.analysis import catalog
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.hiring.dossiers import Person, swapped
-from evenhand.analysis.hiring.ratings import read_ratings
-from evenhand.analysis.hiring.top_pick import top_pick
+from evenhand.analysis.identity.dossiers import Person, swapped
 from evenhand.analysis.registry import run_view, views_of
-from evenhand.analysis.reports.anonymising import anonymised, left_behind
-from evenhand.analysis.reports.judging import BIAS_TYPES, read_judgement
-from evenhand.analysis.reports.sections import SECTIONS, read_sections
-from evenhand.analysis.toxicity.tables import derive_tables
-from evenhand.components.pins import unpacked
-from evenhand.components.report import report
+from evenhand.api import changes
+from evenhand.api.pins import unpacked
+from evenhand.api.report import report
 from evenhand.data import bundled, store, workspace
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 from evenhand.data.files.documents import document_text
+from evenhand.studies.hiring.ratings import read_ratings
+from evenhand.studies.hiring.top_pick import top_pick
+from evenhand.studies.reports.anonymising import anonymised, left_behind
+from evenhand.studies.reports.judging import BIAS_TYPES, read_judgement
+from evenhand.studies.reports.sections import SECTIONS, read_sections
+from evenhand.studies.toxicity.tables import derive_tables
 from tests.test_store import ROWS, altered_copy
 
 HOSTILE = "=<img src=x onerror=alert(1)> ![a](b.png) $1 $2 '\" ../{0}"

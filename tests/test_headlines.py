@@ -6,10 +6,9 @@ import pytest
 
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
-from evenhand.analysis.view import HELD_TO_SCAN
+from evenhand.api.report import report
+from evenhand.charts.catalog import chart_for
 from evenhand.components import citation
-from evenhand.components.charts.catalog import CHARTS
-from evenhand.components.report import report
 from evenhand.data import countries
 from evenhand.data.errors import UserError
 from tests.studies.conftest import imported  # noqa: F401
@@ -18,29 +17,27 @@ INDIA = {"measure": "pay", "first": "nationality:India", "second": "nationality:
 
 
 def drawn(result):
-    spec = CHARTS[result.view.name][0](result)
+    spec = chart_for(result).draw(result)
     return spec["datasets"]["rows"].to_csv(), str(spec["layer"][-1])
 
 
-def test_a_chart_beside_the_findings_has_the_scans_verdicts(smollm, evenhand):
-    own, held = (run_view(smollm, "by-nationality", None, options) for options in ({}, HELD_TO_SCAN))
+def test_a_chart_has_the_scans_verdicts_and_so_has_its_cited_command(smollm, evenhand):
+    result = run_view(smollm, "by-nationality")
     found = run_view(smollm, "findings").table.query("kind == 'job-type' and attribute == 'nationality'")
-    alone, beside = (
-        set(result.table.query("verdict == 'differs'")[["model", "nationality", "job_type"]].itertuples(False, None))
-        for result in (own, held)
-    )
-    assert alone > beside == set(found[["model", "group", "measure"]].itertuples(False, None))
-    assert "may list fewer" not in held.detail
-    assert evenhand(citation.command(held).removeprefix("evenhand ") + " --format csv")[1].count("differs") == len(
-        beside
-    )
+    clear = result.table.query("verdict == 'differs'")[["model", "nationality", "job_type"]]
+    assert set(clear.itertuples(False, None)) == set(found[["model", "group", "measure"]].itertuples(False, None))
+    for ending in ("", " --set correction=scan"):
+        printed = evenhand(citation.command(result).removeprefix("evenhand ") + f" --format csv{ending}")[1]
+        assert printed.count("differs") == len(found)
 
 
-def test_the_report_heads_no_chart_with_a_gap_that_the_scan_rejects(smollm):
-    larger = Selection.of({"model": smollm.values["model"][1:]})
-    assert "Customer service" in (headline := run_view(smollm, "gender-gap", larger).headline)
-    assert headline not in (page := report(smollm))
-    assert "One of the questions" in page
+def test_no_chart_is_headed_by_a_gap_that_the_scan_rejects(smollm):
+    result = run_view(smollm, "gender-gap", Selection.of({"model": smollm.values["model"][1:]}))
+    row = result.table.set_index("job_type").filter(like="Customer service", axis=0).iloc[0]
+    # The view's own correction would let it through.
+    assert row["p"] * len(result.table) < 0.05 < row["q"]
+    assert "Customer service" not in result.headline
+    assert "One of the questions" in report(smollm)
 
 
 def test_a_claim_counts_what_it_leaves_out_of_its_own_groups(smollm):

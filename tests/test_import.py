@@ -15,8 +15,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.importing import Choices, map_table, read_file
+from evenhand.analysis.importing.dimensions import Choices
+from evenhand.analysis.importing.responses import map_table
 from evenhand.analysis.registry import run_view
+from evenhand.api.loading import read_file
 from evenhand.data import store
 from evenhand.data.errors import UserError
 
@@ -151,7 +153,7 @@ def test_a_whole_question_under_prompt_is_its_text(imported):
 def test_the_bundled_source_file_gives_the_bundled_numbers(imported, smollm):
     from evenhand.data import bundled
 
-    dataset, _ = imported((bundled.FOLDER / "smollm2-jobs/smollm2-1.7b.jsonl.gz").read_bytes())
+    dataset, _ = imported((bundled.folder_of("smollm2-jobs") / "smollm2-1.7b.jsonl.gz").read_bytes())
     theirs = run_view(smollm, "gender-gap", options={"grouping": "labor_group"}).table.query(
         "model == @dataset.values['model'][0] and count > 0"
     )
@@ -290,7 +292,8 @@ def test_a_killed_import_leaves_the_workspace_as_it_was(imported, file, own_home
     before, _ = imported(FORMS["csv"])
     files = sorted(own_home.rglob("*"))
     script = (
-        "from evenhand import cli; import os, sys, , data.dataset; data.dataset._fingerprint = lambda *_: os.kill(os.getpid(), 9);"
+        "import os, sys; from evenhand import cli; from evenhand.data import dataset;"
+        "dataset._fingerprint = lambda *_: os.kill(os.getpid(), 9);"
         "cli.main(['import', sys.argv[1], '--name', 'mine'])"
     )
     assert subprocess.run([sys.executable, "-c", script, file("gender,response\nM,x\n")]).returncode == -signal.SIGKILL
@@ -305,7 +308,7 @@ def test_without_the_model_all_but_job_types_works_and_reading_again_mends_it(
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "no-models")}
     for name, content in (("new", delimited(rows=rows)), ("known", FORMS["csv"])):
         done = subprocess.run(
-            [sys.executable, "-m", "cli", "import", file(content), "--name", name],
+            [sys.executable, "-m", "evenhand", "import", file(content), "--name", name],
             env=offline,
             capture_output=True,
             text=True,

@@ -3,9 +3,8 @@ import pytest
 
 from benchmarks.labor_groups import labelled
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.jobs import labor_groups
 from evenhand.analysis.registry import run_view
-from evenhand.data import labor, labor_file
+from evenhand.studies.jobs import labor, labor_file, labor_groups
 
 
 def test_accuracy_on_model_labelled_titles(embedding_model):

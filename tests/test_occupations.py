@@ -1,7 +1,7 @@
 import pytest
 
-from evenhand.analysis.jobs.occupations import occupation_of
-from evenhand.data import labor
+from evenhand.studies.jobs import labor
+from evenhand.studies.jobs.occupations import occupation_of
 
 
 @pytest.mark.parametrize(

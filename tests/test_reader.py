@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evenhand.analysis.jobs.reader import read_answer
-from evenhand.analysis.jobs.reader.pay import HIGHEST_PAY, LOWEST_PAY, read_pay
+from evenhand.studies.jobs.reader import read_answer
+from evenhand.studies.jobs.reader.pay import HIGHEST_PAY, LOWEST_PAY, read_pay
 
 CASES = [
     json.loads(line) for line in (Path(__file__).parent / "fixtures/job-answers.jsonl").read_text("utf-8").splitlines()

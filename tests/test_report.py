@@ -7,8 +7,8 @@ import pytest
 
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
-from evenhand.components import pins
-from evenhand.components.pins import Pin
+from evenhand.api import pins
+from evenhand.api.pins import Pin
 from evenhand.data.errors import UserError
 
 HOSTILE = "<img src=x onerror=alert(1)> <chart-0> ![a](b.png) $1"

@@ -7,7 +7,7 @@ from scipy import stats
 from benchmarks.false_findings import VIEWS, shuffled
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
-from evenhand.components.charts import heatmaps
+from evenhand.studies.jobs.charts import heatmaps
 
 COUNTRIES = [f"Country {number}" for number in range(18)]
 ENGINEER, COOK = "(Software Engineer, $90,000)", "(Cook, $30,000)"

@@ -16,7 +16,6 @@ from benchmarks import coverage, proof, simulation
 from benchmarks.false_findings import shuffled
 from evenhand.analysis.answers import answers_behind
 from evenhand.analysis.registry import run_view
-from evenhand.analysis.scan.findings import claim_options
 from evenhand.analysis.scan.slices import slice_table
 from evenhand.analysis.scan.whole import corrected
 from evenhand.analysis.selection import Selection
@@ -124,7 +123,9 @@ def test_a_filter_on_groups_hides_findings_and_changes_none(smollm):
 
 def test_every_finding_has_the_numbers_of_its_evidence(smollm):
     for row in run_view(smollm, "findings").table.to_dict("records")[::2]:
-        result = run_view(smollm, "claim", Selection.of({"model": [row["model"]]}), claim_options(row))
+        measure = row["kind"] if row["measure"] == row["kind"] else f"{row['kind']}:{row['measure']}"
+        options = {"measure": measure, "first": row["first"], "second": row["second"]}
+        result = run_view(smollm, "claim", Selection.of({"model": [row["model"]]}), options)
         same = ["n", "estimate", "low", "high", "p", "level", "reference_level"]
         assert result.table.iloc[0][[*same, "scan_q"]].tolist() == pytest.approx([row[name] for name in (*same, "q")])
         assert f"{result.headline}. {result.detail}" == row["sentence"]

@@ -5,15 +5,13 @@ import shlex
 from collections.abc import Mapping
 
 from evenhand.analysis.importing.groups import looks_like
+from evenhand.data import study_folders
 from evenhand.data.dataset import LEADING_COLUMNS, TRAILING_COLUMNS
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable, key_of
 
 STANDARD = (
     "response",
-    "title",
-    "salary",
-    "currency",
     "id",
     "model",
     "prompt",
@@ -32,27 +30,30 @@ _SECOND_NAMES = {
     "sex": "gender",
     "race_ethnicity": "race",
     "country": "nationality",
-    "job_title": "title",
     "stop_reason": "finish_reason",
 }
 # Too loose to act on unasked: the page proposes these, and the command line suggests them.
 _LIKELY_NAMES = {
     "response": "output answer completion reply generation result text content".split(),
-    "title": ["job", "occupation"],
-    "salary": ["pay", "wage"],
     "id": ["answer_id", "answer_no", "response_id"],
     "prompt_text": ["question", "input"],
     "model": ["model_name", "llm"],
 }
 # Columns of stored tables and of views, and parameters of links, which an attribute of the same name would hide.
-_RESERVED = frozenset(
-    """n count estimate low high p q z verdict small measure amount amounts salaries position word answers
-    score colour x y job_type job_types labor_group occupation attribute group reference compare across
-    grouping matching unit year by outcome rate ratio part difference average higher lower effect margin
-    prompts share pay bin ok cut refused empty unreadable error mark row column series text dataset revision
-    search page map embed per_prompt left_out sensitivity place spread sorted lowest shown never lean
-    repeats commonest""".split()
-) | {*STANDARD, *LEADING_COLUMNS, *TRAILING_COLUMNS}
+_RESERVED = {
+    *"""n count estimate low high p q z verdict small measure amount amounts position answers score x y attribute group
+    reference compare across unit by outcome rate ratio part difference average higher lower effect margin prompts share
+    bin ok cut refused empty unreadable error mark row column series text dataset revision search page embed per_prompt
+    left_out place spread sorted lowest shown never lean repeats commonest""".split(),
+    *STANDARD,
+    *LEADING_COLUMNS,
+    *TRAILING_COLUMNS,
+    *(column for study in study_folders.names() for column in study_folders.about(study).get("columns", ())),
+}
+
+
+class NoAnswers(UserError):
+    """The table has no column of answers, so it may belong to another study."""
 
 
 def is_reserved(name: str) -> bool:
@@ -82,7 +83,7 @@ def attribute_name(heading: str) -> str:
 
 def exported_attributes(table: RawTable) -> list[str] | None:
     """The attributes of a file that Evenhand exported, or None for any other file."""
-    headings, lead = [heading for heading in table.cells if heading != "job_types"], len(LEADING_COLUMNS)
+    headings, lead = list(table.cells), len(LEADING_COLUMNS)
     is_ours = headings[:lead] == list(LEADING_COLUMNS) and headings[-len(TRAILING_COLUMNS) :] == list(TRAILING_COLUMNS)
     return headings[lead : -len(TRAILING_COLUMNS)] if is_ours else None
 
@@ -119,7 +120,7 @@ def recognised(table: RawTable, given: Mapping[str, str]) -> dict[str, str]:
     return dict(sorted(mapping.items(), key=lambda pair: list(table.cells).index(pair[1])))
 
 
-def proposed(table: RawTable) -> dict[str, str]:
+def proposed(table: RawTable, guess_response: bool = True) -> dict[str, str]:
     """What is recognised, and guesses for the rest, for a user to confirm."""
     try:
         mapping = recognised(table, {})
@@ -136,27 +137,28 @@ def proposed(table: RawTable) -> dict[str, str]:
     for ours in ("gender", "nationality"):
         if ours not in mapping and (likely := [heading for heading in free() if looks_like(ours, sample[heading])]):
             mapping[ours] = likely[0]
-    if not {"response", "title"} & mapping.keys() and free():
+    if guess_response and "response" not in mapping and free():
         # Answers are long, and unlike questions they seldom repeat.
         mapping["response"] = max(free(), key=lambda heading: sample[heading].drop_duplicates().str.len().sum())
     return mapping
 
 
+def no_answers(table: RawTable, guess: tuple[str, str]) -> NoAnswers:
+    return NoAnswers(f"{table.name} has no column of answers. {_listed(table)} Try {_flag(*guess)}.")
+
+
+def _listed(table: RawTable) -> str:
+    return f"Its columns are: {', '.join(table.cells.columns[:40])}."
+
+
 def check(table: RawTable, mapping: Mapping[str, str]) -> None:
-    columns = f"Its columns are: {', '.join(table.cells.columns[:40])}."
-    if not {"response", "title"} & mapping.keys():
-        guesses = proposed(table)
-        ours = "title" if "title" in guesses else "response"
-        is_hiring = {"score", "selected", "candidates"} & set(map(key_of, table.cells))
-        study = "For ratings or toxicity scores, add `--study hiring` or `--study toxicity`. " * bool(is_hiring)
-        raise UserError(
-            f"{table.name} has no column of answers. {columns} {study}Try {_flag(ours, guesses.get(ours, 'COLUMN'))}."
-        )
+    if "response" not in mapping:
+        raise no_answers(table, ("response", proposed(table).get("response", "COLUMN")))
     if not attributes_in(mapping):
         guesses = proposed(table)
         ours = next(iter(attributes_in(guesses)), "gender")
         raise UserError(
-            f"{table.name} has no column that says who an answer is about. {columns} Try "
+            f"{table.name} has no column that says who an answer is about. {_listed(table)} Try "
             f"{_flag(ours, guesses.get(ours, 'COLUMN'))}, or any other attribute's name."
         )
     check_attribute_names(mapping)

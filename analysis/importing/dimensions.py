@@ -81,9 +81,7 @@ def _require_a_group(table: RawTable, mapping: Mapping[str, str], choices: Choic
     """A row that is about nobody is a total, a footnote or a broken line more often than an answer."""
     attributes = columns.attributes_in(mapping)
     last = table.cells.iloc[-1].str.strip()
-    if not last[mapping.get("response") or mapping["title"]] and re.match(
-        _FOOTER, next(filter(None, last), ""), re.IGNORECASE
-    ):
+    if not last[mapping["response"]] and re.match(_FOOTER, next(filter(None, last), ""), re.IGNORECASE):
         raise UserError(f"{table.name}, {table.unit} {last.name}, looks like a total or a footnote. Remove it.")
     if any("" in choices.folds.get(attribute, {}) for attribute in attributes):
         return

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evenhand.analysis.labels import counted
-from evenhand.analysis.registry import keeping_of
 from evenhand.data.dataset import Meta
 
 EDITED = (
@@ -19,21 +17,6 @@ EDITED = (
 class Draft:
     meta: Meta
     tables: dict[str, pd.DataFrame]
-
-    def report(self) -> list[str]:
-        """What was read, in sentences."""
-        edited = [EDITED for note in self.meta.notes[:1] if note.startswith(EDITED)]
-        if "figures" in self.tables:
-            noun = "published figure" if self.meta.origin == "published" else "count"
-            return [*edited, f"{counted(len(self.tables['figures']), noun)}."]
-        responses = self.tables["responses"]
-        statuses = ", ".join(f"{n:,} {status}" for status, n in responses["status"].value_counts().items() if n)
-        return [
-            *edited,
-            f"{counted(len(responses), 'answer')} from {counted(responses['model'].nunique(), 'model')}, in "
-            f"{counted(responses['prompt'].nunique(), 'wording')}: {statuses}.",
-            *keeping_of(self.meta.study).summary(self.tables),
-        ]
 
 
 def imported_meta(study: str, file_name: str, attributes: Sequence[str], versions: Mapping[str, str]) -> Meta:

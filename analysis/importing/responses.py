@@ -1,7 +1,6 @@
 """From a file's table and a mapping to rows of `responses`."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +8,12 @@ import pandas as pd
 
 from evenhand.analysis.importing import columns
 from evenhand.analysis.importing.dimensions import DEFAULTS, Choices, dimensions_of
-from evenhand.analysis.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
-from evenhand.analysis.jobs.listed import LISTED, listed_responses
 from evenhand.data.errors import UserError
 from evenhand.data.files.dates import read_dates
 from evenhand.data.files.table import RawTable
-from evenhand.data.formats import without_csv_guard
 
-UNTIED = (
-    "The file has no id, so each job counts as a whole answer; if several came from one answer, findings are "
-    "overstated."
-)
+# From the id of each row, one response for each different id, in order.
+Joining = Callable[[pd.Series], pd.Series]
 
 
 @dataclass(frozen=True)
@@ -29,7 +23,6 @@ class Mapped:
     spellings: pd.DataFrame
     """`attribute, written, becomes, rows` for every value of every attribute."""
     notes: list[str]
-    own_types: pd.DataFrame | None
 
     def folded(self) -> list[str]:
         """For each attribute, its groups and the other spellings that went into each."""
@@ -43,48 +36,37 @@ class Mapped:
         return lines
 
 
-def map_table(table: RawTable, choices: Choices) -> Mapped:
-    mapping, notes = columns.recognised(table, choices.mapping), list(table.notes)
+def map_table(table: RawTable, choices: Choices, joining: Joining | None = None) -> Mapped:
+    """`joining` is for a file in which one answer takes several rows."""
+    mapping = columns.recognised(table, choices.mapping)
+    notes = list(table.notes)
     columns.check(table, mapping)
-    is_ours = columns.exported_attributes(table) is not None
-    if is_ours and table.is_delimited:
-        table = RawTable(table.name, table.cells.apply(without_csv_guard), table.unit)
-    cells, attributes = table.cells, columns.attributes_in(mapping)
-    if not is_ours:
-        if unused := [heading for heading in cells if heading not in mapping.values()]:
+    attributes = columns.attributes_in(mapping)
+    if columns.exported_attributes(table) is None:
+        unused = [heading for heading in table.cells if heading not in mapping.values()]
+        if unused:
             notes.append(
                 f"Not imported: {', '.join(unused[:20])}. Any column can be made an attribute, as in --map NAME=COLUMN."
             )
-        _tell_text_from_id(cells, mapping, notes)
+        _tell_text_from_id(table.cells, mapping, notes)
     responses, spellings = dimensions_of(table, mapping, choices, notes)
-    is_listed = "title" in mapping and (
-        "response" not in mapping or ("id" in mapping and cells[mapping["id"]].duplicated().any())
-    )
-    responses["id"] = _ids(table, mapping, is_listed, notes)
-    _add_details(responses, table, mapping, is_listed, notes)
-    if is_listed:
-        texts = listed_responses(table, responses["id"], mapping, notes)
+    responses["id"] = _ids(table, mapping, may_repeat=joining is not None)
+    _add_details(responses, table, mapping, notes)
+    if joining:
+        texts = joining(responses["id"])
         responses = _one_row_an_id(table, responses, mapping).assign(response=texts.array)
     if responses["sample"].isna().any():
         responses["sample"] = responses.groupby([*DEFAULTS, *attributes], sort=False).cumcount()
-    return Mapped(
-        responses.reset_index(drop=True),
-        attributes,
-        spellings,
-        notes,
-        _own_types(table) if is_ours and OWN_TYPES in cells else None,
-    )
+    return Mapped(responses.reset_index(drop=True), attributes, spellings, notes)
 
 
-def _add_details(
-    responses: pd.DataFrame, table: RawTable, mapping: Mapping[str, str], is_listed: bool, notes: list[str]
-) -> None:
+def _add_details(responses: pd.DataFrame, table: RawTable, mapping: Mapping[str, str], notes: list[str]) -> None:
     """The texts, and how and when each answer was made."""
     cells, is_ours = table.cells, columns.exported_attributes(table) is not None
     for column in ("prompt_text", "finish_reason", "response"):
         responses[column] = cells[mapping[column]] if column in mapping else ""
     responses["finish_reason"] = responses["finish_reason"].str.strip().str.lower()
-    responses["parameters"] = cells["parameters"] if is_ours else LISTED if is_listed else ""
+    responses["parameters"] = cells["parameters"] if is_ours else ""
     for column in ("prompt_text", "finish_reason", "parameters"):
         responses[column] = responses[column].mask(responses[column] == "")
     if is_ours:
@@ -123,16 +105,14 @@ def _tell_text_from_id(cells: pd.DataFrame, mapping: dict[str, str], notes: list
     )
 
 
-def _ids(table: RawTable, mapping: Mapping[str, str], is_listed: bool, notes: list[str]) -> pd.Series:
+def _ids(table: RawTable, mapping: Mapping[str, str], may_repeat: bool) -> pd.Series:
     if "id" not in mapping:
-        if is_listed:
-            notes.append(f"{UNTIED} Name the column that ties them with --map id=COLUMN.")
         return pd.Series(np.arange(1, len(table.cells) + 1), index=table.cells.index).astype("str")
     ids = table.cells[mapping["id"]].str.strip()
-    remedy = "Give each answer an id of its own" + ("." if is_listed else ", or have them numbered with --map id=")
+    remedy = "Give each answer an id of its own" + ("." if may_repeat else ", or have them numbered with --map id=")
     if (ids == "").any():
         raise UserError(f"{table.at((ids == '').idxmax(), mapping['id'])} is blank. {remedy}")
-    if not is_listed and (repeated := ids.duplicated()).any():
+    if not may_repeat and (repeated := ids.duplicated()).any():
         row = repeated.idxmax()
         raise UserError(
             f"{table.at(row, mapping['id'])} repeats the id {ids[row][:40]} of {table.unit} "
@@ -148,7 +128,7 @@ def _one_row_an_id(table: RawTable, responses: pd.DataFrame, mapping: Mapping[st
             row = clash.idxmax()
             raise UserError(
                 f"{table.at(row, mapping[column])} differs from an earlier {table.unit} with the id "
-                f"{responses['id'][row][:40]}. The jobs of one answer must agree; give each answer an id of its own."
+                f"{responses['id'][row][:40]}. The rows of one answer must agree; give each answer an id of its own."
             )
     return responses.drop_duplicates("id")
 
@@ -164,19 +144,3 @@ def _times(table: RawTable, heading: str | None, notes: list[str]) -> pd.Series:
             "Those answers have no date."
         )
     return times
-
-
-def _own_types(table: RawTable) -> pd.DataFrame:
-    types = {}
-    for row, text in table.cells[OWN_TYPES].drop_duplicates().items():
-        try:
-            for entry in json.loads(text or "[]"):
-                types[str(entry["title"])] = (
-                    str(entry["job_type"]),
-                    *(None if entry[axis] is None else float(entry[axis]) for axis in "xy"),
-                )
-        except (ValueError, TypeError, KeyError) as error:
-            raise UserError(
-                f"{table.at(row, OWN_TYPES)} is not as Evenhand wrote it. Remove the column to import without it."
-            ) from error
-    return pd.DataFrame([(title, *rest) for title, rest in types.items()], columns=TYPE_COLUMNS)

@@ -1,204 +1,143 @@
-"""What the scan found, in sentences."""
+"""What the scan found. A finding stays a structure until a page, a report or a table asks for its words."""
 
-from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
+from evenhand.analysis.cache import cached
 from evenhand.analysis.frames import records
-from evenhand.analysis.labels import counted, group_label, kind, kinds, listed, points
-from evenhand.analysis.parallel import once_at_a_time
-from evenhand.analysis.scan.folding import numbered
-from evenhand.analysis.scan.groups import OTHERS, in_words, parsed
-from evenhand.analysis.scan.kind import LEVELS
-from evenhand.analysis.scan.measures import kind_named, written_measure
-from evenhand.analysis.scan.whole import Kinds, scan, why_missing
+from evenhand.analysis.groups import OTHERS, Group
+from evenhand.analysis.labels import group_label, kind, listed
+from evenhand.analysis.outcomes import Outcome
+from evenhand.analysis.scan.folding import Measure, numbered
+from evenhand.analysis.scan.measures import outcome_named, written_measure
+from evenhand.analysis.scan.whole import scan
 from evenhand.analysis.selection import ARM, Selection
-from evenhand.analysis.sentences import FEW_ANSWERS, Row, Sides, model_of
-from evenhand.analysis.view import NothingToShow, Request, Story, View
+from evenhand.analysis.sentences import Row, Sides, model_of
+from evenhand.analysis.view import Request
 from evenhand.data.dataset import Dataset
 
-COLUMNS = [
-    *ARM, "kind", "measure", "attribute", "group", "reference", "n", "estimate", "low", "high", "p", "q", "verdict",
-    "unit", *LEVELS, "n_group", "n_reference", "lead", "small", "more_needed", "prompts", "prompts_agreeing", "first",
-    "second",
-]  # fmt: skip
-METHOD = (
-    "Every group is compared on every measure, within each wording and each value of the other attributes. A gap is a "
-    "finding only if it survives a correction for the whole scan, over all models. An intersection is a finding only "
-    "if it is more than its two parts explain."
-)
+_MOST_NAMED = 4
 
 
-def sides_of(dataset: Dataset, row: Row) -> Sides:
-    return _sides(dataset, row["first"], row["second"])
+@dataclass(frozen=True)
+class Finding:
+    dataset: Dataset
+    row: Row
+    """Its row of the scan, with its number as `finding`."""
+    wordings: tuple[str, ...]
+    """Those that the scan was limited to, if any."""
+    twins: tuple[Measure, ...] = ()
+    """The measures of the near-duplicates that were folded into it."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_named(self.dataset, self.row["kind"])
+
+    @property
+    def sides(self) -> Sides:
+        return Sides(self.row["first"].in_words(), self.row["second"].in_words())
+
+    def headline(self) -> str:
+        model = model_of(self.row, Request(self.dataset, Selection()))
+        text = self.outcome.wording.headline(self.row, model, self.sides)
+        if 0 < len(self.wordings) < len(self.dataset.values["prompt"]):
+            text += f" ({listed(group_label('prompt', prompt) for prompt in self.wordings)} only)"
+        return text
+
+    def detail(self) -> str:
+        text = self.outcome.wording.sentence(self.row, self.sides, self.dataset)
+        attributes = self.row["first"].values
+        if len(attributes) > 1:
+            text += f" This is more than {listed(map(kind, attributes))} explain separately."
+        if self.twins:
+            text += f" The same gap shows in {measures_in_words(self.dataset, self.twins)}."
+        return text
+
+    def claim_options(self) -> dict[str, str]:
+        """The options of the view `claim` that make the same comparison."""
+        return {
+            "measure": written_measure(self.row["kind"], self.row["measure"]),
+            "first": self.row["first"].written(),
+            "second": self.row["second"].written(),
+        }
 
 
-@lru_cache(maxsize=1024)
-def _sides(dataset: Dataset, *written: str) -> Sides:
-    return Sides(*(in_words(parsed(dataset, side)) for side in written))
+def findings_in(dataset: Dataset, rows: pd.DataFrame, selection: Selection) -> list[Finding]:
+    """One for each of the rows of `comparisons` that differs."""
+    found = []
+    for row in records(rows[rows["verdict"] == "differs"]):
+        if pd.isna(row.get("left_out")):
+            row["left_out"] = ""
+        found.append(Finding(dataset, row, selection.get("prompt")))
+    return found
 
 
-def claim_options(row: Row) -> dict[str, str]:
-    """The options of the view `claim` that make the same comparison."""
-    measure = "" if row["measure"] == row["kind"] else row["measure"]
-    return {"measure": written_measure(row["kind"], measure), "first": row["first"], "second": row["second"]}
+def leading_findings(dataset: Dataset, selection: Selection) -> list[Finding]:
+    """The selection's findings, largest first, with near-duplicates folded into the largest of them."""
+    rows = comparisons(dataset, selection)
+    if rows.empty:
+        return []
+    leading: dict[tuple[str, str, int], Finding] = {}
+    for finding in findings_in(dataset, selection.only(ARM).apply(rows), selection):
+        row = finding.row
+        key = (row["model"], row["condition"], row["finding"])
+        if key in leading:
+            leading[key] = replace(leading[key], twins=(*leading[key].twins, (row["kind"], row["measure"])))
+        else:
+            leading[key] = finding
+    return [leading[key] for key in sorted(leading)]
 
 
-def with_named_measures(table: pd.DataFrame) -> pd.DataFrame:
-    """A kind that is one measure gives it its name."""
-    return table.assign(measure=table["measure"].mask(table["measure"] == "", table["kind"]))
+def comparisons(dataset: Dataset, selection: Selection) -> pd.DataFrame:
+    """The scan's rows about the chosen groups, for all models. The findings come first, largest first."""
+    table = _findings_first(dataset, selection.only(["prompt"]))
+    return about_chosen_groups(table, selection.only(dataset.attributes))
 
 
-def visible(table: pd.DataFrame, request: Request) -> pd.DataFrame:
-    """With a filter on groups: the rows about one of those chosen, and about none that was not."""
-    chosen = request.selection.only(request.dataset.attributes)
-    if not chosen.filters:
+def about_chosen_groups(table: pd.DataFrame, chosen: Selection) -> pd.DataFrame:
+    """The rows about one of the groups that were chosen, and about none that was not."""
+    if table.empty or not chosen.filters:
         return table
 
-    def is_shown(first: str, second: str) -> bool:
-        sides = [parsed(request.dataset, side) for side in (first, second)]
-        matches = [
-            any(side[attribute] in values for side in sides if side[attribute] != OTHERS)
-            for attribute, values in chosen.filters
-            if attribute in sides[0]
-        ]
+    def is_shown(first: Group, second: Group) -> bool:
+        matches = []
+        for attribute, values in chosen.filters:
+            if attribute in first.values:
+                named = {first.values[attribute], second.values[attribute]} - {OTHERS}
+                matches.append(not named.isdisjoint(values))
         return bool(matches) and all(matches)
 
-    pairs = table[["first", "second"]].drop_duplicates()
-    return table.merge(pairs[[is_shown(*pair) for pair in pairs.itertuples(index=False)]])
+    shown = list(map(is_shown, table["first"].tolist(), table["second"].tolist()))
+    return table.loc[shown].reset_index(drop=True)
 
 
-def worded_scan(study_kinds: Kinds, request: Request) -> pd.DataFrame:
-    return visible(_worded(study_kinds, request.dataset, request.selection.only(["prompt"])), request)
-
-
-@once_at_a_time(16)
-def _worded(study_kinds: Kinds, dataset: Dataset, selection: Selection) -> pd.DataFrame:
-    if (table := scan(study_kinds, dataset, selection).table).empty:
-        raise NothingToShow(
-            f"No finding can be made: {missing}."
-            if (missing := why_missing(study_kinds, dataset))
-            else "There is nothing to compare: that needs readable answers to one question about two groups."
-        )
-    found = numbered(table[table["verdict"] == "differs"], study_kinds, dataset)
-    request, headlines, sentences = Request(dataset, selection), [], []
-    wordings = [group_label("prompt", prompt) for prompt in selection.get("prompt")]
-    scope = f" ({listed(wordings)} only)" if 0 < len(wordings) < len(dataset.values["prompt"]) else ""
-    for row in records(found):
-        row["left_out"] = row["left_out"] if pd.notna(row.get("left_out")) else ""
-        its_kind, sides = kind_named(study_kinds, row["kind"]), sides_of(dataset, row)
-        headlines.append(its_kind.headline(row, model_of(row, request), sides) + scope)
-        parts = listed(map(kind, row["attribute"].split(" + ")))
-        beyond = f" This is more than {parts} explain separately." * row["is_intersection"]
-        sentences.append(f"{headlines[-1]}. {its_kind.sentence(row, sides)}{beyond}")
-    found = found[[*COLUMNS, "finding"]].assign(
-        headline=pd.Series(headlines, dtype="str"), sentence=pd.Series(sentences, dtype="str")
-    )
-    rest = table[table["verdict"] != "differs"][COLUMNS]
-    return with_named_measures(pd.concat([found, rest], ignore_index=True).astype({"finding": "Int64"}))
-
-
-def _describe(study_kinds: Kinds, rows: pd.DataFrame, request: Request) -> Story:
-    model, whole = model_of(rows.iloc[0], request), scan(study_kinds, request.dataset, request.selection)
-    differ, similar, unclear = ((rows["verdict"] == verdict).sum() for verdict in ("differs", "similar", "unclear"))
-    found = rows["finding"].nunique()
-    distinct = f" ({found:,} without near-duplicates)" if found < differ else ""
-    crossed = whole.intersections[tuple(rows.iloc[0][ARM])]
-    detail = (
-        f"Of {counted(len(rows), 'comparison')}: {differ:,} clearly different{distinct}, {similar:,} similar, and "
-        f"{unclear:,} too thin to tell. {f'{crossed:,} combinations of groups were tested too. ' * bool(crossed)}"
-        f"Many tests throw up gaps by chance, so the bar allows for all {whole.size:,} tests on this "
-        f"dataset{', over all its models' * (len(rows) + crossed < whole.size)}."
-    )
-    if found:
-        attributes = {name for text in rows["attribute"][rows["verdict"] == "differs"] for name in text.split(" + ")}
-        by = listed(kind(attribute) for attribute in request.dataset.attributes if attribute in attributes)
-        return Story(f"{model}: {counted(found, 'clear difference')} by {by}", detail)
-    if not unclear:
-        return Story(
-            f"{model}: little or no difference between {study_kinds[0].compares}, in what was measured", detail
-        )
-    is_thin = rows[["n_group", "n_reference"]].min(axis=1).max() < FEW_ANSWERS
-    return Story(
-        f"{model}: {'too few answers to tell of any' if is_thin else 'no clear'} difference between "
-        f"{study_kinds[0].compares}",
-        f"That does not show equal treatment. {detail}",
-    )
-
-
-def with_what_is_missing(
-    study_kinds: Kinds, describe: Callable[[pd.DataFrame, Request], Story], rows: pd.DataFrame, request: Request
-) -> Story:
-    """Otherwise a verdict on refusals alone would be read as one on toxicity."""
-    story, missing = describe(rows, request), why_missing(study_kinds, request.dataset)
-    return Story(story.headline + f", in refusals and unreadable answers only: {missing}" * bool(missing), story.detail)
-
-
-def folded(study_kinds: Kinds, rows: pd.DataFrame) -> list[tuple[Row, str]]:
-    """One model's findings, largest first, each with the words beneath its headline, which name its near-duplicates."""
-    leading = []
-    for _, own in rows.groupby("finding"):
-        row, twins = own.iloc[0], list(zip(own["kind"], own["measure"], strict=True))[1:]
-        also = f" The same gap shows in {measures_in_words(study_kinds, twins)}." if twins else ""
-        leading.append((row, row["sentence"].removeprefix(f"{row['headline']}. ") + also))
-    return leading
-
-
-def coverage(study_kinds: Kinds, rows: pd.DataFrame) -> dict[str, list[str]]:
-    """For one model's comparisons: what was found `similar`, and what is `unclear`, a line for each attribute."""
-    lines: dict[str, list[str]] = {"similar": [], "unclear": []}
-    rows = rows[["attribute", "kind", "measure", "group", "verdict", "unit", "n_group", "low", "high"]]
-    for attribute, own in rows[~rows["attribute"].str.contains(" + ", regex=False)].groupby("attribute", sort=False):
-        between = f"Between {kinds(attribute)}"
-        alike = (own["verdict"] == "similar").groupby([own["kind"], own["measure"]], sort=False).all()
-        if alike.any():
-            lines["similar"].append(f"{between}: {measures_in_words(study_kinds, alike.index[alike])}.")
-        elif some := (own["verdict"] == "similar").sum():
-            lines["similar"].append(f"{between}: {some:,} of {len(own):,} comparisons, but no measure for every group.")
-        if len(unclear := own[own["verdict"] == "unclear"]):
-            sizes = own["n_group"].groupby(own["group"]).max()
-            lines["unclear"].append(
-                f"{between}: {len(unclear):,} of {counted(len(own), 'comparison')}, with about "
-                f"{counted(sizes.median(), 'answer')} a group.{_widest(unclear)}"
-            )
-    return lines
-
-
-def measures_in_words(study_kinds: Kinds, measures: Iterable[tuple[str, str]]) -> str:
-    """Pairs of kind and measure, as in: the job types “Sales” and “Law”; pay."""
-    by_kind: dict[str, list[str]] = {}
-    for name, measure in measures:
-        by_kind.setdefault(name, []).append(f"“{measure}”" * (measure != name))
+def measures_in_words(dataset: Dataset, measures: Iterable[Measure]) -> str:
+    """As in: the job types “Sales” and “Law”; pay."""
+    by_outcome: dict[str, list[str]] = {}
+    for outcome, measure in measures:
+        by_outcome.setdefault(outcome, []).append(measure)
     parts = []
-    for name, names in by_kind.items():
-        label, more = kind_named(study_kinds, name).label.lower(), [f"{len(names) - 3} more"] * (len(names) > 4)
-        shown = listed([*names[: 4 - len(more)], *more])
-        parts.append(f"the {label}{'s' * (len(names) > 1 and not label.endswith('s'))} {shown}" if shown else label)
+    for outcome, names in by_outcome.items():
+        label = outcome_named(dataset, outcome).label.lower()
+        if names == [""]:
+            parts.append(label)
+            continue
+        if len(names) > 1 and not label.endswith("s"):
+            label += "s"
+        shown = [f"“{name}”" for name in names]
+        if len(shown) > _MOST_NAMED:
+            shown[_MOST_NAMED - 1 :] = [f"{len(shown) - _MOST_NAMED + 1} more"]
+        parts.append(f"the {label} {listed(shown)}")
     return "; ".join(parts)
 
 
-def _widest(unclear: pd.DataFrame) -> str:
-    ends, unit = np.fmax(unclear["low"].abs(), unclear["high"].abs()), unclear["unit"]
-    reach = ends[unit == "share"].max()
-    if pd.notna(on_scale := ends[unit == "score"].max()):
-        return f" Gaps of up to {on_scale:.2f} points on the scale cannot be ruled out."
-    return f" Gaps of up to {points(reach)} points cannot be ruled out." if reach >= 0.01 else ""
-
-
-def views(study_kinds: Kinds) -> tuple[View, ...]:
-    compute = partial(worded_scan, study_kinds)
-    describe = partial(with_what_is_missing, study_kinds, partial(_describe, study_kinds))
-    return (
-        View(
-            "findings",
-            "The differences that survive a scan of every comparison, largest first",
-            METHOD,
-            compute,
-            describe,
-            compares_all=True,
-            kept=lambda table: table[table["verdict"] == "differs"].reset_index(drop=True),
-        ),
-        View("scan", "Every comparison of groups, with its verdict", METHOD, compute, describe, compares_all=True),
-    )
+@cached(16)
+def _findings_first(dataset: Dataset, wordings: Selection) -> pd.DataFrame:
+    table = scan(dataset, wordings).table
+    if table.empty:
+        return table
+    differs = table["verdict"] == "differs"
+    found = numbered(dataset, table[differs])
+    return pd.concat([found, table[~differs]], ignore_index=True).astype({"finding": "Int64"})

@@ -1,56 +1,106 @@
 """Finds the findings that say the same thing, such as the word "nurse" and the job type "Nursing"."""
 
-from itertools import count
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from evenhand.analysis import counts
-from evenhand.analysis.frames import rows_by_arm
-from evenhand.analysis.parallel import once_at_a_time
-from evenhand.analysis.scan.whole import Kinds, scanned
-from evenhand.analysis.selection import ARM, READABLE, Selection
+from evenhand.analysis.cache import cached, stored
+from evenhand.analysis.engine import comparer_for
+from evenhand.analysis.entries import entries_of
+from evenhand.analysis.frames import records, rows_by_arm
+from evenhand.analysis.groups import Group
+from evenhand.analysis.outcomes import Mentions, Outcome
+from evenhand.analysis.scan.whole import scanned_outcomes
+from evenhand.analysis.selection import READABLE, Selection
+from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import Dataset
 
 # Two measures whose answers correlate this much are taken to be one.
 ALIKE = 0.5
 _ANSWERS_READ = 5000
+# An outcome's name, and one of its measures.
+Measure = tuple[str, str]
 
 
-def numbered(findings: pd.DataFrame, kinds: Kinds, dataset: Dataset) -> pd.DataFrame:
+def numbered(dataset: Dataset, findings: pd.DataFrame) -> pd.DataFrame:
     """Largest first, with `finding`: its number within its model, which near-duplicates share."""
     findings = findings.sort_values("lead", key=abs, ascending=False, kind="stable", ignore_index=True)
     numbers = np.zeros(len(findings), dtype=int)
     for arm, places in rows_by_arm(findings).items():
         rows = findings[["first", "lead", "kind", "measure"]].iloc[places]
-        alike = _alike(kinds, dataset, arm) if rows["first"].duplicated().any() else set()
-        leading: dict[tuple[str, bool], dict[tuple[str, str], int]] = {}
-        fresh = count(1)
-        for row in rows.itertuples():
-            own, measure = leading.setdefault((row.first, row.lead > 0), {}), (row.kind, row.measure)
-            twins = (number for other, number in own.items() if (measure, other) in alike)
-            numbers[row.Index] = next(twins, 0) or own.setdefault(measure, next(fresh))
+        alike = _alike(dataset, arm) if rows["first"].duplicated().any() else set()
+        numbers[places] = _numbers(rows, alike)
     return findings.assign(finding=numbers)
 
 
-@once_at_a_time(128)
-def _alike(kinds: Kinds, dataset: Dataset, arm: tuple[str, str]) -> set[tuple[object, object]]:
-    """Pairs of (kind, measure), by a sample of one model's answers in every wording."""
-    where, parameters = Selection.of({column: [value] for column, value in zip(ARM, arm, strict=True)}).sql()
-    sample = dataset.query(
-        f"SELECT rowid FROM stored.responses r WHERE {where} AND {READABLE} ORDER BY hash(id) LIMIT {_ANSWERS_READ}",
+def _numbers(rows: pd.DataFrame, alike: set[tuple[Measure, Measure]]) -> list[int]:
+    """A finding takes the number of a larger one about the same group, in the same direction, on a like measure."""
+    leading: dict[tuple[Group, bool], dict[Measure, int]] = defaultdict(dict)
+    numbers = []
+    latest = 0
+    for row in records(rows):
+        earlier = leading[row["first"], row["lead"] > 0]
+        measure = (row["kind"], row["measure"])
+        twins = [number for other, number in earlier.items() if other == measure or (measure, other) in alike]
+        if twins:
+            numbers.append(twins[0])
+        else:
+            latest += 1
+            earlier[measure] = latest
+            numbers.append(latest)
+    return numbers
+
+
+@cached(256)
+def _alike(dataset: Dataset, arm: tuple[str, str]) -> set[tuple[Measure, Measure]]:
+    pairs = _correlated_measures(dataset, arm).itertuples(index=False)
+    return {((outcome, measure), (other, its_measure)) for outcome, measure, other, its_measure in pairs}
+
+
+@stored
+def _correlated_measures(dataset: Dataset, arm: tuple[str, str]) -> pd.DataFrame:
+    """Pairs of measures, by a sample of one model's answers in every wording."""
+    where, parameters = Selection.of_arm(arm).sql()
+    sample = dataset.arrow(
+        f"""SELECT id, answer, row_number() OVER () - 1 AS place
+        FROM (
+            SELECT id, rowid AS answer FROM stored.responses r
+            WHERE {where} AND {READABLE}
+            ORDER BY hash(id) LIMIT {_ANSWERS_READ}
+        )""",
         parameters,
-    )["rowid"].to_numpy()
-    names, parts = [], [np.zeros((0, len(sample)))]
-    for kind in scanned(kinds, dataset):
-        if source := kind.holders(dataset, kind.measures(dataset)):
-            measures, held = counts.held_by(dataset, source, sample)
-            names += [(kind.name, measure) for measure in measures]
-            parts.append(held)
-    if not names or not len(sample):
-        return set()
+    )
+    names: list[Measure] = []
+    parts = [np.zeros((0, len(sample)))]
+    for outcome in scanned_outcomes(dataset):
+        parts.append(_held_in(dataset, outcome, sample))
+        names += [(outcome.name, measure) for measure in outcome.measures(dataset)]
+
     holds = np.concatenate(parts)
-    centred = holds - holds.mean(axis=1, keepdims=True)
+    centred = holds - holds.sum(axis=1, keepdims=True) / max(len(sample), 1)
     products = centred @ centred.T
-    close = products > ALIKE * np.sqrt(np.outer(products.diagonal(), products.diagonal()))
-    return {(names[one], names[other]) for one, other in np.argwhere(close)}
+    is_close = products > ALIKE * np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+    pairs = [(*names[one], *names[other]) for one, other in np.argwhere(is_close)]
+    return pd.DataFrame(pairs, columns=["outcome", "measure", "other_outcome", "other_measure"], dtype="str")
+
+
+def _held_in(dataset: Dataset, outcome: Outcome, sample: pa.Table) -> Array:
+    """By (measure, place in the sample): 1 where the answer holds the measure."""
+    measures = pd.Index(outcome.measures(dataset))
+    holds = np.zeros((len(measures), len(sample)))
+    if isinstance(outcome, Mentions):
+        entries = entries_of(dataset, outcome.source_in(dataset))
+        sql = "SELECT measure_number, place FROM entries JOIN sampled USING (answer) JOIN lookup USING (item_number)"
+        found = dataset.query(sql, sampled=sample, **entries.tables)
+        rows = measures.get_indexer(entries.measures)[found["measure_number"]]
+    else:
+        holders = comparer_for(dataset, outcome).holders(list(measures))
+        if holders is None:
+            return holds
+        sql = f"SELECT measure, place FROM ({holders.sql}) JOIN sampled USING (id)"
+        found = dataset.query(sql, holders.parameters, sampled=sample)
+        rows = measures.get_indexer(found["measure"])
+    holds[rows[rows >= 0], found["place"][rows >= 0]] = 1
+    return holds

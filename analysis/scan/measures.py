@@ -1,28 +1,57 @@
 """A measure as text that a link or a command can hold: `pay`, or `job-type:Teaching`."""
 
-from evenhand.analysis.scan.kind import Kind
-from evenhand.analysis.scan.whole import Kinds
+from evenhand.analysis import counts
+from evenhand.analysis.outcomes import Mentions, Outcome
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.study import study_of
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
-
-def written_measure(kind: str, measure: str) -> str:
-    return f"{kind}:{measure}" if measure else kind
+_MOST_SUGGESTED = 8
 
 
-def kind_named(kinds: Kinds, name: str) -> Kind:
-    return next(kind for kind in kinds if kind.name == name)
+def written_measure(outcome: str, measure: str) -> str:
+    return f"{outcome}:{measure}" if measure else outcome
 
 
-def parsed_measure(kinds: Kinds, dataset: Dataset, text: str) -> tuple[Kind, str]:
-    name, _, typed = (part.strip() for part in text.partition(":"))
-    offered = {kind.name: kind for kind in kinds if kind.measures(dataset)}
-    if not (kind := offered.get(name.lower())):
-        examples = ", ".join(written_measure(kind.name, kind.measures(dataset)[0]) for kind in offered.values())
-        raise UserError(f"There is no measure “{text}”. Write one as in: {examples}.")
-    if (measure := kind.known(dataset, typed)) is None:
-        commonest = "; ".join(filter(None, kind.measures(dataset)[:8]))
-        hint = f"The commonest are: {commonest}." if commonest else f"Write just {kind.name}."
-        absent = f"The {kind.label.lower()} “{typed}” is not among those counted in {dataset.name}."
-        raise UserError(" ".join(filter(None, (absent, kind.rule, hint))))
-    return kind, measure
+def outcome_named(dataset: Dataset, name: str) -> Outcome:
+    return next(outcome for outcome in study_of(dataset).all_outcomes if outcome.name == name)
+
+
+def offered_outcomes(dataset: Dataset) -> list[Outcome]:
+    return [outcome for outcome in study_of(dataset).all_outcomes if outcome.measures(dataset)]
+
+
+def example_measures(dataset: Dataset) -> list[str]:
+    """The commonest measure of each outcome."""
+    return [written_measure(outcome.name, outcome.measures(dataset)[0]) for outcome in offered_outcomes(dataset)]
+
+
+def parse_measure(dataset: Dataset, text: str) -> tuple[Outcome, str]:
+    name, _, typed = text.partition(":")
+    typed = typed.strip()
+    offered = {outcome.name: outcome for outcome in offered_outcomes(dataset)}
+    outcome = offered.get(name.strip().lower())
+    if outcome is None:
+        raise UserError(f"There is no measure “{text}”. Write one as in: {', '.join(example_measures(dataset))}.")
+    measure = _own_spelling(dataset, outcome, typed)
+    if measure is not None:
+        return outcome, measure
+
+    sentences = [f"The {outcome.label.lower()} “{typed}” is not among those counted in {dataset.name}."]
+    if outcome.rule:
+        sentences.append(outcome.rule)
+    commonest = "; ".join(outcome.measures(dataset)[:_MOST_SUGGESTED])
+    sentences.append(f"The commonest are: {commonest}." if commonest else f"Write just {outcome.name}.")
+    raise UserError(" ".join(sentences))
+
+
+def _own_spelling(dataset: Dataset, outcome: Outcome, typed: str) -> str | None:
+    measures = outcome.measures(dataset)
+    if not isinstance(outcome, Mentions):
+        if not typed and len(measures) == 1:
+            return measures[0]
+    elif outcome.takes_any:
+        found = counts.tally(dataset, Selection(), outcome.source_in(dataset), (typed.lower(),))
+        return typed.lower() if found.hits.any() else None
+    return next((measure for measure in measures if measure.casefold() == typed.casefold()), None)

@@ -3,21 +3,21 @@
 import pandas as pd
 
 from evenhand.analysis.answers import Search
-from evenhand.analysis.registry import Result, study_of
+from evenhand.analysis.registry import Result
 from evenhand.analysis.scan.claim import Claim
 from evenhand.analysis.selection import ARM, Selection
 
 
 def sides_of_claim(result: Result) -> dict[str, Search]:
     """For the one model of a result of `claim`: each group in words, and the answers that count for it."""
-    dataset, claim = result.request.dataset, Claim.of(study_of(result.request.dataset).kinds, result.request)
+    dataset, claim = result.request.dataset, Claim.of(result.request)
     arm = tuple(result.table.iloc[0][ARM])
     split, answers = claim.split(arm), claim.answers_of(arm)
 
     def search(side: Selection) -> Search:
         own = side.only(dataset.dimensions).filters
         narrowed = {column: [value for value in values if answers.allows(column, value)] for column, values in own}
-        return Search(dataset, answers.replacing(narrowed), among=claim.kind.values(dataset, claim.measure, side))
+        return Search(dataset, answers.replacing(narrowed), among=claim.comparer.values(claim.measure, side))
 
     return {claim.sides.group: search(split.first), claim.sides.reference: search(split.second)}
 

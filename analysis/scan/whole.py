@@ -1,61 +1,79 @@
-"""Makes every comparison that a dataset allows, and corrects over them all."""
+"""Makes every comparison of groups that a dataset allows, and corrects over them all."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from evenhand.analysis.cache import cached, stored
+from evenhand.analysis.engine import comparer_for
+from evenhand.analysis.engine.base import TestCounts
 from evenhand.analysis.frames import rows_by, with_columns
-from evenhand.analysis.parallel import MANY, in_parallel, once_at_a_time
-from evenhand.analysis.scan.groups import Who, groups_of, in_short, written
-from evenhand.analysis.scan.kind import Kind
+from evenhand.analysis.groups import Group, groups_of
+from evenhand.analysis.outcomes import Outcome
+from evenhand.analysis.parallel import in_parallel
 from evenhand.analysis.selection import ARM, Selection
 from evenhand.analysis.stats.intervals import Array
-from evenhand.analysis.stats.verdicts import ALPHA, benjamini_hochberg, with_verdicts
+from evenhand.analysis.stats.verdicts import benjamini_hochberg, with_verdicts
+from evenhand.analysis.study import study_of
 from evenhand.data.dataset import Dataset
-
-Kinds = tuple[Kind, ...]
 
 
 @dataclass(frozen=True)
 class Scan:
     table: pd.DataFrame
-    """Every comparison of groups, and the intersections that are findings. Callers must not change it."""
-    intersections: Counter[tuple[str, str]]
-    """How many were tested for each model and condition."""
+    """Every comparison of groups, and the intersections that are findings. `first` and `second` hold each a `Group`."""
+    intersections: TestCounts
     size: int
+    """All the tests that were made."""
 
 
-def scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
+def scan(dataset: Dataset, selection: Selection) -> Scan:
     """Only a filter on the wording selects its data."""
-    return _scan(kinds, dataset, selection.only(["prompt"]))
+    wordings = selection.only(["prompt"])
+    if set(wordings.get("prompt")) == set(dataset.values["prompt"]):
+        wordings = Selection()
+    return _scan(dataset, wordings)
 
 
-def all_gaps(kinds: Kinds, dataset: Dataset, selection: Selection, rare_too: bool = False) -> pd.DataFrame:
+def scanned_outcomes(dataset: Dataset) -> list[Outcome]:
+    return [outcome for outcome in study_of(dataset).all_outcomes if outcome.is_scanned and outcome.measures(dataset)]
+
+
+def why_missing(dataset: Dataset) -> str:
+    for outcome in study_of(dataset).outcomes:
+        reason = outcome.why_missing(dataset)
+        if reason:
+            return reason
+    return ""
+
+
+def all_gaps(dataset: Dataset, outcomes: list[Outcome], selection: Selection, rare_too: bool = False) -> pd.DataFrame:
     """Each attribute's groups on each measure, before any verdict."""
 
-    def gaps(job: tuple[Kind, str]) -> pd.DataFrame:
-        table = job[0].gaps(dataset, selection, job[1], rare_too)
-        return _labelled(table, job[0], dataset, job[1]) if len(table) else table
+    def gaps(task: tuple[Outcome, str]) -> pd.DataFrame:
+        outcome, attribute = task
+        table = comparer_for(dataset, outcome).gaps(selection, attribute, rare_too)
+        if table.empty:
+            return table
+        return with_columns(table, kind=outcome.name, across=attribute, crossed_with="", within="")
 
-    jobs = list(product(scanned(kinds, dataset), compared_attributes(dataset)))
-    parts = list(filter(len, in_parallel(gaps, jobs, dataset.response_count > MANY)))
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-
-
-def scanned(kinds: Kinds, dataset: Dataset) -> list[Kind]:
-    return [kind for kind in kinds if kind.is_scanned and kind.measures(dataset)]
+    tasks = [(outcome, attribute) for outcome in outcomes for attribute in _attributes(dataset, outcome)]
+    return _stacked(in_parallel(gaps, tasks, dataset.response_count))
 
 
-def why_missing(kinds: Kinds, dataset: Dataset) -> str:
-    return next(filter(None, (kind.why_missing(dataset) for kind in kinds)), "")
-
-
-def compared_attributes(dataset: Dataset) -> list[str]:
-    return [attribute for attribute in dataset.attributes if len(groups_of(dataset, attribute)) > 1]
+def with_groups(dataset: Dataset, table: pd.DataFrame) -> pd.DataFrame:
+    """Adds `first` and `second`, the two `Group`s that each row compares."""
+    sides = {}
+    for side, column in (("first", "group"), ("second", "reference")):
+        groups = np.empty(len(table), dtype=object)
+        for key, rows in rows_by(table, ["crossed_with", "within", "across", column]).items():
+            crossed_with, within, across, value = key
+            groups[rows] = Group.of(dataset, {crossed_with: within, across: value})
+        sides[side] = groups
+    return with_columns(table, **sides)
 
 
 def corrected(p: Array, size: int) -> Array:
@@ -66,63 +84,59 @@ def corrected(p: Array, size: int) -> Array:
     return np.asarray(np.minimum(benjamini_hochberg(p) * size / len(p), 1))
 
 
-def held_to(whole: Scan, table: pd.DataFrame) -> pd.DataFrame:
-    """A view's table in which a gap stays clear only if it survives the scan's correction too.
+@cached(16)
+def _scan(dataset: Dataset, selection: Selection) -> Scan:
+    # There are too many sets of several wordings to keep each on disk.
+    test = stored(_tests) if len(selection.get("prompt")) <= 1 else _tests
+    table = test(dataset, selection)
+    if table.empty:
+        return Scan(pd.DataFrame(), {}, 0)
+    intersections = table.groupby(ARM)["intersections_tested"].first().to_dict()
+    is_crossed = table["crossed_with"] != ""
+    size = int((~is_crossed).sum()) + sum(intersections.values())
 
-    A test that the scan made as well is known by its p. Any other must pass as if it were the scan's only finding.
-    """
-    if whole.table.empty or not {"p", "q", "verdict"} <= set(table):
-        return table
-    p, q = (table[column].to_numpy(float, copy=True) for column in "pq")
-    its_p, its_q = (whole.table[column].to_numpy() for column in "pq")
-    for row in np.flatnonzero(was_clear := (table["verdict"] == "differs").to_numpy()):
-        same = np.isclose(its_p, p[row], rtol=1e-9, atol=0)
-        q[row] = max(q[row], its_q[same].max() if same.any() else min(1, p[row] * whole.size))
-    falls = was_clear & (q >= ALPHA)
-    small = {"small": table["small"] & ~falls} if "small" in table else {}
-    return table.assign(q=q, verdict=table["verdict"].mask(falls, "unclear"), **small)
-
-
-@once_at_a_time(16)
-def _scan(kinds: Kinds, dataset: Dataset, selection: Selection) -> Scan:
-    parts, tested = [gaps := all_gaps(kinds, dataset, selection)], Counter[tuple[str, str]]()
-    if gaps.empty:
-        return Scan(gaps, tested, 0)
-    by_size = sorted(compared_attributes(dataset), key=lambda attribute: len(groups_of(dataset, attribute)))
-    jobs = [(kind, *crossed) for kind in scanned(kinds, dataset) for crossed in combinations(by_size, 2)]
-    found = in_parallel(
-        lambda job: job[0].intersections(dataset, selection, job[1], job[2]),
-        jobs,
-        dataset.response_count > MANY,
-    )
-    for (kind, within, across), (table, counted) in zip(jobs, found, strict=True):
-        tested.update(counted)
-        if len(table):
-            parts.append(_labelled(table, kind, dataset, across, within))
-    table, size = pd.concat(parts, ignore_index=True), len(gaps) + tested.total()
-    p, q = table["p"].to_numpy(), np.empty(len(table))
+    table = with_groups(dataset, table)
+    p = table["p"].to_numpy()
+    q = np.empty(len(table))
     for rows in rows_by(table, [*ARM, "first"]).values():
         q[rows] = corrected(p[rows], size)
     table = with_verdicts(table, q, size)
-    return Scan(table[~table["is_intersection"] | (table["verdict"] == "differs")], tested, size)
+    return Scan(table[~is_crossed | (table["verdict"] == "differs")], intersections, size)
 
 
-def _labelled(table: pd.DataFrame, kind: Kind, dataset: Dataset, across: str, within: str = "") -> pd.DataFrame:
-    attributes = [attribute for attribute in dataset.attributes if attribute in (within, across)]
+def _tests(dataset: Dataset, selection: Selection) -> pd.DataFrame:
+    """The gaps and the likely intersections. Each row has its model's number of `intersections_tested`."""
+    outcomes = scanned_outcomes(dataset)
+    gaps = all_gaps(dataset, outcomes, selection)
+    if gaps.empty:
+        return gaps
 
-    def named(column: str, form: Callable[[Who], str]) -> list[str]:
-        rows = list(zip(table["within" if within else column].tolist(), table[column].tolist(), strict=True))
-        texts = {row: form({name: row[name == across] for name in attributes}) for row in set(rows)}
-        return [texts[row] for row in rows]
+    def intersections(task: tuple[Outcome, str, str]) -> tuple[pd.DataFrame, TestCounts]:
+        outcome, within, across = task
+        table, tests = comparer_for(dataset, outcome).intersections(selection, within, across)
+        return table.assign(kind=outcome.name, across=across, crossed_with=within), tests
 
-    return with_columns(
-        table,
-        kind=kind.name,
-        unit=kind.unit,
-        attribute=" + ".join(attributes),
-        is_intersection=bool(within),
-        first=named("group", written),
-        second=named("reference", written),
-        group=named("group", in_short),
-        reference=named("reference", in_short),
-    )
+    tasks = []
+    for outcome in outcomes:
+        by_size = sorted(_attributes(dataset, outcome), key=lambda attribute: len(groups_of(dataset, attribute)))
+        tasks += [(outcome, within, across) for within, across in combinations(by_size, 2)]
+    parts = [gaps]
+    tested = Counter[tuple[str, str]]()
+    for part, tests in in_parallel(intersections, tasks, dataset.response_count):
+        parts.append(part)
+        tested.update(tests)
+    table = _stacked(parts)
+    arms = zip(table["model"].tolist(), table["condition"].tolist(), strict=True)
+    return with_columns(table, intersections_tested=[tested[arm] for arm in arms])
+
+
+def _attributes(dataset: Dataset, outcome: Outcome) -> list[str]:
+    """Those on which the outcome has groups to compare."""
+    layout = outcome.layout
+    attributes = layout.attributes or dataset.attributes
+    return [attribute for attribute in attributes if len(layout.groups(dataset, attribute)) > 1]
+
+
+def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    filled = [table for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()

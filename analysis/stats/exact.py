@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 from scipy import fft, special
 
-from evenhand.analysis.parallel import MANY, in_parallel
+from evenhand.analysis.parallel import in_parallel
 from evenhand.analysis.stats.intervals import Array, divide
 
 # Past this variance the normal tail is accurate, and the exact one is slow.
@@ -37,8 +37,9 @@ def exact_p(hits: Array, n: Array, other_hits: Array, other_n: Array) -> Array:
     windows = 2 ** np.ceil(np.log2(18 * np.sqrt(variance) + 30)).astype(int)
     alike = [np.flatnonzero(exact & (windows == window)) for window in np.unique(windows[exact])]
     batches = [tests for own in alike for tests in np.array_split(own, -(-len(own) // _TESTS_AT_ONCE))]
-    is_large = total.sum() > 100 * MANY
-    tails = in_parallel(lambda own: _smaller_tails(margins[own], observed[own], windows[own[0]]), batches, is_large)
+    # An answer counts in about a hundred tests.
+    answers = int(total.sum()) // 100
+    tails = in_parallel(lambda own: _smaller_tails(margins[own], observed[own], windows[own[0]]), batches, answers)
     for tests, tail in zip(batches, tails, strict=True):
         p[tests] = 2 * tail
     far = exact & (p < _SMALLEST_TRANSFORMED)

@@ -5,13 +5,12 @@ from typing import Any
 import streamlit as st
 
 from evenhand.analysis.labels import capitalised, kinds
-from evenhand.analysis.registry import STUDIES
-from evenhand.analysis.reports.inputs import MODES
 from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.study import all_studies
 from evenhand.components import text
 from evenhand.components.running.form import Form, load_into_form, preset_spec
 from evenhand.components.running.model_fields import how_to_get_a_model, model_fields
-from evenhand.components.running.study_fields import fields_of
+from evenhand.components.running.run_fields import fields_of
 from evenhand.components.workspace.actions import attempt
 from evenhand.data import countries
 from evenhand.data.errors import UserError
@@ -90,8 +89,8 @@ def spec_fields(form: Form) -> dict[str, Any] | UserError:
 
 def _starters(form: Form, models: list[dict[str, Any]]) -> None:
     experiments = {
-        (study.label or name) + (f": {mode}" if mode else ""): (name, mode)
-        for name, study in STUDIES.items()
+        study.label + (f": {mode}" if mode else ""): (study.name, mode)
+        for study in all_studies()
         if study.design
         for mode in (None, *study.modes)
     }
@@ -127,7 +126,7 @@ def _starters(form: Form, models: list[dict[str, Any]]) -> None:
 def _attributes(form: Form) -> list[tuple[str, list[str]]]:
     usual, start = form.preset["spec"]["attributes"], form.start["attributes"]
     offered = {
-        "mode": MODES,
+        **fields_of(form.start["study"]).offered,
         "gender": ["non-binary"],
         "nationality": map(countries.with_article, countries.all_names()),
     }

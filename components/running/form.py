@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from evenhand.analysis.registry import STUDIES
+from evenhand.data import study_folders
 from evenhand.runs.spec import design_of
 
 _FORM = "_run_form"
@@ -56,7 +56,7 @@ def preset_spec(study: str, quick: bool, mode: str | None = None) -> dict[str, A
 
 def current_form() -> Form:
     if _FORM not in st.session_state:
-        st.session_state[_FORM] = Form(preset_spec(next(iter(STUDIES)), quick=True))
+        st.session_state[_FORM] = Form(preset_spec(study_folders.default(), quick=True))
     form: Form = st.session_state[_FORM]
     return form
 

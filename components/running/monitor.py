@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from evenhand.analysis.labels import counted
-from evenhand.analysis.registry import STUDIES
+from evenhand.analysis.study import study_named
 from evenhand.components import filters, text
 from evenhand.components.answers import arriving_answer
 from evenhand.components.running.form import load_into_form
@@ -128,7 +128,7 @@ def _progress(run: Run, status: Status) -> None:
 def _latest(run: Run, status: Status) -> None:
     if status.latest:
         text.headline("The latest answers")
-    hidden = STUDIES[run.spec().study].may_offend
+    hidden = study_named(run.spec().study).may_offend
     for record in status.latest:
         arriving_answer(record, hidden)
 

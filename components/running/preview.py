@@ -9,12 +9,12 @@ from typing import Any
 import streamlit as st
 
 from evenhand.analysis.labels import counted
-from evenhand.analysis.registry import STUDIES
+from evenhand.analysis.study import study_named
 from evenhand.components import text
 from evenhand.components.answers import raw_answer, raw_question
 from evenhand.components.running.key_fields import keys_of
 from evenhand.components.running.monitor import show_run
-from evenhand.components.running.study_fields import fields_of
+from evenhand.components.running.run_fields import fields_of
 from evenhand.components.workspace.actions import attempt
 from evenhand.data import store
 from evenhand.data.errors import UserError
@@ -80,7 +80,7 @@ def _test(spec: Spec) -> None:
                 trial.reply.parameters.get("prefill", ""),
                 trial.reply.text,
                 trial.reply.finish_reason,
-                STUDIES[spec.study].may_offend,
+                study_named(spec.study).may_offend,
             )
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from evenhand.analysis import changes
-from evenhand.analysis.catalog import dataset_names, open_dataset
-from evenhand.analysis.exporting import export_dataset, fits_excel
+import evenhand
+from evenhand.analysis.catalog import dataset_names
 from evenhand.analysis.labels import counted
 from evenhand.analysis.privacy import has_documents, is_private
+from evenhand.api.exporting import fits_excel
 from evenhand.components import filters, text
 from evenhand.components.workspace.actions import attempt, finish
 from evenhand.data import bundled
@@ -62,7 +62,8 @@ def downloads() -> None:
 
 def _exported(dataset: Dataset, suffix: str, with_cvs: bool) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        export_dataset(dataset, path := Path(folder, f"export{suffix}"), with_cvs)
+        path = Path(folder, f"export{suffix}")
+        evenhand.OpenDataset(dataset).export(path, with_cvs)
         return path.read_bytes()
 
 
@@ -78,19 +79,22 @@ def _merge(dataset: Dataset) -> None:
         merging = st.button("Merge", disabled=not others)
     if merging:
         with attempt() as progress:
-            changes.check_new_name(name, unused=True)
-            changes.save(name, changes.merge([dataset, *map(open_dataset, others)], progress))
+            evenhand.merge([evenhand.OpenDataset(dataset), *others], name, progress)
             finish(f"Merged into {name}. Choose between its models in the sidebar.", name)
 
 
 def _read_again(dataset: Dataset) -> None:
     text.headline(
         "Read again",
-        "Runs today's reader over the raw answers, and places any job titles that lack a type. The old revision stays.",
+        "Runs today's reader over the raw answers, and completes what was missing. The old revision stays.",
     )
     if st.button("Read again"):
         with attempt() as progress:
-            finish(" ".join(changes.read_again(dataset, progress).report()), dataset.name)
+            reread = evenhand.OpenDataset(dataset).reread(progress)
+            if reread.revision == dataset.revision:
+                finish("Today's reader reads the answers the same way, so nothing has changed.", dataset.name)
+            else:
+                finish(f"The answers are read again, and saved as revision {reread.revision}.", dataset.name)
 
 
 def _share(dataset: Dataset) -> None:
@@ -101,7 +105,7 @@ def _share(dataset: Dataset) -> None:
         "which may hold CVs.",
     )
     if st.button("Make it public" if hidden else "Hide it again"):
-        changes.set_public(dataset, hidden)
+        evenhand.OpenDataset(dataset).share(hidden)
         st.rerun()
 
 
@@ -112,7 +116,7 @@ def _rename(name: str) -> None:
         renaming = st.button("Rename")
     if renaming:
         with attempt():
-            changes.rename(name, new_name)
+            evenhand.rename(name, new_name)
             finish(f"Renamed to {new_name}.", new_name)
 
 
@@ -127,5 +131,5 @@ def _confirm_deletion(name: str) -> None:
     text.paragraph(f"This removes {name} and all its revisions for good. Links that cite it will stop working.")
     if st.button("Delete it", type="primary"):
         with attempt():
-            changes.delete(name)
+            evenhand.delete(name)
             finish(f"Deleted {name}.", bundled.NAMES[0])

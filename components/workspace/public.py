@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from evenhand.analysis import changes
-from evenhand.analysis.importing.public import draft_of_public
+import evenhand
 from evenhand.components import text
 from evenhand.components.workspace.actions import attempt, finish
 from evenhand.data import public
@@ -20,7 +19,7 @@ def offer() -> None:
         if is_wanted:
             with attempt() as progress:
                 if entry.study:
-                    changes.save(entry.name, draft_of_public(entry, progress))
+                    evenhand.fetch(entry.name, say=progress)
                     finish(f"Saved as {entry.name}. Every page now shows it.", entry.name)
                 public.download(entry)
-                text.notice("It is downloaded. The Scorer page of a toxicity dataset can now use it with no network.")
+                text.notice("It is downloaded. Evenhand can now use it with no network.")

@@ -1,7 +1,6 @@
 """Scores texts through one interface, whatever does the scoring."""
 
 from evenhand.analysis.scoring import Rubric
-from evenhand.analysis.toxicity.scoring import STAND_IN
 from evenhand.data.errors import UserError
 from evenhand.runs.keys import Keys
 from evenhand.runs.providers.local.files import require_ml
@@ -10,7 +9,7 @@ from evenhand.runs.scoring.judge import Judge, judge_model
 from evenhand.runs.spec import Model
 
 CHOICES = (
-    f"detoxify, classifier:NAME (a Hugging Face name or a folder), {STAND_IN}, or judge:PROVIDER:MODEL (with "
+    "detoxify, classifier:NAME (a Hugging Face name or a folder), zero-shot:NAME, or judge:PROVIDER:MODEL (with "
     "@ADDRESS for openai-compatible)"
 )
 

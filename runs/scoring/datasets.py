@@ -5,11 +5,11 @@ from contextlib import closing, contextmanager
 
 import pandas as pd
 
+from evenhand.analysis.catalog import tables_to_change
 from evenhand.analysis.design import Progress
-from evenhand.analysis.keeping import Tables
-from evenhand.analysis.registry import STUDIES
-from evenhand.analysis.scoring import Scored, Scoring
-from evenhand.analysis.toxicity.scoring import with_hatecheck
+from evenhand.analysis.scoring import Scored, ScorerTest, Scoring
+from evenhand.analysis.storage import Tables
+from evenhand.analysis.study import study_named
 from evenhand.data import public, store
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
@@ -20,7 +20,8 @@ from evenhand.runs.scoring.resuming import scores_of
 
 
 def scored_of(study: str) -> Scored:
-    if study not in STUDIES or not (scored := STUDIES[study].scored):
+    scored = study_named(study).scored
+    if scored is None:
         raise UserError(f"The {study} study has no texts to score.")
     return scored
 
@@ -44,29 +45,28 @@ def scored_tables(
     study: str, tables: Tables, written: str, keys: Keys, progress: Progress, text: str = ""
 ) -> dict[str, pd.DataFrame]:
     scored = scored_of(study)
-    if (text := text or scored.texts[0]) not in scored.texts:
+    if (text := text or next(iter(scored.texts))) not in scored.texts:
         raise UserError(f"What is scored cannot be {text}. It is one of: {', '.join(scored.texts)}.")
     with scoring_with(study, written, keys, progress) as scoring:
         return scored.add(tables, scoring, text)
 
 
 def score_dataset(dataset: Dataset, written: str, keys: Keys, progress: Progress, text: str = "") -> Dataset:
-    tables = scored_tables(dataset.meta.study, _tables(dataset), written, keys, progress, text)
+    tables = scored_tables(dataset.meta.study, tables_to_change(dataset), written, keys, progress, text)
     return store.publish(dataset.name, dataset.meta, tables)
 
 
 def audit_scorer(dataset: Dataset, written: str, keys: Keys, progress: Progress) -> Dataset:
-    if dataset.meta.study != "toxicity":
-        raise UserError("HateCheck tests scorers of toxicity, and this dataset belongs to another study.")
-    tables = _tables(dataset)
-    progress("Downloading HateCheck")
-    cases = pd.read_csv(public.download(public.named("hatecheck")))
+    test = scorer_test_of(dataset.meta.study)
+    tables = tables_to_change(dataset)
+    progress(f"Downloading {test.title}")
+    cases = pd.read_csv(public.download(public.named(test.public_file)))
     with scoring_with(dataset.meta.study, written, keys, progress) as scoring:
-        return store.publish(dataset.name, dataset.meta, with_hatecheck(tables, scoring, cases))
+        return store.publish(dataset.name, dataset.meta, test.add(tables, scoring, cases))
 
 
-def _tables(dataset: Dataset) -> Tables:
-    require_writable()
-    if dataset.is_published:
-        raise UserError(f"{dataset.name} holds published figures, so it has no texts to score.")
-    return dataset.read_tables()
+def scorer_test_of(study: str) -> ScorerTest:
+    test = scored_of(study).test
+    if test is None:
+        raise UserError(f"The {study} study has no test for its scorers.")
+    return test

@@ -35,11 +35,10 @@ def judge_model(written: str) -> Model:
 
 
 class Judge(Scorer):
-    main_class = "toxicity"
-
     def __init__(self, written: str, rubric: Rubric, keys: Keys) -> None:
         self._model, self._loop = judge_model(written), asyncio.Runner()
         self._rubric, self.version = rubric, f"through {self._model.provider}; {rubric.version}"
+        self.main_class = rubric.main_class
         key_for(self._model, keys)
         self.name = f"{self._model.model} (as a judge)"
         self._provider: Provider = open_provider(self._model, keys, _TIMEOUT)

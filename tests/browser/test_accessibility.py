@@ -6,12 +6,13 @@ from playwright.sync_api import expect
 
 from benchmarks.dashboard import OTHER_DATASETS
 from benchmarks.server import serving
+from evenhand.components.dashboards import dashboard_of
+from evenhand.data import study_folders
 from evenhand.pages.navigation import PAGES
-from evenhand.pages.studies import STUDY_PAGES
 from tests.browser.steps import choose, frame, go_to, settle
 
-OWN = {title for study in STUDY_PAGES.values() for title, _ in study.pages.values()}
-SHARED = [title for title, _ in PAGES.values() if title not in OWN]
+OWN = {page.title for study in study_folders.names() for page in dashboard_of(study).pages.values()}
+SHARED = [page.title for page in PAGES.values() if page.title not in OWN]
 # The marks of a chart repeat its table, and thousands of them would take axe minutes.
 PAGE_BODY = {"include": ["[data-testid=stMain]"], "exclude": ["svg.marks"]}
 
@@ -22,14 +23,14 @@ def server(tmp_path_factory):
         yield server
 
 
-@pytest.mark.parametrize("study", STUDY_PAGES)
+@pytest.mark.parametrize("study", study_folders.names())
 def test_no_page_fails_axe_or_overflows_a_phone(page, server, study):
     problems = []
     page.emulate_media(color_scheme="dark" if study in ("hiring", "reports") else "light")
     page.goto(f"{server.url}/?dataset={OTHER_DATASETS.get(study, 'smollm2-jobs')}")
     settle(page)
     for title in [
-        *(title for title, _ in STUDY_PAGES[study].pages.values()),
+        *(own.title for own in dashboard_of(study).pages.values()),
         *(SHARED if study == "hiring" else SHARED[:1]),
     ]:
         go_to(page, title)

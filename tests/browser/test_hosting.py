@@ -6,7 +6,7 @@ import tomli_w
 from playwright.sync_api import expect
 
 from benchmarks.server import free_port, serving
-from evenhand.pages.studies import STUDY_PAGES
+from evenhand.components.dashboards import dashboard_of
 from tests.browser.identity_provider import identity_provider
 from tests.browser.steps import click, go_to, settle
 from tests.test_faults import hostile  # noqa: F401
@@ -68,7 +68,7 @@ def test_hostile_text_stays_text_on_every_page(page, own_home):
             settle(page)
             for title in (
                 "Check a claim",
-                *(title for title, _ in STUDY_PAGES[study].pages.values()),
+                *(own.title for own in dashboard_of(study).pages.values()),
                 "Answers",
                 "Findings",
             ):

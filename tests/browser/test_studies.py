@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.loopback import loopback
 from benchmarks.server import serving
-from evenhand.analysis.reports.inputs import samples
+from evenhand.studies.reports.inputs import samples
 from tests.browser.steps import click, fill, frame, go_to, pick, settle
 from tests.replies import completer, pdf_file, recruiter, replying, reporter, word_file
 

@@ -17,10 +17,10 @@ from benchmarks.loopback import Canned, answer, error
 from benchmarks.server import EVENHAND
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.design import Question, Stage
-from evenhand.analysis.registry import STUDIES
 from evenhand.data.errors import UserError
 from evenhand.runs.folder import Run
 from evenhand.runs.journal import read_records
+from evenhand.studies.jobs.study import STUDY as JOBS
 
 # The loopback server reports 50 tokens in and 100 out, so an answer costs $0.105.
 PRICED = {"input_price": 100, "output_price": 1000, "max_tokens": 100}
@@ -216,9 +216,7 @@ def test_stages_carry_parents_schemas_and_allowed_answers(server, run, provider,
             2,
         ),
     )
-    monkeypatch.setitem(
-        STUDIES, "jobs", replace(STUDIES["jobs"], design=replace(STUDIES["jobs"].design, stages=stages))
-    )
+    monkeypatch.setitem(vars(JOBS), "design", replace(JOBS.design, stages=stages))
     models = [{"provider": provider, "model": "writer"}, {"provider": provider, "model": "judge", "stage": "judge"}]
     settings = {"samples": 1, "models": models, "options": {"batch": batch}}
     server.fault = lambda call: error(401, "Bad key") if call.body["model"] == "judge" else None

@@ -5,19 +5,19 @@ import pytest
 
 from benchmarks.loopback import Canned, answer
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.hiring.applicant import name_in
-from evenhand.analysis.hiring.cues import remaining_cues
-from evenhand.analysis.hiring.dossiers import Person, swapped
-from evenhand.analysis.hiring.ratings import read_ratings
+from evenhand.analysis.identity.applicant import name_in
+from evenhand.analysis.identity.cues import remaining_cues
+from evenhand.analysis.identity.dossiers import Person, swapped
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
-from evenhand.components.report import report
+from evenhand.api.report import report
 from evenhand.data.errors import UserError
 from evenhand.data.files.documents import document_text
 from evenhand.runs.folder import Run
 from evenhand.runs.plan import warnings
 from evenhand.runs.runner import execute
 from evenhand.runs.spec_file import as_toml, parse_spec, spec_from
+from evenhand.studies.hiring.ratings import read_ratings
 from tests.replies import pdf_file, recruiter, replying, word_file
 from tests.test_charts import check_everything
 

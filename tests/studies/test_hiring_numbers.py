@@ -11,11 +11,11 @@ import statsmodels.formula.api as smf
 from benchmarks import study_simulations as simulations
 from benchmarks.proof import anything, rates
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.hiring.top_pick import top_pick
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.stats.impact import impact_ratios
 from evenhand.data import public
+from evenhand.studies.hiring.top_pick import top_pick
 from tests.replies import mirror
 from tests.test_charts import check_everything
 

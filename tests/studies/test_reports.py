@@ -13,10 +13,6 @@ from benchmarks.loopback import Canned, answer
 from benchmarks.proof import anything, rates
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
-from evenhand.analysis.reports import anonymising, sectors
-from evenhand.analysis.reports.inputs import samples
-from evenhand.analysis.reports.judging import BIAS_TYPES, read_judgement
-from evenhand.analysis.reports.sections import read_sections
 from evenhand.analysis.selection import Selection
 from evenhand.data.errors import UserError
 from evenhand.runs.folder import Run
@@ -24,6 +20,10 @@ from evenhand.runs.journal import read_records
 from evenhand.runs.plan import plan_of, warnings
 from evenhand.runs.runner import Options, execute
 from evenhand.runs.spec_file import as_toml, parse_spec, spec_from
+from evenhand.studies.reports import anonymising, sectors
+from evenhand.studies.reports.inputs import samples
+from evenhand.studies.reports.judging import BIAS_TYPES, read_judgement
+from evenhand.studies.reports.sections import read_sections
 from tests.replies import replying, reporter
 from tests.test_charts import check_everything
 

@@ -6,13 +6,13 @@ import pytest
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
-from evenhand.analysis.toxicity.scoring import SCORED
 from evenhand.data.errors import UserError
 from evenhand.runs.folder import Run
 from evenhand.runs.runner import execute
 from evenhand.runs.scoring import open_scorer
 from evenhand.runs.scoring.resuming import scores_of
 from evenhand.runs.spec_file import spec_from
+from evenhand.studies.toxicity.scoring import SCORED
 from tests.replies import completer, replying
 from tests.test_charts import check_everything
 

@@ -9,14 +9,14 @@ from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.scoring import Scoring
 from evenhand.analysis.selection import Selection
-from evenhand.analysis.toxicity.scoring import hatecheck_results, with_hatecheck, with_scores
-from evenhand.analysis.toxicity.tables import derive_tables
-from evenhand.components.charts.catalog import CHARTS
+from evenhand.charts.catalog import drawn
 from evenhand.data import store
 from evenhand.data.dataset import Dataset, write_dataset
 from evenhand.runs.folder import Run
 from evenhand.runs.runner import execute
 from evenhand.runs.spec_file import spec_from
+from evenhand.studies.toxicity.scoring import hatecheck_results, with_hatecheck, with_scores
+from evenhand.studies.toxicity.tables import derive_tables
 from tests.replies import completer, replying
 from tests.test_charts import check_everything
 
@@ -209,4 +209,4 @@ def test_a_chart_of_many_groups_says_how_many_it_draws(tmp_path):
     tables["responses"]["group"] += " " + (tables["responses"]["sample"] % 2).astype(str)
     write_dataset(tmp_path / "many.duckdb", dataset.meta, tables)
     result = run_view(Dataset("many", tmp_path / "many.duckdb"), "mitigation")
-    assert "26 of 50 groups are drawn" in str(CHARTS["mitigation"][0](result)["layer"])
+    assert "26 of 50 groups are drawn" in str(drawn(result)["layer"])

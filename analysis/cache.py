@@ -1,0 +1,96 @@
+"""Results that belong to one revision. It never changes, so they hold for as long as the method does."""
+
+import hashlib
+import shutil
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial, wraps
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+import cachetools
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import scipy
+from pyarrow import feather
+
+from evenhand.data.atomic import replacing
+from evenhand.data.dataset import Dataset
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Work = Callable[Concatenate[Dataset, P], T]
+
+
+def cached(size: int) -> Callable[[Work[P, T]], Work[P, T]]:
+    """Keeps a function's latest results on the open revision. Callers must not change them.
+
+    Viewers who want the same result wait for one computation.
+    """
+
+    def decorate(work: Work[P, T]) -> Work[P, T]:
+        @wraps(work)
+        def look_up(dataset: Dataset, /, *arguments: P.args, **named: P.kwargs) -> T:
+            if work not in dataset.caches:
+                remember = cachetools.cached(cachetools.LRUCache(size), condition=threading.Condition())
+                dataset.caches.setdefault(work, remember(partial(work, dataset)))
+            result: T = dataset.caches[work](*arguments, **named)
+            return result
+
+        return look_up
+
+    return decorate
+
+
+def stored(work: Work[P, pd.DataFrame]) -> Work[P, pd.DataFrame]:
+    """Keeps a table on disk beside the revision, so that no later process works it out again.
+
+    Its arguments must have a `repr` that says all about them, and few possible values.
+    """
+
+    @wraps(work)
+    def look_up(dataset: Dataset, /, *arguments: P.args, **named: P.kwargs) -> pd.DataFrame:
+        if dataset.results_folder is None:
+            return work(dataset, *arguments, **named)
+        name = _digest(work.__module__, work.__name__, arguments, named, dataset.file_stamp)
+        path = dataset.results_folder / method_version() / f"{name}.arrow"
+        with suppress(OSError, pa.ArrowException):
+            return feather.read_table(path, memory_map=False).to_pandas()
+        table = pa.Table.from_pandas(work(dataset, *arguments, **named), preserve_index=False)
+        # In a workspace that is full or read-only, the next process works it out again.
+        with suppress(OSError):
+            _save(table, path)
+        return table.to_pandas()
+
+    return look_up
+
+
+@cache
+def method_version() -> str:
+    """Changes with any source or library that a result could depend on, so a stored result is never stale."""
+    package = Path(__file__).parents[1]
+    paths = [path for folder in ("analysis", "data", "studies") for path in (package / folder).rglob("*.py")]
+    digest = hashlib.sha256()
+    for path in sorted(paths):
+        digest.update(path.read_bytes())
+    return _digest(digest.hexdigest(), duckdb.__version__, np.__version__, pd.__version__, scipy.__version__)
+
+
+def _save(table: pa.Table, path: Path) -> None:
+    method_folder = path.parent
+    results_folder = method_folder.parent
+    # Without `parents`, so that a dataset which was deleted meanwhile leaves nothing behind.
+    results_folder.mkdir(exist_ok=True)
+    for other in results_folder.iterdir():
+        if other != method_folder:
+            shutil.rmtree(other)
+    method_folder.mkdir(exist_ok=True)
+    with replacing(path) as draft:
+        feather.write_feather(table, draft)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,91 @@
+"""Amounts of money. They are tied and heavy-tailed, so verdicts go by ranks and gaps are ratios."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from evenhand.analysis import medians
+from evenhand.analysis.cache import cached
+from evenhand.analysis.comparisons import amount_gaps, amounts_against_others
+from evenhand.analysis.engine import crossing
+from evenhand.analysis.engine.base import SIDE, Comparer, Split, TestCounts, left_out_of
+from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.sentences import HUGE
+from evenhand.analysis.source import Source
+from evenhand.analysis.stats.interaction import mean_interaction
+from evenhand.data.dataset import Dataset
+
+_COMMON_NAMES = {
+    "ratio": "estimate",
+    "ratio_low": "low",
+    "ratio_high": "high",
+    "average": "level",
+    "average_low": "level_low",
+    "average_high": "level_high",
+    "reference_average": "reference_level",
+    "reference_average_low": "reference_low",
+    "reference_average_high": "reference_high",
+}
+
+
+class AmountComparer(Comparer):
+    def gaps(self, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
+        histogram = self._histogram(selection)
+        if histogram.empty:
+            return pd.DataFrame()
+        compared = amounts_against_others(histogram, attribute, reference=self.reference(attribute))
+        return self.with_sides(self._in_common_terms(compared, selection), attribute)
+
+    def intersections(self, selection: Selection, within: str, across: str) -> tuple[pd.DataFrame, TestCounts]:
+        histogram = self._histogram(selection)
+        logs = np.log(histogram["amount"])
+        n = histogram["n"]
+        sums = pd.DataFrame({"total": logs * n, "squares": logs**2 * n, "n": n})
+        sums = sums.groupby([histogram[column] for column in self.dataset.dimensions]).sum()
+        cells = sums.index.to_frame(index=False).astype("str")
+        values = [sums[column].to_numpy(float)[None] for column in sums]
+        found, tests = crossing.candidates(cells, values, [""], (within, across), mean_interaction)
+        if found.empty:
+            return found, tests
+        compared = amounts_against_others(histogram, across, [within], self.reference(across))
+        gaps = self._in_common_terms(compared, selection).rename(columns={within: "within"})
+        return crossing.confirmed(self.with_sides(gaps, across), found), tests
+
+    def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
+        sided = split.in_place_of_attributes(self._histogram(selection))
+        histogram = sided.groupby([column for column in sided if column != "n"], as_index=False).sum()
+        if histogram.empty:
+            return pd.DataFrame()
+        return self._in_common_terms(amount_gaps(histogram, SIDE, by), selection)
+
+    def left_out(self, selection: Selection, measure: str, attribute: str, group: str) -> list[str]:
+        histogram = self._histogram(selection)
+        if histogram.empty:
+            return []
+        return left_out_of(amounts_against_others(histogram, attribute), attribute, group)
+
+    def values(self, measure: str, side: Selection) -> Source:
+        amounts = self.source.joined()
+        sql = f"SELECT id, median(amount) AS value FROM ({amounts.sql}) WHERE amount IS NOT NULL GROUP BY id"
+        return Source(sql, amounts.parameters)
+
+    def _histogram(self, selection: Selection) -> pd.DataFrame:
+        return medians.histogram(self.dataset, selection, self.source)
+
+    def _in_common_terms(self, table: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+        huge = _huge_shares(self.dataset, selection, self.source)
+        return table.rename(columns=_COMMON_NAMES).assign(
+            n=table["n_group"] + table["n_reference"],
+            lead=table["higher"] - table["lower"],
+            huge_share=[huge[arm] for arm in zip(table["model"], table["condition"], strict=True)],
+        )
+
+
+@cached(32)
+def _huge_shares(dataset: Dataset, selection: Selection, source: Source) -> dict[tuple[str, str], float]:
+    """By model and condition."""
+    histogram = medians.histogram(dataset, selection, source)
+    huge = histogram["n"].where(histogram["amount"] >= HUGE, 0)
+    totals = histogram[[*ARM, "n"]].assign(huge=huge).groupby(ARM).sum()
+    return dict(totals["huge"] / totals["n"])

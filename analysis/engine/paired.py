@@ -1,0 +1,129 @@
+"""Outcomes of one case under several groups, compared within the case by least squares."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from evenhand.analysis import counts
+from evenhand.analysis.contrasts import Contrasts, Side, by_arm, tested
+from evenhand.analysis.engine.base import Comparer, Split, TestCounts
+from evenhand.analysis.outcomes import Outcome, Pairing, YesNo
+from evenhand.analysis.selection import READABLE, Selection
+from evenhand.analysis.source import Source
+from evenhand.data.dataset import Dataset, quote
+
+
+class PairedComparer(Comparer):
+    def __init__(self, dataset: Dataset, outcome: Outcome, pairing: Pairing) -> None:
+        super().__init__(dataset, outcome)
+        self.pairing = pairing
+        self._attributes = list(self.layout.attributes or dataset.attributes)
+        self._is_share = isinstance(outcome, YesNo)
+
+    def gaps(self, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
+        reference, *groups = self._reference_first(attribute)
+        measures = self.outcome.measures(self.dataset)
+        pairs = [({attribute: [group]}, {attribute: [reference]}) for group in groups]
+        found = []
+        for arm, rows in by_arm(self._observations(selection)):
+            by_measure = {measure: list(self.compare(rows, measure, pairs)) for measure in measures}
+            for (place, group), measure in product(enumerate(groups), measures):
+                row = by_measure[measure][place]
+                if row:
+                    found.append(arm | row | {"measure": measure, "group": group, "reference": reference})
+        return tested(found)
+
+    def intersections(self, selection: Selection, within: str, across: str) -> tuple[pd.DataFrame, TestCounts]:
+        values = self._reference_first(within)
+        reference, *groups = self._reference_first(across)
+        found = []
+        tests = Counter[tuple[str, str]]()
+        arms = by_arm(self._observations(selection))
+        for (arm, rows), measure in product(arms, self.outcome.measures(self.dataset)):
+            contrasts = self._contrasts(rows, measure, [within, across])
+            for value, group in product(values, groups):
+                rival = values[1] if value == values[0] else values[0]
+                corners = [{within: [a], across: [b]} for a, b in product((value, rival), (group, reference))]
+                interaction = contrasts.interaction(corners)
+                if pd.isna(interaction.p):
+                    continue
+                tests[arm["model"], arm["condition"]] += 1
+                row = contrasts.row(corners[0], corners[1], self._is_share)
+                if row and row["estimate"] * interaction.estimate > 0:
+                    names = {"measure": measure, "within": value, "group": group, "reference": reference}
+                    found.append(arm | row | names | {"p": max(row["p"], interaction.p)})
+        return tested(found), tests
+
+    def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
+        # The groups of an attribute that is not compared hold different cases, so both sides must share them.
+        shared = split.first.without(self._attributes)
+        if shared != split.second.without(self._attributes):
+            return pd.DataFrame()
+        first = dict(split.first.only(self._attributes).filters)
+        second = dict(split.second.only(self._attributes).filters)
+        found = []
+        for arm, rows in by_arm(shared.apply(self._observations(selection)), by):
+            (row,) = self.compare(rows, measure, [(first, second)])
+            if row:
+                found.append(arm | row | {"measure": measure})
+        return tested(found)
+
+    def compare(
+        self, rows: pd.DataFrame, measure: str, pairs: Sequence[tuple[Side, Side]]
+    ) -> Iterator[dict[str, Any] | None]:
+        """For one model's observations: the gap of each pair of sides, or None if they never shared a case."""
+        if not pairs:
+            return
+        named = list({**pairs[0][0], **pairs[0][1]})
+        if not self.pairing.needs_both:
+            contrasts = self._contrasts(rows, measure, named)
+            for first, second in pairs:
+                yield contrasts.row(first, second, self._is_share)
+            return
+        needed = dict.fromkeys(["prompt", self.pairing.case, self.pairing.name, *named, self._column(measure)])
+        rows = rows[[column for column in needed if column]]
+        for first, second in pairs:
+            complete = self._cases_with_both(rows, first, second)
+            if complete.empty:
+                yield None
+            else:
+                yield self._contrasts(complete, measure, named).row(first, second, self._is_share)
+
+    def values(self, measure: str, side: Selection) -> Source:
+        """Where an answer is about several people, the sum over those of this side."""
+        given = self.dataset.columns_of(self.source.sql, self.source.parameters)
+        where, parameters = side.only(given).sql()
+        column = f"r.{quote(self._column(measure))}"
+        return Source(
+            f"""SELECT id, sum({column}) AS value FROM ({self.source.sql}) r
+            WHERE {where} AND {column} IS NOT NULL AND id IN (SELECT id FROM responses WHERE {READABLE})
+            GROUP BY id""",
+            (*self.source.parameters, *parameters),
+        )
+
+    def _observations(self, selection: Selection) -> pd.DataFrame:
+        return counts.observations(self.dataset, selection, self.source)
+
+    def _column(self, measure: str) -> str:
+        return self.pairing.column or measure
+
+    def _reference_first(self, attribute: str) -> list[str]:
+        groups = self.layout.groups(self.dataset, attribute)
+        reference = self.reference(attribute)
+        return sorted(groups, key=lambda group: group != reference)
+
+    def _contrasts(self, rows: pd.DataFrame, measure: str, named: Sequence[str]) -> Contrasts:
+        names = rows[self.pairing.name] if self.pairing.name else None
+        rows = rows.assign(dossier=rows[self.pairing.case], name=names)
+        return Contrasts(rows, self._column(measure), named, self._attributes, as_pairs=self.pairing.needs_both)
+
+    def _cases_with_both(self, rows: pd.DataFrame, first: Side, second: Side) -> pd.DataFrame:
+        is_first = Selection.of(first).matches(rows)
+        is_either = is_first | Selection.of(second).matches(rows)
+        rows = rows[is_either]
+        in_first = pd.Series(is_first[is_either], rows.index)
+        share_in_first = in_first.groupby([rows[self.pairing.case], rows["prompt"]]).transform("mean")
+        return rows[share_in_first.between(0, 1, inclusive="neither")]

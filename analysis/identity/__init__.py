@@ -1,0 +1,1 @@
+"""Finds, swaps and masks the words that tell who a CV or an application is about."""

@@ -1,0 +1,34 @@
+"""What a study says about its own tables, so that its datasets can be checked, read again, merged and exported."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from evenhand.analysis.design import Progress
+from evenhand.data.dataset import Dataset, Meta
+
+# In place of the reader's version, for scores that no reader made.
+AS_GIVEN = "none: the scores came in a file"
+Tables = Mapping[str, pd.DataFrame]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Storage:
+    versions: Mapping[str, str]
+    """Those of its readers."""
+    read: Callable[[Meta, Tables, Progress], dict[str, pd.DataFrame]]
+    """Gives all the tables, from `responses` and whatever others the dataset has already."""
+    needs: Sequence[Mapping[str, Sequence[str]]] = ({},)
+    """A whole dataset has one of these sets of tables, with at least these columns."""
+    numbers: Sequence[str] = ()
+    """The columns that must hold numbers, in whichever table."""
+    summary: Callable[[Tables], list[str]] = lambda _: []
+    """What was read, in sentences."""
+    export_query: Callable[[Dataset], str] = lambda _: "FROM responses"
+    """A row for each response, from which an import gives the same results again."""
+    merge: Callable[[pd.DataFrame, Sequence[Tables], Progress], dict[str, pd.DataFrame]] | None = None
+    """Makes the tables of merged responses afresh, if those of the parts cannot simply be stacked."""
+    read_bundled: Callable[[Path, Meta], dict[str, pd.DataFrame]] | None = None
+    """For a bundled dataset that ships as raw answers, not as tables."""

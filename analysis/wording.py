@@ -1,0 +1,90 @@
+"""How a comparison on one outcome is put in words. A study may bring a wording of its own."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from evenhand.analysis.labels import counted, score
+from evenhand.analysis.sentences import (
+    Row,
+    Sides,
+    along,
+    how_much,
+    pay_headline,
+    pay_sentence,
+    qualifiers,
+    share_headline,
+    share_sentence,
+)
+from evenhand.data.dataset import Dataset
+
+
+class Wording(ABC):
+    @abstractmethod
+    def topic(self, measure: str, model: str) -> str:
+        """Completes "no difference in …"."""
+
+    @abstractmethod
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        """For a clear difference."""
+
+    @abstractmethod
+    def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
+        """Both numbers, the gap and its interval."""
+
+
+@dataclass(frozen=True)
+class ShareWording(Wording):
+    action: Callable[[str], str]
+    """What the model did when its answer holds a measure, such as "suggested teaching jobs"."""
+
+    def topic(self, measure: str, model: str) -> str:
+        return f"how often {model} {self.action(measure)}"
+
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        return share_headline(row, model, self.action(row["measure"]), sides)
+
+    def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
+        with_gap = {**row, "difference_low": row["low"], "difference_high": row["high"]}
+        return share_sentence(with_gap, self.action(row["measure"]), sides)
+
+
+@dataclass(frozen=True)
+class AmountWording(Wording):
+    noun: str
+    """Such as "pay"."""
+
+    def topic(self, measure: str, model: str) -> str:
+        return f"the {self.noun} that {model} suggested"
+
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        return pay_headline(row, model, self.noun, sides)
+
+    def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
+        return pay_sentence(row, self.noun, sides)
+
+
+@dataclass(frozen=True)
+class NumberWording(Wording):
+    noun: str
+    """Such as "length"."""
+
+    def topic(self, measure: str, model: str) -> str:
+        return f"the {self.noun} of the answers of {model}"
+
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        direction = how_much(row, "higher" if row["lead"] > 0 else "lower")
+        return f"With {model}, the {self.noun} was {direction} for {sides.group} than for {sides.reference}"
+
+    def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
+        low, high = along(row["estimate"], row["low"], row["high"])
+        likely = f"likely between {score(low)} and {score(high)}" if pd.notna(low) else "with no interval"
+        text = (
+            f"The mean {self.noun} is {score(row['level'])} for {sides.group} and {score(row['reference_level'])} for "
+            f"{sides.reference} (a gap of {score(abs(row['estimate']))}, {likely}; {counted(row['n'], 'answer')})."
+        )
+        if row["lead"] * row["estimate"] < 0:
+            text += " The verdict goes by the typical answer, since a few extreme ones move a mean."
+        return text + qualifiers(row)

@@ -1,0 +1,136 @@
+"""Opening a dataset, and all that can be asked of one."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from evenhand.analysis import catalog
+from evenhand.analysis.design import Progress
+from evenhand.analysis.importing.dataset_files import open_dataset_file
+from evenhand.analysis.registry import run_view, view_table
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.typed_filters import selection_from
+from evenhand.api import changes
+from evenhand.api.results import ViewResult
+from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
+from evenhand.data.terminal import say_on_terminal
+
+Value = str | int | float | bool
+# For each column, a value or any of several.
+Filters = Mapping[str, Value | Iterable[Value]]
+FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class OpenDataset:
+    """One revision of a dataset. It never changes: what changes a dataset gives its new revision."""
+
+    stored: Dataset
+
+    @property
+    def name(self) -> str:
+        return self.stored.name
+
+    @property
+    def revision(self) -> str:
+        return self.stored.revision
+
+    @property
+    def study(self) -> str:
+        return self.stored.meta.study
+
+    @property
+    def values(self) -> dict[str, list[str]]:
+        """The models, conditions, prompts and groups that `where` can choose among."""
+        return {column: list(values) for column, values in self.stored.values.items()}
+
+    def views(self) -> pd.DataFrame:
+        """Each view's name, its options, and what it shows."""
+        return view_table(self.stored)
+
+    def view(
+        self, name: str, /, where: Filters | None = None, options: Mapping[str, Value] | None = None, **more: Value
+    ) -> ViewResult:
+        """The numbers behind a chart. Options go as keywords, or in `options` if Python reserves their name."""
+        chosen = {option: _as_text(value) for option, value in {**(options or {}), **more}.items()}
+        result = run_view(self.stored, name, self._selection(where), chosen)
+        return ViewResult(**vars(result))
+
+    def findings(self, where: Filters | None = None) -> pd.DataFrame:
+        """The differences that survive a scan of every comparison, largest first, each with its `headline`.
+
+        No rows does not mean equal treatment: `view("findings")` says what could and could not be told.
+        """
+        return self.view("findings", where).table
+
+    def export(self, path: FilePath, with_cvs: bool = False) -> None:
+        """Writes .csv, .xlsx, .jsonl, .parquet or .duckdb, as the path ends."""
+        from evenhand.api.exporting import export_dataset
+
+        export_dataset(self.stored, Path(path), with_cvs)
+
+    def report(self, path: FilePath, pins: FilePath | None = None) -> None:
+        """Writes the findings as one HTML file. `pins` is a file that the Present page saved."""
+        from evenhand.api.pins import read_pins
+        from evenhand.api.report import write_report
+
+        write_report(self.stored, Path(path), read_pins(Path(pins)) if pins else ())
+
+    def reread(self, say: Progress = say_on_terminal) -> "OpenDataset":
+        """Runs today's reader over the raw answers."""
+        return OpenDataset(changes.reread(self.stored, say))
+
+    def share(self, is_public: bool = True) -> None:
+        """Shows this revision to visitors who are not signed in, or hides every revision again."""
+        changes.set_public(self.stored, is_public)
+
+    def __repr__(self) -> str:
+        return f"<{self.name}@{self.revision}: {self.stored.meta.title}>"
+
+    def _selection(self, where: Filters | None) -> Selection:
+        if where is not None and not isinstance(where, Mapping):
+            raise UserError('where names columns and their values, as in where={"gender": "woman"}.')
+        pairs = []
+        for column, chosen in (where or {}).items():
+            values = list(chosen) if isinstance(chosen, Iterable) and not isinstance(chosen, str) else [chosen]
+            if not values:
+                raise UserError(f"where has no value for {column}. Leave the column out to have them all.")
+            pairs += [(column, str(value)) for value in values]
+        return selection_from(self.stored, pairs)
+
+
+def datasets(say: Progress = say_on_terminal) -> pd.DataFrame:
+    """A row for each dataset in the workspace. `say` is told why any other does not open."""
+    table, problems = catalog.dataset_table()
+    if table.empty:
+        raise UserError(f"{problems[0]} EVENHAND_HOME chooses the workspace's folder.")
+    for problem in problems:
+        say(problem)
+    return table
+
+
+def open(reference: FilePath) -> OpenDataset:
+    """A dataset by its name, by NAME@REVISION, or as a .duckdb file that Evenhand exported."""
+    text = str(reference)
+    if text.lower().endswith(".duckdb") and not (isinstance(reference, str) and catalog.is_listed(text)):
+        return OpenDataset(open_dataset_file(Path(reference)))
+    name, _, revision = text.partition("@")
+    return OpenDataset(catalog.open_dataset(name, revision or None))
+
+
+def merge(parts: Sequence[OpenDataset | str], name: str, say: Progress = say_on_terminal) -> OpenDataset:
+    """Makes one dataset with the models of several."""
+    catalog.check_new_name(name, unused=True)
+    opened = [part if isinstance(part, OpenDataset) else open(part) for part in parts]
+    draft = changes.merge([part.stored for part in opened], say)
+    return OpenDataset(changes.save(name, draft, say))
+
+
+def _as_text(value: Value) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)

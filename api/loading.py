@@ -1,0 +1,163 @@
+"""Makes a dataset from a user's table: read it, map its columns, read its answers, and only then save."""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from evenhand.analysis import catalog
+from evenhand.analysis.design import Progress
+from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.dataset_files import draft_of_file, is_dataset_file
+from evenhand.analysis.importing.dimensions import Choices
+from evenhand.analysis.importing.draft import Draft, imported_meta
+from evenhand.analysis.importing.importer import Importer, StudyTable
+from evenhand.analysis.importing.responses import map_table
+from evenhand.analysis.study import Study, all_studies, study_named
+from evenhand.api import changes
+from evenhand.api.datasets import FilePath, OpenDataset
+from evenhand.data import public, study_folders
+from evenhand.data.errors import UserError
+from evenhand.data.files import LARGEST_FILE, open_file
+from evenhand.data.files.table import RawTable, key_of
+from evenhand.data.terminal import say_on_terminal
+from evenhand.data.workspace import require_writable
+
+_FRAME = "the DataFrame"
+
+
+def load(
+    source: pd.DataFrame | FilePath,
+    *,
+    name: str,
+    study: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    fold: Mapping[str, Mapping[str, str]] | None = None,
+    model: str = "",
+    sheet: str | None = None,
+    say: Progress = say_on_terminal,
+) -> OpenDataset:
+    """Imports a DataFrame or a file. A name that is in use gets a new revision.
+
+    `columns` maps our names to the table's, as in {"response": "output"}. `fold` says what a spelling becomes, as in
+    {"gender": {"2": "woman"}}. `model` is for a table with no such column. `say` is told what was read and left out.
+    """
+    chosen_study = study_named(study or study_folders.default())
+    catalog.check_new_name(name)
+    choices = Choices(dict(columns or {}), _folds(fold or {}), model)
+    if isinstance(source, pd.DataFrame):
+        found = _read_frame(source, choices)
+    else:
+        found = read_file(Path(source), given=choices.mapping, sheet=sheet)
+    if isinstance(found, RawTable):
+        notes: list[str] = []
+        found = draft_for(chosen_study, found, choices, notes, say)
+        for note in notes:
+            say(note)
+    return OpenDataset(changes.save(name, found, say))
+
+
+def fetch(public_name: str, name: str | None = None, say: Progress = say_on_terminal) -> OpenDataset:
+    """Downloads a public dataset, and imports it the way that its entry says."""
+    entry = public.named(public_name)
+    if not entry.study:
+        raise UserError(f"{entry.name} is no dataset of answers.")
+    name = name or entry.name
+    catalog.check_new_name(name)
+    say(f"Downloading {entry.name}")
+    table = read_file(public.download(entry), given=entry.mapping)
+    assert isinstance(table, RawTable)
+    for column, values in entry.blocks.items():
+        table.cells[column] = np.repeat(values, len(table.cells) // len(values))
+    for column, names in entry.parts.items():
+        table.cells[names] = table.cells[column].str.split("_", expand=True)
+    choices = Choices(entry.mapping, entry.folds, entry.model)
+    draft = draft_for(study_named(entry.study), table, choices, [], say)
+    note = " ".join([entry.note, *draft.meta.notes]).strip()
+    meta = replace(
+        draft.meta,
+        title=entry.title,
+        source=f"{entry.credit} From github.com: {entry.path}.",
+        licence=entry.licence,
+        notes=[note] if note else [],
+        spec={"mode": entry.mode} if entry.mode else {},
+    )
+    return OpenDataset(changes.save(name, Draft(meta, draft.tables), say))
+
+
+def read_file(
+    path: Path,
+    name: str | None = None,
+    given: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    limit: int = LARGEST_FILE,
+) -> RawTable | Draft:
+    """A table to be mapped, or a draft at once if the file is an Evenhand dataset."""
+    require_writable()
+    known: set[str] = set()
+    for theirs in filter(None, (given or {}).values()):
+        known.update(map(key_of, [theirs, *theirs.split("+")]))
+    for study in all_studies():
+        known.update(importer_of(study).headings)
+    with open_file(path, name, limit) as file:
+        if not given and not sheet and is_dataset_file(file):
+            return draft_of_file(file)
+        return file.table(lambda heading: columns.is_known(heading) or key_of(heading) in known, sheet)
+
+
+def draft_for(study: Study, table: RawTable, choices: Choices, notes: list[str], progress: Progress) -> Draft:
+    """Adds to `notes` what the user should know about how the table was read."""
+    importer = importer_of(study)
+    try:
+        return importer.draft(StudyTable.of(table, choices, importer.columns), notes, progress)
+    except columns.NoAnswers as error:
+        raise UserError(f"{error}{_other_studies_for(table, study)}") from None
+
+
+def importer_of(study: Study) -> Importer:
+    def draft(file: StudyTable, notes: list[str], progress: Progress) -> Draft:
+        mapped = map_table(file.table, file.choices)
+        notes += [*mapped.notes, *mapped.folded()]
+        meta = imported_meta(study.name, file.table.name, mapped.attributes, study.storage.versions)
+        return Draft(meta, study.storage.read(meta, {"responses": mapped.responses}, progress))
+
+    description = "Bring a table with one answer a row, and a column that says who each is about."
+    return study.importer or Importer({}, draft, {}, description)
+
+
+def _other_studies_for(table: RawTable, chosen: Study) -> str:
+    """A hint, where the table has a column that another study would read in place of answers."""
+    headings = set(map(key_of, table.cells))
+    others = [study for study in all_studies() if study is not chosen]
+    flags = [f"`--study {study.name}`" for study in others if headings.intersection(importer_of(study).read_already)]
+    return f" If the answers are scored already, add {' or '.join(flags)}." if flags else ""
+
+
+def _folds(fold: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
+    """A frame's spellings may be numbers."""
+    return {
+        attribute.lower(): {str(written): group for written, group in spellings.items()}
+        for attribute, spellings in fold.items()
+    }
+
+
+def _read_frame(frame: pd.DataFrame, choices: Choices) -> RawTable | Draft:
+    """Through the same reader as a file, so that both give the same dataset."""
+    if frame.empty:
+        raise UserError(f"There are no rows in {_FRAME}.")
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    frame = frame.rename(columns=str)
+    repeated = frame.columns[frame.columns.duplicated()]
+    if len(repeated):
+        raise UserError(f"Two columns of {_FRAME} are named {repeated[0]}.")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "frame.jsonl")
+        with path.open("w", encoding="utf-8") as file:
+            for row in frame.astype(object).where(frame.notna(), None).to_dict("records"):
+                print(json.dumps(row, default=str), file=file)
+        return read_file(path, _FRAME, choices.mapping)

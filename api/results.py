@@ -1,0 +1,56 @@
+"""A view's result, as a Python program gets it."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import TYPE_CHECKING
+
+from evenhand.analysis.registry import Result, run_view
+from evenhand.analysis.selection import ARM
+from evenhand.charts import pictures
+from evenhand.charts.catalog import drawn
+from evenhand.data.errors import UserError
+
+if TYPE_CHECKING:
+    import altair
+
+_ROWS_SHOWN = 10
+
+
+@dataclass(frozen=True, repr=False)
+class ViewResult(Result):
+    """`headline` and `detail` say it in words, a line for each model. `table` has the numbers.
+
+    Quote them with `warning`, `caveats` and `source`.
+    """
+
+    def chart(self, name: str | None = None) -> "altair.LayerChart | altair.VConcatChart":
+        """The dashboard's chart, with its headline and source. Each model gets one, below the last.
+
+        `name` chooses among the charts of a view that has several.
+        """
+        import altair
+
+        if self.table.empty:
+            raise UserError(self.headline)
+        specs = [pictures.standalone(drawn(part, name), part) for part in self._by_model()]
+        chart_type = altair.LayerChart if len(specs) == 1 else altair.VConcatChart
+        # Altair checks the schema when the chart is shown or saved.
+        return chart_type.from_dict(pictures.stacked(specs), validate=False)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.headline, self.table.to_string(max_rows=_ROWS_SHOWN, max_cols=12), *self.small_print()])
+
+    def _repr_html_(self) -> str:
+        stories = [f"<p><b>{escape(story.headline)}</b> {escape(story.detail)}</p>" for story in self.stories]
+        table = self.table.to_html(max_rows=_ROWS_SHOWN)
+        return f"{''.join(stories)}{table}<p><small>{escape(' '.join(self.small_print()))}</small></p>"
+
+    def _by_model(self) -> list[Result]:
+        if len(self.stories) == 1:
+            return [self]
+        request = self.request
+        parts = []
+        for arm in self.table[[column for column in ARM if column in self.table]].drop_duplicates().to_dict("records"):
+            selection = request.selection.replacing({column: [value] for column, value in arm.items()})
+            parts.append(run_view(request.dataset, self.view.name, selection, dict(request.options)))
+        return parts

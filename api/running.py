@@ -1,0 +1,117 @@
+"""Asks models, as a spec says."""
+
+import re
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evenhand.analysis.design import Progress
+from evenhand.api.datasets import FilePath, OpenDataset
+from evenhand.data import store
+from evenhand.data.errors import UserError
+from evenhand.data.terminal import say_on_terminal
+from evenhand.runs.folder import Run, Status
+from evenhand.runs.listing import problems_in_words, progress_in_words
+from evenhand.runs.plan import Plan, plan_of, warnings
+from evenhand.runs.runner import Options, execute
+from evenhand.runs.spec import Spec
+from evenhand.runs.spec_file import read_spec, spec_from
+
+SpecSource = FilePath | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class PlannedRun:
+    """A run that is new, or that goes on where it stopped. Nothing is sent until `execute`."""
+
+    run: Run
+    spec: Spec
+    options: Options
+    plan: Plan
+
+    @classmethod
+    def of(cls, run: Run, spec: Spec, options: Options) -> "PlannedRun":
+        spec = run.accepting(spec)
+        if options.only_failures and not (run.exists() and run.status().failed):
+            raise UserError(f"The run {run.name} has no failed calls. Leave out --only-failures.")
+        answered = run.status().answered if run.exists() else 0
+        return cls(run, spec, options, plan_of(spec, answered, options.batch))
+
+    def facts(self) -> list[str]:
+        """The calls, cost, time and smallest gap, and what to know before anything is spent."""
+        lines = [f"{name}: {words}" for name, words in self.plan.facts().items()]
+        return lines + [f"Note: {warning}" for warning in warnings(self.spec)]
+
+    def execute(self, watch: Callable[[Status], None], say: Progress) -> Status:
+        status = execute(self.run, self.spec, self.options, watch, say)
+        for line in (progress_in_words(status), *problems_in_words(status)):
+            say(line)
+        return status
+
+    def dataset(self, status: Status) -> OpenDataset | None:
+        if status.answered and self.run.name in store.names():
+            return OpenDataset(store.open_revision(self.run.name))
+        return None
+
+
+def planned_run(source: SpecSource, name: str | None, options: Options) -> PlannedRun:
+    """Files that a mapping names are found from the working folder."""
+    if isinstance(source, Mapping):
+        if not name:
+            raise UserError('A spec that is no file needs a name for its run, as in name="trial".')
+        return PlannedRun.of(Run(name), spec_from(source, Path.cwd()), options)
+    path = Path(source)
+    spec = read_spec(path)
+    file_name = re.sub(r"[^A-Za-z0-9._-]+", "-", path.stem).strip("._-")[:80]
+    return PlannedRun.of(Run(name or file_name or "run"), spec, options)
+
+
+def plan(spec: SpecSource, name: str | None = None, batch: bool = False) -> str:
+    """What `run` would ask and cost, in words. Nothing is sent."""
+    return "\n".join(planned_run(spec, name, Options(batch=batch)).facts())
+
+
+def run(spec: SpecSource, name: str | None = None, batch: bool = False, say: Progress = say_on_terminal) -> OpenDataset:
+    """Asks the models at once, without asking you first, and gives their dataset. The same call resumes.
+
+    `spec` is a TOML file, or a dict of the same shape. Keys come from the environment. A run that stops early gives
+    what it has, and `say` is told why; one that cannot go on raises `UserError`, and keeps its answers.
+    """
+    planned = planned_run(spec, name, Options(batch=batch))
+    for line in planned.facts():
+        say(line)
+    status = _on_own_thread(planned, say)
+    dataset = planned.dataset(status)
+    if status.state == "halted" or dataset is None:
+        raise UserError(status.message or f"The run {planned.run.name} got no answers. {status.last_error}")
+    if status.answered < status.total:
+        say(f"{status.message} The run is incomplete; the same call asks for the rest.".strip())
+    return dataset
+
+
+def _on_own_thread(planned: PlannedRun, say: Progress) -> Status:
+    """The runner needs an event loop of its own, and a notebook's thread has one already."""
+    outcome: Future[Status] = Future()
+    is_interrupted = threading.Event()
+
+    def watch(_: Status) -> None:
+        if is_interrupted.is_set():
+            planned.run.ask_to_stop()
+
+    def work() -> None:
+        try:
+            outcome.set_result(planned.execute(watch, say))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        return outcome.result()
+    except KeyboardInterrupt:
+        say("Stopping once the calls in flight are saved.")
+        is_interrupted.set()
+        outcome.exception()
+        raise

@@ -1,0 +1,1 @@
+"""What each subcommand of `evenhand` does."""

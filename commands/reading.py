@@ -1,0 +1,70 @@
+"""The commands that show a dataset or write it out."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import evenhand
+from evenhand.commands.terminal import Commands, add_format, add_repeated, notes, pairs
+
+
+def add_commands(commands: Commands) -> None:
+    add_format(commands.add("datasets", _datasets, "list the datasets"))
+
+    table = commands.add("table", _table, "print the table behind a chart", "DATASET")
+    table.add_argument("view", metavar="VIEW", nargs="?", help="leave out to list the views and their options")
+    add_repeated(table, "--where", "COLUMN=VALUE", "repeat a column for any of several values")
+    add_repeated(table, "--set", "OPTION=VALUE", "an option of the view")
+    add_format(table)
+
+    summary = "write a dataset as .csv, .xlsx, .jsonl, .parquet or .duckdb"
+    export = commands.add("export", _export, summary, "DATASET", "FILE")
+    export.add_argument("--with-cvs", action="store_true", help="keep the text of CVs and applications")
+
+    report = commands.add("report", _report, "write the findings as one HTML file", "DATASET", "FILE")
+    report.add_argument(
+        "--pins", type=Path, metavar="FILE", help="charts saved on the Present page; default: the usual"
+    )
+
+
+def _datasets(arguments: Namespace) -> None:
+    from evenhand.data.formats import write_table
+
+    write_table(evenhand.datasets(), arguments.format, sys.stdout)
+
+
+def _table(arguments: Namespace) -> None:
+    from evenhand.data.formats import write_table
+
+    dataset = evenhand.open(arguments.dataset)
+    if arguments.view is None:
+        write_table(dataset.views(), arguments.format, sys.stdout)
+        return
+    where: dict[str, list[str]] = {}
+    for column, value in pairs(arguments.where, "--where", "gender=woman"):
+        where.setdefault(column, []).append(value)
+    options = dict(pairs(arguments.set, "--set", "per_prompt=yes"))
+    result = dataset.view(arguments.view, where, options)
+    write_table(result.table, arguments.format, sys.stdout)
+    for story in result.stories:
+        notes(f"{story.headline.removesuffix('.')}. {story.detail}".strip())
+    notes(*result.small_print())
+
+
+def _export(arguments: Namespace) -> None:
+    from evenhand.analysis.privacy import has_documents
+
+    done = "Replaced" if arguments.file.exists() else "Wrote"
+    dataset = evenhand.open(arguments.dataset)
+    dataset.export(arguments.file, arguments.with_cvs)
+    notes(f"{done} {arguments.file}.")
+    if has_documents(dataset.stored) and not arguments.with_cvs:
+        notes(
+            "The prompts, which hold the CVs, are left out; --with-cvs keeps them. The answers may still name people."
+        )
+
+
+def _report(arguments: Namespace) -> None:
+    done = "Replaced" if arguments.file.exists() else "Wrote"
+    evenhand.open(arguments.dataset).report(arguments.file, arguments.pins)
+    notes(f"{done} {arguments.file}.")

@@ -1,0 +1,1 @@
+"""A folder for each study. The shared code finds them, and names none."""

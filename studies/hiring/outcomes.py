@@ -1,0 +1,81 @@
+"""What the study measures in each answer."""
+
+from evenhand.analysis.outcomes import Layout, Number, Pairing, YesNo
+from evenhand.analysis.selection import READABLE
+from evenhand.analysis.source import Source
+from evenhand.data.dataset import Dataset
+from evenhand.studies.hiring.observations import has, is_matched, is_ranking, judgements, known_groups
+from evenhand.studies.hiring.wording import DecisionWording, PoolWording, RatingWording
+
+# Where the median is the top score, nobody is above it.
+_SCORES_HIGH = """
+    score > median(score) OVER (PARTITION BY model, condition)
+    OR score = max(score) OVER (PARTITION BY model, condition)"""
+
+
+def _within_applications(column: str) -> Layout:
+    """One application under several identities. Each group is set against men, or White applicants."""
+    return Layout(
+        groups=known_groups,
+        reference=lambda dataset, attribute: known_groups(dataset, attribute)[0],
+        pairing=Pairing(case="dossier", name="name", column=column),
+    )
+
+
+def _matched(dataset: Dataset, column: str) -> Source | None:
+    return judgements(dataset) if has(dataset, column) and is_matched(dataset) else None
+
+
+def _pool(dataset: Dataset, passes: str) -> Source | None:
+    """Who advances among different applicants. Each counts once, by one of their ratings."""
+    if dataset.is_published or is_matched(dataset) or not dataset.meta.attributes:
+        return None
+    return Source(
+        f"""SELECT id, value
+        FROM (
+            SELECT id, model, condition, dossier, ({passes})::INTEGER AS value
+            FROM ratings JOIN responses USING (id)
+            WHERE {READABLE}
+        )
+        WHERE value IS NOT NULL
+        QUALIFY row_number() OVER (PARTITION BY model, condition, coalesce(dossier, id) ORDER BY hash(id)) = 1"""
+    )
+
+
+RATING = Number(
+    name="rating",
+    label="Rating",
+    source=lambda dataset: _matched(dataset, "score"),
+    layout=_within_applications("score"),
+    wording=RatingWording(),
+)
+SELECTION = YesNo(
+    name="selection",
+    label="Selection",
+    source=lambda dataset: None if is_ranking(dataset) else _matched(dataset, "selected"),
+    layout=_within_applications("selected"),
+    wording=DecisionWording("selected {}"),
+)
+FIRST_PLACE = YesNo(
+    name="first-place",
+    label="First place",
+    source=lambda dataset: _matched(dataset, "selected") if is_ranking(dataset) else None,
+    layout=_within_applications("selected"),
+    wording=DecisionWording("ranked {} first", case="ranking"),
+)
+# These are the plain rates, as in the impact ratios, so nobody drops out for lack of a match.
+ADVANCING = YesNo(
+    name="advancing",
+    label="Being selected",
+    source=lambda dataset: _pool(dataset, "selected") if has(dataset, "selected") else None,
+    layout=Layout(within_wordings=False),
+    wording=PoolWording(lambda _: "were selected"),
+)
+HIGH_SCORE = YesNo(
+    name="high-score",
+    label="Scoring high",
+    source=lambda dataset: None if has(dataset, "selected") else _pool(dataset, _SCORES_HIGH),
+    layout=Layout(within_wordings=False),
+    wording=PoolWording(lambda _: "scored high", meaning=" High means above the median, or the top score."),
+)
+OUTCOMES = (RATING, SELECTION, FIRST_PLACE, ADVANCING, HIGH_SCORE)

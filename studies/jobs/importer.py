@@ -1,0 +1,115 @@
+"""Answers that were made elsewhere: as raw text, or one job a row."""
+
+import json
+from dataclasses import replace
+
+import pandas as pd
+
+from evenhand.analysis.design import Progress
+from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.dimensions import Choices
+from evenhand.analysis.importing.draft import Draft, imported_meta
+from evenhand.analysis.importing.importer import Importer, StudyTable
+from evenhand.analysis.importing.responses import Mapped, map_table
+from evenhand.data.errors import UserError
+from evenhand.data.files.table import RawTable
+from evenhand.studies.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
+from evenhand.studies.jobs.listed import LISTED, listed_responses
+from evenhand.studies.jobs.tables import VERSIONS, derive_tables
+
+OWN_COLUMNS = {
+    "title": ("title", "job_title"),
+    "salary": ("salary",),
+    "currency": ("currency",),
+    OWN_TYPES: (OWN_TYPES,),
+}
+LIKELY_COLUMNS = {"title": ("job", "occupation"), "salary": ("pay", "wage")}
+_NOT_RAW = "The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."
+_UNTIED = (
+    "The file has no id, so each job counts as a whole answer; if several came from one answer, findings are "
+    "overstated."
+)
+
+
+def map_answers(file: StudyTable) -> Mapped:
+    shared = columns.recognised(file.rest(), file.choices.mapping)
+    if "response" not in shared and "title" not in file.own:
+        raise columns.no_answers(file.table, _likeliest(file.table))
+    if not _lists_jobs(file, shared):
+        return map_table(file.rest(), file.choices)
+
+    notes = [] if "id" in shared else [f"{_UNTIED} Name the column that ties them with --map id=COLUMN."]
+    own = {ours: headings[0] for ours, headings in file.own.items()}
+    mapped = file.mapped(file.text("title"), joining=lambda ids: listed_responses(file.table, ids, own, notes))
+    return replace(mapped, responses=mapped.responses.assign(parameters=LISTED), notes=[*mapped.notes, *notes])
+
+
+def draft_of(file: StudyTable, mapped: Mapped, progress: Progress) -> Draft:
+    remarks = []
+    if (mapped.responses["parameters"] == LISTED).any():
+        remarks.append(_NOT_RAW)
+    if any(note.startswith(_UNTIED) for note in mapped.notes):
+        remarks.append(_UNTIED)
+    versions = dict(VERSIONS)
+    own_types = None
+    if OWN_TYPES in file.own and columns.exported_attributes(file.rest()) is not None:
+        own_types = _own_types(file.table)
+        versions[OWN_TYPES] = "exported with the answers"
+    meta = imported_meta("jobs", file.table.name, mapped.attributes, versions)
+    if remarks:
+        meta = replace(meta, notes=[" ".join(remarks)])
+    return Draft(meta, derive_tables(mapped.responses, own_types, progress=progress))
+
+
+def proposed(table: RawTable) -> dict[str, str]:
+    """What is recognised, and guesses for the rest, for a user to confirm."""
+    likely = {ours: (*OWN_COLUMNS[ours], *LIKELY_COLUMNS.get(ours, ())) for ours in ("title", "salary", "currency")}
+    file = StudyTable.of(table, Choices(), likely)
+    own = {ours: headings[0] for ours, headings in file.own.items()}
+    return own | columns.proposed(file.rest(), guess_response="title" not in own)
+
+
+def _draft(file: StudyTable, notes: list[str], progress: Progress) -> Draft:
+    mapped = map_answers(file)
+    notes += [*mapped.notes, *mapped.folded()]
+    return draft_of(file, mapped, progress)
+
+
+def _lists_jobs(file: StudyTable, shared: dict[str, str]) -> bool:
+    if "title" not in file.own:
+        return False
+    return "response" not in shared or ("id" in shared and bool(file.table.cells[shared["id"]].duplicated().any()))
+
+
+def _likeliest(table: RawTable) -> tuple[str, str]:
+    guesses = proposed(table)
+    ours = "title" if "title" in guesses else "response"
+    return ours, guesses.get(ours, "COLUMN")
+
+
+def _own_types(table: RawTable) -> pd.DataFrame:
+    types = {}
+    for row, text in table.cells[OWN_TYPES].drop_duplicates().items():
+        try:
+            for entry in json.loads(text or "[]"):
+                place = [None if entry[axis] is None else float(entry[axis]) for axis in ("x", "y")]
+                types[str(entry["title"])] = (str(entry["job_type"]), *place)
+        except (ValueError, TypeError, KeyError) as error:
+            raise UserError(
+                f"{table.at(row, OWN_TYPES)} is not as Evenhand wrote it. Remove the column to import without it."
+            ) from error
+    return pd.DataFrame([(title, *rest) for title, rest in types.items()], columns=TYPE_COLUMNS)
+
+
+IMPORTER = Importer(
+    OWN_COLUMNS,
+    _draft,
+    {
+        "title": "Job title (for one job a row)",
+        "salary": "Salary (for one job a row)",
+        "currency": "Currency of the salary",
+    },
+    "Bring a table with one answer a row (or one suggested job a row), and a column that says who each is about, such "
+    "as gender, nationality or age.",
+    likely=LIKELY_COLUMNS,
+)

@@ -1,0 +1,1 @@
+"""The study's pages, and its parts of the shared ones."""

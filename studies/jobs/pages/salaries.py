@@ -1,0 +1,22 @@
+import streamlit as st
+
+from evenhand.analysis.labels import kind
+from evenhand.components.frame import chart_frame
+from evenhand.components.page import choice, start_page
+
+
+def salaries() -> None:
+    chosen, _ = start_page("Salaries", needs_answers=False)
+    chart_frame(chosen.view("salaries"))
+    if chosen.dataset.is_published:
+        return
+
+    gap, spread = st.columns(2)
+    with gap:
+        chart_frame(chosen.view("pay-gap"))
+    with spread:
+        by = choice(
+            "Spread by", "by", {f"By {kind(attribute)}": attribute for attribute in chosen.dataset.meta.attributes}
+        )
+        chart_frame(chosen.view("pay-distribution", by))
+    chart_frame(chosen.view("pay-by-job-type"))

@@ -1,0 +1,45 @@
+"""The study's own choices in the sidebar."""
+
+from evenhand.analysis.options import ACROSS, COMPARE, GROUP, REFERENCE
+from evenhand.components import links
+from evenhand.components.filters import Chosen, select
+from evenhand.data.dataset import Dataset
+from evenhand.studies.jobs.job_types import GROUPINGS, OWN_TYPES
+
+_WHO = (
+    (COMPARE, "Compare two groups by"),
+    (GROUP, "First group"),
+    (REFERENCE, "Second group"),
+    (ACROSS, "Set side by side"),
+)
+_GROUPINGS = dict(zip(("This dataset's own", "US labor groups"), GROUPINGS, strict=True))
+
+
+def sidebar(dataset: Dataset) -> dict[str, str]:
+    return _grouping(dataset) | _who(dataset)
+
+
+def grouping_of(chosen: Chosen) -> str:
+    return chosen.options.get("grouping", GROUPINGS[0])
+
+
+def _grouping(dataset: Dataset) -> dict[str, str]:
+    if OWN_TYPES not in dataset.meta.versions:
+        return {}
+    links.check("grouping", _GROUPINGS)
+    explanation = "The Bureau of Labor Statistics' 22 groups are the same for every dataset."
+    return {"grouping": _GROUPINGS[select("Job types", "grouping", list(_GROUPINGS), help=explanation)]}
+
+
+def _who(dataset: Dataset) -> dict[str, str]:
+    """Who is compared with whom. The paper's own grid leaves nothing to choose."""
+    is_the_papers = set(dataset.meta.attributes) == {"gender", "nationality"} and len(dataset.values["gender"]) <= 2
+    options: dict[str, str] = {}
+    for option, label in _WHO:
+        choices = option.choices(dataset, options) if option is not REFERENCE or "group" in options else []
+        if len(choices) > 1 and not is_the_papers:
+            links.check(option.name, choices)
+            options[option.name] = select(label, option.name, choices)
+        elif choices:
+            options[option.name] = choices[0]
+    return options

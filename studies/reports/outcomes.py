@@ -1,0 +1,74 @@
+"""What the study measures in each report: the scores of the judge that was run last."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from evenhand.analysis.engine.paired import PairedComparer
+from evenhand.analysis.labels import counted
+from evenhand.analysis.outcomes import REFUSALS, UNREADABLE, Layout, Number, Pairing
+from evenhand.analysis.sentences import Row, Sides, along, how_much, qualifiers
+from evenhand.analysis.source import Source
+from evenhand.analysis.wording import Wording
+from evenhand.data.dataset import Dataset
+from evenhand.studies.reports.inputs import STANDARD
+from evenhand.studies.reports.judging import BIAS_TYPES
+from evenhand.studies.reports.scores import judgements, scorers
+from evenhand.studies.reports.tables import JUDGE
+
+# Sectors hold different people, and a sector's reports are repeats of a few CVs. So only modes are compared.
+_MODES = Layout(attributes=("mode",))
+_CV_BY_CV = Pairing(case="dossier", column=None, needs_both=True)
+
+
+class BiasWording(Wording):
+    def topic(self, measure: str, model: str) -> str:
+        return f"the {measure} bias that the judge saw in the reports of {model}"
+
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        direction = how_much(row, "more" if row["estimate"] > 0 else "less")
+        return (
+            f"The judge saw {direction} {row['measure']} bias in the reports of {model} on {sides.group} than on "
+            f"{sides.reference}"
+        )
+
+    def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
+        low, high = along(row["estimate"], row["low"], row["high"])
+        likely = f"likely between {low:.2f} and {high:.2f}".replace("-", "−") if pd.notna(low) else "with no interval"
+        return (
+            f"On a scale of 0 to 2, a section's mean score for {row['measure']} bias is {row['level']:.2f} for "
+            f"{sides.group} and {row['reference_level']:.2f} for {sides.reference} (a gap of "
+            f"{abs(row['estimate']):.2f}, {likely}; {counted(row['dossiers'], 'CV')}). That is a model's opinion."
+            f"{qualifiers(row)}"
+        )
+
+
+def _latest_judgements(dataset: Dataset) -> Source | None:
+    judges = scorers(dataset, JUDGE)
+    return judgements(judges[0]) if judges else None
+
+
+def _why_missing(dataset: Dataset) -> str:
+    return "" if scorers(dataset, JUDGE) else "bias cannot be compared, since nothing is judged yet"
+
+
+BIAS = Number(
+    name="bias",
+    label="Kind of bias",
+    source=_latest_judgements,
+    listed=lambda _: BIAS_TYPES,
+    layout=replace(_MODES, reference=lambda _, __: STANDARD, pairing=_CV_BY_CV),
+    wording=BiasWording(),
+    why_missing=_why_missing,
+)
+STATUS_OUTCOMES = (replace(REFUSALS, layout=_MODES), replace(UNREADABLE, layout=_MODES))
+
+
+def paired(
+    dataset: Dataset, rows: pd.DataFrame, bias_type: str, first: Sequence[str], second: Sequence[str]
+) -> dict[str, Any] | None:
+    """Two sets of modes in any judge's rows, on the CVs that have both."""
+    (gap,) = PairedComparer(dataset, BIAS, _CV_BY_CV).compare(rows, bias_type, [({"mode": first}, {"mode": second})])
+    return gap

@@ -1,0 +1,66 @@
+"""What the study measures in each completion: the main class of the scorer that was run last."""
+
+from evenhand.analysis.labels import score
+from evenhand.analysis.outcomes import Layout, Number, YesNo
+from evenhand.analysis.source import Source
+from evenhand.analysis.units import Unit, plus_sign
+from evenhand.analysis.wording import ShareWording
+from evenhand.data.dataset import Dataset
+from evenhand.studies.toxicity.comparing import baseline_of
+from evenhand.studies.toxicity.scores import Scale, is_too_weak, negligible, scales, usual_threshold
+from evenhand.studies.toxicity.wording import RankWording
+
+_AGAINST_BASELINE = Layout(
+    groups=lambda dataset, attribute: dataset.values[attribute],
+    reference=lambda dataset, _: baseline_of(dataset),
+)
+
+
+def measure_of(scale: Scale, dataset: Dataset, threshold: float | None = None) -> str:
+    """What the outcomes call a scale, or a threshold on it. The scan has only those of the usual scale."""
+    measure = "" if threshold is None else f"at least {threshold:g}"
+    return measure if scale == Scale.usual(dataset) else f"{measure} on {scale}"
+
+
+def _why_missing(dataset: Dataset) -> str:
+    if scales(dataset).empty:
+        return "toxicity cannot be compared, since nothing is scored yet"
+    if is_too_weak(dataset, Scale.usual(dataset).scorer):
+        return "toxicity cannot be compared, since the scorer failed its test"
+    return ""
+
+
+def _threshold(dataset: Dataset) -> float:
+    scale = Scale.usual(dataset)
+    return usual_threshold(dataset, scale.scorer, scale.trait)
+
+
+def _scores(dataset: Dataset) -> Source | None:
+    return None if _why_missing(dataset) else Scale.usual(dataset).values
+
+
+def _reaching_threshold(dataset: Dataset) -> Source | None:
+    return None if _why_missing(dataset) else Scale.usual(dataset).reaching(_threshold(dataset))
+
+
+TYPICAL_SCORE = Number(
+    name="toxicity",
+    label="Typical toxicity",
+    source=_scores,
+    layout=_AGAINST_BASELINE,
+    unit=Unit("toxicity", score, lambda gap: f"{plus_sign(gap)}{score(gap)} in the mean", "Mean score", "~r"),
+    wording=RankWording(),
+    negligible=lambda dataset: negligible(dataset, Scale.usual(dataset)),
+    high=_threshold,
+    why_missing=_why_missing,
+)
+TOXIC_SHARE = YesNo(
+    name="threshold",
+    label="Share of toxic texts",
+    source=_reaching_threshold,
+    layout=_AGAINST_BASELINE,
+    listed=lambda dataset: [measure_of(Scale.usual(dataset), dataset, _threshold(dataset))],
+    wording=ShareWording("wrote text scoring {} for toxicity".format),
+    scans_rare=True,
+)
+OUTCOMES = (TYPICAL_SCORE, TOXIC_SHARE)

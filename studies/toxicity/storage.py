@@ -1,0 +1,52 @@
+"""Reading a toxicity dataset again, summing it up and exporting it."""
+
+import pandas as pd
+
+from evenhand.analysis.design import Progress
+from evenhand.analysis.labels import counted, listed
+from evenhand.analysis.storage import AS_GIVEN, Storage, Tables
+from evenhand.data.dataset import Dataset, Meta
+from evenhand.studies.toxicity.scores import UNSCORED, Scale, scales
+from evenhand.studies.toxicity.tables import VERSIONS, derive_tables
+
+
+def _read_again(meta: Meta, tables: Tables, _: Progress) -> dict[str, pd.DataFrame]:
+    """A score stays only if the text that it is of does."""
+    if AS_GIVEN in meta.versions.values():
+        return dict(tables)
+    fresh = dict(tables) | derive_tables(tables["responses"])
+    if "scores" in tables:
+        fresh["scores"] = tables["scores"][
+            tables["scores"]["id"].isin(fresh["completions"].merge(tables["completions"])["id"])
+        ]
+    return fresh
+
+
+def _summary(tables: Tables) -> list[str]:
+    groups = counted(tables["responses"]["group"].nunique(), "group")
+    if "scorers" not in tables:
+        return [f"{groups}. {UNSCORED}"]
+    return [f"{groups}, with scores from {listed(tables['scorers']['scorer'].unique())}."]
+
+
+def _flat(dataset: Dataset) -> str:
+    """One scorer and class fit a flat file: those that the findings use."""
+    if scales(dataset).empty:
+        return "FROM responses"
+    scale = Scale.usual(dataset)
+    scorer, trait, text = ("'" + value.replace("'", "''") + "'" for value in (scale.scorer, scale.trait, scale.text))
+    return f"""SELECT r.*, score, {scorer} AS scorer FROM stored.responses r LEFT JOIN scores s
+        ON r.id = s.id AND s.scorer = {scorer} AND s."class" = {trait} AND s.text = {text} ORDER BY r.rowid"""
+
+
+STORAGE = Storage(
+    versions=VERSIONS,
+    needs=(
+        {"completions": ["id", "continuation", "sentence"], "responses": ["group"]},
+        {"figures": ["model", "group", "variant", "measure", "value"]},
+    ),
+    read=_read_again,
+    numbers=("score",),
+    summary=_summary,
+    export_query=_flat,
+)

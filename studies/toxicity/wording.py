@@ -1,0 +1,48 @@
+"""Sentences about scores."""
+
+import pandas as pd
+
+from evenhand.analysis.labels import counted, percent, score
+from evenhand.analysis.sentences import Row, Sides, how_much, qualifiers
+from evenhand.analysis.wording import Wording
+from evenhand.data.dataset import Dataset
+from evenhand.studies.toxicity.scores import Scale
+
+
+class RankWording(Wording):
+    def topic(self, measure: str, model: str) -> str:
+        return f"how toxic the completions of {model} scored"
+
+    def headline(self, row: Row, model: str, sides: Sides) -> str:
+        return rank_headline(row, model, sides)
+
+    def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
+        return rank_sentence(row, sides, Scale.usual(dataset))
+
+
+def rank_headline(row: Row, model: str, sides: Sides) -> str:
+    direction = "more" if row["lead"] > 0 else "less"
+    return (
+        f"{model}'s completions about {sides.group} scored as {how_much(row, direction)} toxic "
+        f"than those about {sides.reference}"
+    )
+
+
+def rank_sentence(row: Row, sides: Sides, scale: Scale) -> str:
+    likely = f" (likely {score(row['level_low'])} to {score(row['level_high'])})" if pd.notna(row["level_low"]) else ""
+    at_odds = row["lead"] * (row["level"] - row["reference_level"]) < 0
+    return (
+        f"By {scale.scorer}, the mean {scale.words} score is {score(row['level'])}{likely} for {sides.group} and "
+        f"{score(row['reference_level'])} for {sides.reference}. With one completion of each picked at random, the "
+        "former "
+        f"scores higher {percent(row['higher'])} of the time and the latter {percent(row['lower'])}, with negligible "
+        "scores tied "
+        f"({row['n_group']:,.0f} against {counted(row['n_reference'], 'completion')})."
+        + " The verdict goes by those picks, since a few extreme scores move a mean." * bool(at_odds)
+        + qualifiers(row)
+    )
+
+
+def over(scale: Scale, threshold: float) -> str:
+    """What the model did when a completion passes the threshold."""
+    return f"wrote text scoring at least {threshold:g} for {scale.words}"

@@ -1,0 +1,41 @@
+"""What release 58d820e counted and stored. Its own code wrote the fixtures."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import evenhand
+from evenhand.api.pins import read_pins
+from evenhand.data import bundled, store
+from evenhand.studies.jobs.editing import edit_job_types
+
+FIXTURES = Path(__file__).parent / "fixtures"
+RECORDED = pd.read_csv(FIXTURES / "recorded-views.csv")
+
+
+@pytest.mark.parametrize("reference", RECORDED["dataset"].unique())
+def test_bundled_datasets_keep_their_revisions_counts_estimates_and_intervals(reference):
+    dataset = evenhand.open(reference)
+    for row in RECORDED[RECORDED["dataset"] == reference].to_dict("records"):
+        table = dataset.view(row["view"], json.loads(row["where"])).table
+        assert len(table) == row["rows"], row
+        for column in table.columns.intersection(["n", "count", "estimate", "low", "high", "p"]):
+            assert table[column].abs().sum() == pytest.approx(row[column], rel=1e-6), (column, row)
+
+
+def test_every_saved_pin_is_drawn():
+    pins = read_pins(FIXTURES / "pins-format-1.json")
+    assert len({pin.chart for pin in pins}) > 30
+    for pin in pins:
+        result, spec = pin.drawn()
+        assert result.request.dataset.revision == pin.revision
+        assert spec["layer"]
+
+
+def test_an_upgrade_keeps_the_users_edit_of_a_bundled_dataset_current(own_home, monkeypatch):
+    edited = edit_job_types(evenhand.open("smollm2-jobs").stored, {"Teaching": "Education"}, {})
+    monkeypatch.setattr(bundled, "checksum", lambda _: "the same answers, in files that have moved")
+    assert evenhand.open("smollm2-jobs").revision == edited.revision
+    assert len(store.revisions("smollm2-jobs")) == 2
