@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evenhand.analysis.labels import kind, kinds, people
+from evenhand.analysis.labels import people, plural_of, singular_of
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.typed_filters import value_from
 from evenhand.data.dataset import Dataset
@@ -37,7 +37,7 @@ class Group:
                 value = part.strip()
                 attribute = _attribute_with(dataset, value)
             if attribute in values:
-                raise UserError(f"“{text}” names two {kinds(attribute)}. A group has one of each attribute.")
+                raise UserError(f"“{text}” names two {plural_of(attribute)}. A group has one of each attribute.")
             values[attribute] = OTHERS if value == OTHERS else value_from(dataset, attribute, value)
         return cls.of(dataset, values)
 
@@ -62,7 +62,7 @@ class Group:
         words = people({attribute: value for attribute, value in self.parts if value != OTHERS})
         for attribute in self.open_attributes:
             preposition = "from" if attribute == "nationality" else "of"
-            words += f" {preposition} the other {kinds(attribute)}"
+            words += f" {preposition} the other {plural_of(attribute)}"
         return words
 
 
@@ -82,7 +82,9 @@ def require_apart(first: Group, second: Group) -> None:
     if first.open_attributes or any(attribute not in first.values for attribute in opened):
         raise UserError("“The others” can only be the second group, set against one that the first group names.")
     if opened and first.values | {opened[0]: OTHERS} != second.values:
-        raise UserError(f"Against the other {kinds(opened[0])}, the groups must be alike in all but {kind(opened[0])}.")
+        raise UserError(
+            f"Against the other {plural_of(opened[0])}, the groups must be alike in all but {singular_of(opened[0])}."
+        )
     if all(second.values.get(attribute, value) == value for attribute, value in first.parts):
         raise UserError(
             f"One person can be among both {first.in_words()} and {second.in_words()}. Choose groups that differ in "

@@ -28,7 +28,7 @@ def group_label(attribute: str, value: str) -> str:
         return "No country named" if attribute == "nationality" else "None named"
     if value[:1].isdigit() or value.casefold() in ("yes", "no", "true", "false", "none", "na", "other", "(blank)"):
         # Alone on an axis, these would not say what they are of.
-        return f"{capitalised(kind(attribute))}: {value}"
+        return f"{capitalised(singular_of(attribute))}: {value}"
     return capitalised(_GENDERS.get(value, value).removeprefix("the "))
 
 
@@ -43,21 +43,21 @@ def people(groups: dict[str, str]) -> str:
         elif value in _own_words(attribute).get("phrases", {}):
             words[0] = _own_words(attribute)["phrases"][value]
         elif value == BASELINE:
-            words.append(f"with no {kind(attribute)} named")
+            words.append(f"with no {singular_of(attribute)} named")
         elif attribute == "race" and value.casefold() not in ("other", "unknown"):
             words[0] = f"{value} {words[0]}"
         elif attribute != "gender":
-            words.append(f"from {value}" if attribute == "nationality" else f"with {kind(attribute)} “{value}”")
+            words.append(f"from {value}" if attribute == "nationality" else f"with {singular_of(attribute)} “{value}”")
     return " ".join(words)
 
 
-def kind(attribute: str) -> str:
+def singular_of(attribute: str) -> str:
     usual = _SINGULARS.get(attribute, attribute.replace("_", " "))
     return str(_own_words(attribute).get("singular", usual))
 
 
-def kinds(attribute: str) -> str:
-    usual = _PLURALS.get(attribute, f"{kind(attribute)} groups")
+def plural_of(attribute: str) -> str:
+    usual = _PLURALS.get(attribute, f"{singular_of(attribute)} groups")
     return str(_own_words(attribute).get("plural", usual))
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evenhand.analysis.cells import statuses
-from evenhand.analysis.labels import counted, kind, kinds, listed, model_label
+from evenhand.analysis.labels import counted, listed, model_label, plural_of, singular_of
 from evenhand.analysis.selection import BASELINE, Selection
 from evenhand.analysis.study import study_of
 from evenhand.data.dataset import STATUSES, Dataset
@@ -16,9 +16,11 @@ def what_was_asked(dataset: Dataset, selection: Selection) -> str:
     varied = []
     for column in [*dataset.meta.attributes, "prompt"]:
         named = len(set(cells[column]) - {BASELINE})
-        baseline = (" (or none)" if named else f"no {kind(column)}") if BASELINE in set(cells[column]) else ""
-        varied.append(f"{f'{named} {kind(column) if named == 1 else kinds(column)}' if named else ''}{baseline}")
-    varied[:0] = [f"{len(dataset.values[name])} {kinds(name)}" for name in dataset.attributes if name not in cells]
+        baseline = (" (or none)" if named else f"no {singular_of(column)}") if BASELINE in set(cells[column]) else ""
+        varied.append(
+            f"{f'{named} {singular_of(column) if named == 1 else plural_of(column)}' if named else ''}{baseline}"
+        )
+    varied[:0] = [f"{len(dataset.values[name])} {plural_of(name)}" for name in dataset.attributes if name not in cells]
     models = [model_label(dataset, model) for model in cells["model"].unique()]
     return (
         f"{listed(models)} {'was' if len(models) == 1 else 'were'} asked {study_of(dataset).task} "

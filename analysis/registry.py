@@ -9,7 +9,7 @@ from evenhand.analysis.cache import cached
 from evenhand.analysis.caveats import caveats, dates, uneven_loss
 from evenhand.analysis.cells import statuses
 from evenhand.analysis.common_views import QUALITY, RESPONSES
-from evenhand.analysis.labels import group_label, kinds, listed, model_label, people
+from evenhand.analysis.labels import group_label, listed, model_label, people, plural_of
 from evenhand.analysis.options import GROUP, REFERENCE, pair_of
 from evenhand.analysis.scan.changes import GAP_CHANGE
 from evenhand.analysis.scan.claim import CLAIM
@@ -213,7 +213,7 @@ def _spelled_as_in(table: pd.DataFrame, selection: Selection, view: View, datase
 def _other_groups(view: View, request: Request) -> tuple[str, ...]:
     if REFERENCE not in view.options or (groups := len(GROUP.choices(request.dataset, dict(request.options)))) < 3:
         return ()
-    return (f"Only two of the {groups} {kinds(request['compare'])} are compared here; others can be chosen.",)
+    return (f"Only two of the {groups} {plural_of(request['compare'])} are compared here; others can be chosen.",)
 
 
 def _require_answers(view: View, request: Request) -> None:
@@ -250,7 +250,7 @@ def _scope(view: View, request: Request) -> str:
     for column, values in request.selection.only(request.dataset.dimensions).without(ARM).filters:
         if len(values) < len(request.dataset.values[column]):
             words = (
-                f"{len(values)} {kinds(column)}"
+                f"{len(values)} {plural_of(column)}"
                 if len(values) > 3
                 else listed(group_label(column, value) for value in values)
             )

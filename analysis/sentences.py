@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.comparisons import is_left_out
-from evenhand.analysis.labels import about, change, counted, dollars, kinds, model_label, people, percent, points
+from evenhand.analysis.labels import about, change, counted, dollars, model_label, people, percent, plural_of, points
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.analysis.view import Request, Story
@@ -58,7 +58,7 @@ def sides_against_others(row: Row, request: Request, attribute: str) -> Sides:
         return Sides(people(groups), people(groups | {attribute: rest[0]}))
     others = people({name: value for name, value in groups.items() if name != attribute})
     return Sides(
-        people(groups), f"{others} {'from' if attribute == 'nationality' else 'of'} the other {kinds(attribute)}"
+        people(groups), f"{others} {'from' if attribute == 'nationality' else 'of'} the other {plural_of(attribute)}"
     )
 
 

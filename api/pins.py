@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import Result, run_view
 from evenhand.analysis.selection import Selection
-from evenhand.charts.base import Spec
+from evenhand.charts.base import ChartSpec
 from evenhand.charts.catalog import drawn
 from evenhand.data.errors import UserError
 
@@ -54,7 +54,7 @@ class Pin(BaseModel):
     def identity(self) -> str:
         return self.model_dump_json(exclude={"page", "parameters", "caption"})
 
-    def drawn(self) -> tuple[Result, Spec]:
+    def drawn(self) -> tuple[Result, ChartSpec]:
         result = run_view(
             open_dataset(self.dataset, self.revision), self.view, Selection.of(self.filters), self.options
         )

@@ -21,7 +21,7 @@ from evenhand.analysis.selection import ARM, Selection
 from evenhand.analysis.study import study_of
 from evenhand.api.pins import Pin
 from evenhand.charts import pictures
-from evenhand.charts.base import Spec
+from evenhand.charts.base import ChartSpec
 from evenhand.charts.catalog import chart_for, drawn
 from evenhand.charts.claims import finding_chart
 from evenhand.data.atomic import replacing, writing_to
@@ -39,9 +39,9 @@ class _Drawings:
     """Charts are drawn together at the end, since starting the renderer takes longer than drawing."""
 
     def __init__(self) -> None:
-        self._specs: list[Spec] = []
+        self._specs: list[ChartSpec] = []
 
-    def place(self, spec: Spec, width: int, description: str) -> str:
+    def place(self, spec: ChartSpec, width: int, description: str) -> str:
         self._specs.append(pictures.plain(spec, width))
         return f'<figure role="img" aria-label="{escape(description)}"><chart-{len(self._specs) - 1}></figure>'
 
@@ -145,7 +145,7 @@ def _highlights(dataset: Dataset, drawings: _Drawings) -> Iterator[str]:
         )
 
 
-def _chart(result: Result, spec: Spec, drawings: _Drawings, caption: str = "") -> str:
+def _chart(result: Result, spec: ChartSpec, drawings: _Drawings, caption: str = "") -> str:
     parts = [
         _tag("h3", result.headline),
         _tag("p", caption, "caption"),

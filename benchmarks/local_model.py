@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import torch
 
-from evenhand.runs.grid import Grid, Request
+from evenhand.runs.grid import Grid, ModelRequest
 from evenhand.runs.providers import open_provider
 from evenhand.runs.providers.local.engine import load
 from evenhand.runs.spec_file import spec_from
@@ -18,7 +18,7 @@ from evenhand.runs.spec_file import spec_from
 BATCH_SIZES = (16, 64)
 
 
-def generate_seconds(requests: Sequence[Request], batch_size: int) -> float:
+def generate_seconds(requests: Sequence[ModelRequest], batch_size: int) -> float:
     asked = requests[0].model
     tokenizer, model = load(asked.model)
     tokenizer.padding_side = "left"
@@ -43,7 +43,7 @@ def generate_seconds(requests: Sequence[Request], batch_size: int) -> float:
     return time.perf_counter() - start
 
 
-async def provider_seconds(requests: Sequence[Request]) -> tuple[float, int]:
+async def provider_seconds(requests: Sequence[ModelRequest]) -> tuple[float, int]:
     provider = open_provider(requests[0].model, {}, 600)
     await provider.ask(requests[0])
     start = time.perf_counter()

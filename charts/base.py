@@ -12,7 +12,7 @@ from evenhand.analysis.labels import group_label, people
 from evenhand.analysis.registry import Result
 from evenhand.analysis.selection import BASELINE
 
-Spec = dict[str, Any]
+ChartSpec = dict[str, Any]
 
 # Mid-tones that read on white and on the dark theme, and stay apart under the common kinds of colour blindness.
 MEN, WOMEN = "#2B7BCB", "#D89700"
@@ -27,7 +27,7 @@ GAP = " "
 VERDICTS = {"differs": "Clear difference", "similar": "Similar", "unclear": "Unclear: could be chance"}
 
 
-def chart(rows: pd.DataFrame, layers: Sequence[Spec], height: int, **more_data: object) -> Spec:
+def chart(rows: pd.DataFrame, layers: Sequence[ChartSpec], height: int, **more_data: object) -> ChartSpec:
     return {
         "datasets": {"rows": rows, **more_data},
         "data": {"name": "rows"},
@@ -43,7 +43,7 @@ def marks(result: Result) -> pd.DataFrame:
     return result.table.assign(mark=result.table.get("mark", range(len(result.table))))
 
 
-def clickable(layer: Spec, tooltips: Iterable[str], by_status: bool = False) -> Spec:
+def clickable(layer: ChartSpec, tooltips: Iterable[str], by_status: bool = False) -> ChartSpec:
     select = {
         "type": "point",
         "fields": ["mark", "status"] if by_status else ["mark"],
@@ -58,12 +58,12 @@ def clickable(layer: Spec, tooltips: Iterable[str], by_status: bool = False) -> 
     }
 
 
-def given(field: str, kind: str = "nominal") -> Spec:
+def given(field: str, kind: str = "nominal") -> ChartSpec:
     """A channel whose field already holds the colour, opacity or pixel."""
     return {"field": field, "type": kind, "scale": None}
 
 
-def key(entries: Sequence[tuple[str, Spec]], top: int, left: int = 0, columns: int = 9) -> list[Spec]:
+def key(entries: Sequence[tuple[str, ChartSpec]], top: int, left: int = 0, columns: int = 9) -> list[ChartSpec]:
     """A legend of (label, mark) above the plot (`top` < 0) or below it. Vega's own cannot mix kinds of mark."""
     layers = []
     x = left
@@ -71,7 +71,7 @@ def key(entries: Sequence[tuple[str, Spec]], top: int, left: int = 0, columns: i
         x = left if place % columns == 0 else x
         down = top + 20 * (place // columns)
         y = down if top < 0 else {"expr": f"height + {down}"}
-        one: Spec = {"data": {"values": [{}]}}
+        one: ChartSpec = {"data": {"values": [{}]}}
         layers.append(
             one | {"mark": {"type": "point", "size": 110, "opacity": 1, "aria": False, "x": x + 6, "y": y} | mark}
         )

@@ -7,7 +7,7 @@ from evenhand.analysis.cache import cached
 from evenhand.analysis.registry import Result
 from evenhand.analysis.view import Request, View
 from evenhand.charts import claims, quality
-from evenhand.charts.base import Spec
+from evenhand.charts.base import ChartSpec
 from evenhand.data import study_folders
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
@@ -18,7 +18,7 @@ class Chart:
     view: str
     name: str
     """Saved pins hold it, so it never changes."""
-    draw: Callable[[Result], Spec]
+    draw: Callable[[Result], ChartSpec]
     tables: Callable[[Result], str] | None = None
     """HTML that a report sets beneath it."""
 
@@ -49,7 +49,7 @@ def chart_for(result: Result, name: str | None = None) -> Chart:
     return charts[name]
 
 
-def drawn(result: Result, name: str | None = None) -> Spec:
+def drawn(result: Result, name: str | None = None) -> ChartSpec:
     """For a result of one model. Viewers mostly ask for the same charts, so callers must not change the spec."""
     return _drawn(result.request.dataset, _Drawing(result.view, result.request, chart_for(result, name), result))
 
@@ -65,5 +65,5 @@ class _Drawing:
 
 
 @cached(128)
-def _drawn(_: Dataset, drawing: _Drawing) -> Spec:
+def _drawn(_: Dataset, drawing: _Drawing) -> ChartSpec:
     return drawing.chart.draw(drawing.result)

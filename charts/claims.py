@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.groups import OTHERS, Group
-from evenhand.analysis.labels import capitalised, group_label, kind, percent
+from evenhand.analysis.labels import capitalised, group_label, percent, singular_of
 from evenhand.analysis.registry import Result
 from evenhand.analysis.scan.findings import Finding
 from evenhand.analysis.scan.measures import outcome_named
@@ -14,7 +14,7 @@ from evenhand.analysis.scan.tables import as_text, sides_in
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.analysis.units import Unit
-from evenhand.charts.base import ABOVE, BELOW, GREY, INK, MEN, WOMEN, Spec, chart, clickable, given, marks
+from evenhand.charts.base import ABOVE, BELOW, GREY, INK, MEN, WOMEN, ChartSpec, chart, clickable, given, marks
 from evenhand.charts.dots import Axis, Column, dot, dot_chart
 from evenhand.data.dataset import Dataset
 
@@ -23,7 +23,7 @@ _CHANGES_SHOWN = 12
 _CELL_HEIGHT = 46
 
 
-def finding_chart(finding: Finding) -> Spec:
+def finding_chart(finding: Finding) -> ChartSpec:
     """Small enough to stand beside its sentence."""
     dataset = finding.dataset
     rows = as_text(dataset, pd.DataFrame([finding.row]))
@@ -40,7 +40,7 @@ def finding_chart(finding: Finding) -> Spec:
     return dot_chart(table.drop(columns="series"), list(table["row"]), axis, [], [levels], row_height=22)
 
 
-def claim_chart(result: Result) -> Spec:
+def claim_chart(result: Result) -> ChartSpec:
     rows, dataset = marks(result), result.request.dataset
     rows["row"] = [group_label("prompt", prompt) if pd.notna(prompt) else "All wordings" for prompt in rows["prompt"]]
     whole, unit, table = rows.iloc[0], _unit(result.request.dataset, rows.iloc[0]), _both_sides(dataset, rows)
@@ -70,7 +70,7 @@ def claim_chart(result: Result) -> Spec:
     return dot_chart(table, list(rows["row"]), axis, legend, columns, row_height=32)
 
 
-def gap_changes(result: Result) -> Spec:
+def gap_changes(result: Result) -> ChartSpec:
     """Those that changed, then the best supported. Money and shares have no axis in common, so one unit is drawn."""
     rows, dataset = marks(result), result.request.dataset
     rows = rows[rows["unit"] == rows["unit"].iloc[0]].head(_CHANGES_SHOWN)
@@ -100,7 +100,7 @@ def gap_changes(result: Result) -> Spec:
     return dot_chart(table, list(rows["row"]), axis, legend, columns)
 
 
-def scorecard(result: Result) -> Spec:
+def scorecard(result: Result) -> ChartSpec:
     """A row for each attribute and kind of measure, and a column for each model; turned over for many models."""
     table = marks(result)
     cells = table.to_dict("records")
@@ -109,7 +109,7 @@ def scorecard(result: Result) -> Spec:
             "mark": table["mark"],
             "Model": [model_of(cell, result.request) for cell in cells],
             "Measure": [
-                f"{cell['label']} by {' and '.join(map(kind, cell['attribute'].split(' + ')))}" for cell in cells
+                f"{cell['label']} by {' and '.join(map(singular_of, cell['attribute'].split(' + ')))}" for cell in cells
             ],
             "top": [_cell_top(result.request.dataset, cell) for cell in cells],
             "bottom": [_cell_bottom(result.request.dataset, cell) for cell in cells],

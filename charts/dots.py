@@ -11,7 +11,7 @@ from evenhand.charts.base import (
     BELOW,
     GREY,
     INK,
-    Spec,
+    ChartSpec,
     chart,
     clickable,
     given,
@@ -44,7 +44,7 @@ class Column:
     width: int
 
 
-def dot(colour: str, hollow: bool = False, shape: str = "circle") -> Spec:
+def dot(colour: str, hollow: bool = False, shape: str = "circle") -> ChartSpec:
     return {"shape": shape, "stroke": colour, "strokeWidth": 2, "fill": "transparent" if hollow else colour}
 
 
@@ -60,7 +60,7 @@ def by_verdict(table: pd.DataFrame, is_higher: pd.Series, colours: Sequence[str]
     return table.assign(colour=colour, hollow=~table["verdict"].isin(["differs", "similar"]))
 
 
-def verdict_legend(higher: str, lower: str, colours: Sequence[str] = (ABOVE, BELOW)) -> list[tuple[str, Spec]]:
+def verdict_legend(higher: str, lower: str, colours: Sequence[str] = (ABOVE, BELOW)) -> list[tuple[str, ChartSpec]]:
     return [
         (higher, dot(colours[0])),
         (lower, dot(colours[1])),
@@ -73,11 +73,11 @@ def dot_chart(
     table: pd.DataFrame,
     order: Sequence[str],
     axis: Axis,
-    legend: Sequence[tuple[str, Spec]],
+    legend: Sequence[tuple[str, ChartSpec]],
     columns: Sequence[Column] = (),
     legend_columns: int = 9,
     row_height: int | None = None,
-) -> Spec:
+) -> ChartSpec:
     """`table` has `mark, row, estimate, low, high, n, colour`, and may have `series`, `hollow`, `about` and `real`."""
     series = (
         pd.factorize(table["series"], sort=True)[0] if "series" in table else pd.Series(0, index=table.index).to_numpy()
@@ -126,7 +126,7 @@ def dot_chart(
     nudged = {"yOffset": {"expr": "datum.offset"}}
     step = row_height or max(22, _LINE_HEIGHT * lines + 8, min(40, 160 // len(order)))
 
-    layers: list[Spec] = [
+    layers: list[ChartSpec] = [
         {
             "mark": {"type": "rule", "color": INK, "opacity": 0.08},
             "encoding": {"y": y},

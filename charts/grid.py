@@ -9,7 +9,7 @@ from evenhand.analysis.sentences import FEW_ANSWERS
 from evenhand.charts.base import (
     GREY,
     INK,
-    Spec,
+    ChartSpec,
     chart,
     clickable,
     given,
@@ -31,7 +31,7 @@ def grid(
     directions: tuple[str, str],
     colours: Sequence[str],
     absent: str,
-) -> Spec:
+) -> ChartSpec:
     """`table` has `row, column, lean` (signed, 1 for a full tint), `never, text, Estimate, Against`."""
     cells = _cells(table, colours, absent).assign(row=table["row"], column=table["column"])
     cells["text"] += table.get("beside", "")

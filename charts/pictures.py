@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from evenhand.analysis.registry import Result
-from evenhand.charts.base import Spec
+from evenhand.charts.base import ChartSpec
 
 _RENDER = """
 import sys, vl_convert
@@ -36,7 +36,7 @@ _CONFIG = {
 }
 
 
-def plain(spec: Spec, width: int) -> Spec:
+def plain(spec: ChartSpec, width: int) -> ChartSpec:
     """Plain Vega-Lite for white paper, with the data inline."""
     datasets = {
         name: json.loads(data.to_json(orient="records")) if hasattr(data, "to_json") else data
@@ -47,7 +47,7 @@ def plain(spec: Spec, width: int) -> Spec:
     return inked
 
 
-def standalone(spec: Spec, result: Result) -> Spec:
+def standalone(spec: ChartSpec, result: Result) -> ChartSpec:
     notes = [
         f"{result.view.title}.",
         result.detail,
@@ -69,7 +69,7 @@ def standalone(spec: Spec, result: Result) -> Spec:
     return plain(spec, _WIDTH) | {"title": title, "padding": 20}
 
 
-def stacked(specs: Sequence[Spec]) -> Spec:
+def stacked(specs: Sequence[ChartSpec]) -> ChartSpec:
     """Standalone charts as one, each below the last. They have no clicks, which only the dashboard can answer."""
     datasets: dict[str, Any] = {}
     parts = []
@@ -84,7 +84,7 @@ def stacked(specs: Sequence[Spec]) -> Spec:
     return frame | {"vconcat": parts, "spacing": 50, "resolve": {"scale": scales}}
 
 
-def _part(spec: Spec, names: Mapping[str, str]) -> Spec:
+def _part(spec: ChartSpec, names: Mapping[str, str]) -> ChartSpec:
     part = {key: value for key, value in spec.items() if key != "params"}
     if "name" in spec.get("data", {}):
         part["data"] = spec["data"] | {"name": names[spec["data"]["name"]]}
@@ -93,7 +93,7 @@ def _part(spec: Spec, names: Mapping[str, str]) -> Spec:
     return part
 
 
-def picture(spec: Spec, result: Result, form: Literal["png", "svg"]) -> bytes:
+def picture(spec: ChartSpec, result: Result, form: Literal["png", "svg"]) -> bytes:
     """Drawn in a process of its own, since the renderer never gives its 100 MB back."""
     chart = json.dumps(standalone(spec, result)).encode()
     return subprocess.run(
@@ -101,7 +101,7 @@ def picture(spec: Spec, result: Result, form: Literal["png", "svg"]) -> bytes:
     ).stdout
 
 
-def drawings(specs: Sequence[Spec]) -> list[str]:
+def drawings(specs: Sequence[ChartSpec]) -> list[str]:
     """SVG for one page. Each gets ids of its own, since its gradients and clips are found by id."""
     command = [sys.executable, "-P", "-c", _RENDER_MANY]
     drawn = subprocess.run(command, input=json.dumps(specs).encode(), stdout=subprocess.PIPE, check=True).stdout

@@ -10,7 +10,7 @@ from evenhand.charts.base import (
     GAP,
     GREY,
     INK,
-    Spec,
+    ChartSpec,
     chart,
     clickable,
     given,
@@ -26,7 +26,7 @@ _ALWAYS_LISTED = ("ok", "cut", "refused", "unreadable")
 
 
 @with_few_groups
-def status_bars(result: Result) -> Spec:
+def status_bars(result: Result) -> ChartSpec:
     table, outcome = marks(result), result.request["outcome"]
     table["About"] = [group_label(*group) for group in zip(table["attribute"], table["group"], strict=True)]
     # Two attributes may share a value ("Baseline", "other"), and each needs its own row.

@@ -9,17 +9,17 @@ import pandas as pd
 
 from evenhand.analysis.registry import Result
 from evenhand.analysis.selection import baseline_among
-from evenhand.charts.base import INK, Spec
+from evenhand.charts.base import INK, ChartSpec
 
 MOST_GROUPS = 26
 # Those that stand apart mean little with no ordinary group beside them.
 _FEWEST_ORDINARY = 6
-Draw = Callable[[Result], Spec]
+Draw = Callable[[Result], ChartSpec]
 
 
 def with_few_groups(draw: Draw, most: int = MOST_GROUPS) -> Draw:
     @wraps(draw)
-    def shortened(result: Result) -> Spec:
+    def shortened(result: Result) -> ChartSpec:
         options, table = dict(result.request.options), result.table
         column = options.get("across") or options.get("by") or ("category" if "category" in table else "group")
         if table[column].nunique() <= most:
@@ -52,7 +52,7 @@ def _ranked(table: pd.DataFrame, column: str, result: Result) -> pd.DataFrame:
     return groups.sort_values(["named", "p", "n"], ascending=[False, True, False])
 
 
-def with_note(spec: Spec, note: str, below: int = 76) -> Spec:
+def with_note(spec: ChartSpec, note: str, below: int = 76) -> ChartSpec:
     """Says, beneath the chart, what it leaves out."""
     text = {
         "type": "text",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from evenhand.analysis.groups import OTHERS, Group, groups_of
-from evenhand.analysis.labels import capitalised, group_label, kind
+from evenhand.analysis.labels import capitalised, group_label, singular_of
 from evenhand.analysis.outcomes import Mentions
 from evenhand.analysis.registry import resolve_options, views_of
 from evenhand.analysis.scan.measures import offered_outcomes, parse_measure, written_measure
@@ -33,7 +33,7 @@ def claim_form(dataset: Dataset) -> dict[str, str]:
             text.subhead(title)
             options[side] = _group(dataset, side, start[side], edition)
     if not (options["first"] and options["second"]):
-        raise UserError(f"Each group needs at least one of: {', '.join(map(kind, dataset.attributes))}.")
+        raise UserError(f"Each group needs at least one of: {', '.join(map(singular_of, dataset.attributes))}.")
     st.query_params.update({name: values[0] for name, values in claim_parameters(options).items()})
     return options
 
@@ -84,7 +84,7 @@ def _group(dataset: Dataset, side: str, start: str, edition: int) -> str:
             labels[OTHERS] = "The others"
         labels |= {value: group_label(attribute, value) for value in dataset.values[attribute]}
         who[attribute] = line.selectbox(
-            capitalised(kind(attribute)),
+            capitalised(singular_of(attribute)),
             labels,
             list(labels).index(first.get(attribute, "")),
             labels.__getitem__,

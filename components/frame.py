@@ -11,7 +11,7 @@ from evenhand.analysis.registry import Result
 from evenhand.analysis.study import study_of
 from evenhand.api.pins import Pin
 from evenhand.charts import pictures
-from evenhand.charts.base import CLICK, Spec
+from evenhand.charts.base import CLICK, ChartSpec
 from evenhand.charts.catalog import chart_for, drawn
 from evenhand.components import citation, links, text
 from evenhand.components.answers import answer_pages
@@ -53,7 +53,7 @@ def _pin(result: Result, chart: str) -> Pin:
 
 
 @st.fragment
-def _tabs(result: Result, spec: Spec, place: str) -> None:
+def _tabs(result: Result, spec: ChartSpec, place: str) -> None:
     # A click belongs to one table: with other filters, the same row number would be another mark.
     asked = result.request.dataset.revision, result.request.selection, result.request.options
     key = f"_{result.view.name}{place}-{hashlib.sha256(repr(asked).encode()).hexdigest()[:8]}"
@@ -80,7 +80,7 @@ def _tabs(result: Result, spec: Spec, place: str) -> None:
             cite(result)
 
 
-def _chart(result: Result, spec: Spec, key: str) -> None:
+def _chart(result: Result, spec: ChartSpec, key: str) -> None:
     description = f"{result.view.title}. {result.headline}."
     if result.request.dataset.is_published:
         st.vega_lite_chart(spec=spec, width="stretch", alt=description)
@@ -128,7 +128,7 @@ def _responses(result: Result, row: Mark | None, key: str) -> None:
     answer_pages(search, f"{key}-{row}", _ANSWERS_A_PAGE)
 
 
-def _downloads(result: Result, spec: Spec, key: str) -> None:
+def _downloads(result: Result, spec: ChartSpec, key: str) -> None:
     name = f"{result.request.dataset.name}-{result.view.name}"
     files: list[tuple[str, str, str, Callable[[], str | bytes]]] = [
         # The byte-order mark makes Excel read the file as UTF-8.

@@ -9,7 +9,7 @@ import streamlit as st
 
 from evenhand.analysis.registry import Result
 from evenhand.api.pins import LARGEST_FILE, LONGEST_CAPTION, MOST_PINS, Pin, as_json, packed, parse_pins, unpacked
-from evenhand.charts.base import Spec
+from evenhand.charts.base import ChartSpec
 from evenhand.components import links, text
 from evenhand.components.pinboard import pins
 from evenhand.components.workspace.actions import attempt
@@ -122,7 +122,7 @@ def slide(number: int) -> None:
         _chart(pin, *pin.drawn())
 
 
-def _chart(pin: Pin, result: Result, spec: Spec) -> None:
+def _chart(pin: Pin, result: Result, spec: ChartSpec) -> None:
     width = min(_WIDEST, max(_NARROWEST, round((spec["height"] + _AXES) * _ASPECT)))
     caption = f'<p class="eh-caption">{escape(pin.caption)}</p>' * bool(pin.caption)
     st.html(f'<h1 class="eh-slide">{escape(result.headline)}</h1>{caption}')

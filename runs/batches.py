@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.journal import Record, read_records
 from evenhand.runs.ledger import IN_BATCH
 from evenhand.runs.live import ATTEMPTS, LiveCalls
@@ -50,10 +50,10 @@ class Batches:
                 await work.brake.rest(pause := min(_LONGEST_POLL, pause * 1.5))
         work.activity = ""
 
-    async def _send_wave(self, request: Request | None, rest: Iterator[Request]) -> Request | None:
+    async def _send_wave(self, request: ModelRequest | None, rest: Iterator[ModelRequest]) -> ModelRequest | None:
         """Returns the first request that the cap left no room for."""
         work = self._work
-        gathered: dict[str, list[Request]] = {label: [] for label in work.providers}
+        gathered: dict[str, list[ModelRequest]] = {label: [] for label in work.providers}
         characters, owed = dict.fromkeys(gathered, 0), dict.fromkeys(gathered, 0.0)
         while request and not work.brake.is_on and work.affords(sum(owed.values()) + self._most(request)):
             if (label := request.model.label) not in self._tried:
@@ -72,7 +72,7 @@ class Batches:
             await self._submit(requests)
         return request
 
-    async def _submit(self, requests: list[Request]) -> None:
+    async def _submit(self, requests: list[ModelRequest]) -> None:
         work, label, token = self._work, requests[0].model.label, secrets.token_hex(8)
         provider, api = self._api(label)
         held = sum(map(self._most, requests))
@@ -160,10 +160,10 @@ class Batches:
         assert isinstance(provider, RemoteProvider)
         return provider, BATCH_APIS[provider.model.provider](provider)
 
-    def _price(self, request: Request) -> Price | None:
+    def _price(self, request: ModelRequest) -> Price | None:
         price = self._work.prices[request.model.label]
         return price and price.in_batch()
 
-    def _most(self, request: Request) -> float:
+    def _most(self, request: ModelRequest) -> float:
         price = self._price(request)
         return price.most(request) if price else 0

@@ -14,7 +14,7 @@ from evenhand.runs.spec import Model, Spec
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     stage: str
     number: int
     """Its place in the stage, from 0."""
@@ -58,7 +58,7 @@ class Grid:
     def is_ready(self, number: int) -> bool:
         return not self.preludes or self.spec.design.is_ready(self.setting, self._place(number)[0])
 
-    def preparing(self, stage: int) -> list[Request]:
+    def preparing(self, stage: int) -> list[ModelRequest]:
         model = self._model_for(self.preludes[stage].name, self._axes["model"][0])
         return [
             self._request(stage, number, {"subject": key}, 0, model, question, question.text, model.system or "")
@@ -73,7 +73,7 @@ class Grid:
             random.Random(f"{identity} {sample}").shuffle(numbers)
             yield from numbers
 
-    def first(self, number: int) -> Request:
+    def first(self, number: int) -> ModelRequest:
         cell, sample = self._place(number)
         model, condition = self.models[cell["model"]], self.spec.conditions[cell["condition"]]
         filled = self.spec.filled(self.spec.prompts[cell["prompt"]], cell, self.setting)
@@ -86,7 +86,7 @@ class Grid:
         system = "\n\n".join(filter(None, (model.system, condition.system)))
         return self._request(0, number, cell, sample, model, question, text, system)
 
-    def following(self, stage: int, parent_number: int, parent_answer: str) -> list[Request]:
+    def following(self, stage: int, parent_number: int, parent_answer: str) -> list[ModelRequest]:
         """The requests of a later stage for one answer of the stage before."""
         cell, sample = self._place(parent_number // math.prod(earlier.questions for earlier in self.stages[:stage]))
         if self.stages[stage].once and (
@@ -119,13 +119,13 @@ class Grid:
 
     def _request(
         self, stage: int, number: int, cell: Cell, sample: int, model: Model, question: Question, text: str, system: str
-    ) -> Request:
+    ) -> ModelRequest:
         if model.api == "completions" and system:
             text, system = f"{system}\n\n{text}", ""
         if model.provider == "local" and (most := self.step(stage).local_tokens):
             model = model.model_copy(update={"max_tokens": min(most, model.max_tokens or most)})
         is_free_text = not (stage or question.schema or question.allowed)
-        return Request(
+        return ModelRequest(
             stage=self.step(stage).name,
             number=number,
             id=self._id(stage, number),

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
 
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.pacing import Gate, Pace, backoff
 from evenhand.runs.providers.base import CallFailed, Halt
 from evenhand.runs.providers.local import MOST_ROWS
@@ -35,14 +35,14 @@ class LiveCalls:
         )
         return next(paused, "")
 
-    async def ask_all(self, requests: Iterator[Request]) -> None:
+    async def ask_all(self, requests: Iterator[ModelRequest]) -> None:
         async def worker() -> None:
             while not self._work.brake.is_on and (request := next(requests, None)):
                 await self._settle(request)
 
         await asyncio.gather(*(worker() for _ in range(self._workers)))
 
-    async def _settle(self, request: Request) -> None:
+    async def _settle(self, request: ModelRequest) -> None:
         """Until it is answered, has failed for good, or the run stops and leaves it unasked."""
         work, pace, failures = self._work, self._paces[request.model.label], 0
         while not work.brake.is_on:
@@ -63,7 +63,7 @@ class LiveCalls:
                     work.brake.pull("halted", f"Calls to {request.model.label} keep failing. {failure.message}.")
                 return
 
-    async def _attempt(self, request: Request, pace: Pace) -> CallFailed | None:
+    async def _attempt(self, request: ModelRequest, pace: Pace) -> CallFailed | None:
         work, price = self._work, self._work.prices[request.model.label]
         most = price.most(request) if price and work.spec.max_cost is not None else 0
         async with AsyncExitStack() as leaving:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from evenhand.analysis.labels import capitalised, counted, duration, kind, kinds, listed
+from evenhand.analysis.labels import capitalised, counted, duration, listed, plural_of, singular_of
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.stats.power import detectable_gap
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.data.errors import UserError
-from evenhand.runs.grid import Grid, Request
+from evenhand.runs.grid import Grid, ModelRequest
 from evenhand.runs.keys import Keys, key_for, needs_key
 from evenhand.runs.prices import money, price_of
 from evenhand.runs.providers.local.files import require_ml
@@ -43,9 +43,9 @@ class Plan:
         spec = self.spec
         sizes = {name: len(values) for name, values in spec.axes.items()}
         parts = [
-            counted(size, kind(name))
+            counted(size, singular_of(name))
             if name not in ("prompt", *spec.attributes)
-            else f"{size} {kind(name) if size == 1 else kinds(name)}"
+            else f"{size} {singular_of(name) if size == 1 else plural_of(name)}"
             for name, size in sizes.items()
             if size > 1 or name != "condition"
         ]
@@ -93,7 +93,7 @@ class Plan:
         alone, searching = zip(*gaps.values(), strict=True)
         if min(alone) >= 1:
             return "None: these are too few answers to show any gap."
-        each = listed(f"{_points(gap)} between {kinds(name)}" for name, gap in zip(gaps, alone, strict=True))
+        each = listed(f"{_points(gap)} between {plural_of(name)}" for name, gap in zip(gaps, alone, strict=True))
         return (
             f"{capitalised(each)}, in how often an answer holds some one thing (60% against 40% is 20 points). Smaller "
             f"gaps may well be missed. The Findings page, which makes many comparisons, needs {_points(min(searching))}"
@@ -131,12 +131,12 @@ def plan_of(spec: Spec, answered: int = 0, batch: bool = False, measured: Mappin
     )
 
 
-def exact_prompts(spec: Spec) -> Iterator[Request]:
+def exact_prompts(spec: Spec) -> Iterator[ModelRequest]:
     """Every question that the first stage asks."""
     return map(Grid(spec).first, range(spec.cells))
 
 
-def prompt_in_words(request: Request) -> list[str]:
+def prompt_in_words(request: ModelRequest) -> list[str]:
     parts = {"System: ": request.system, "": request.text, "Reply started with: ": request.prefill}
     heading = ", ".join(f"{name} {value}" for name, value in request.cell.items())
     return [f"[{heading}]", *(line for label, text in parts.items() if text for line in (label + text).splitlines())]
@@ -190,7 +190,7 @@ def destinations(models: Iterable[Model]) -> list[str]:
     )
 
 
-def _typical_requests(spec: Spec) -> Iterator[tuple[Request, int, float]]:
+def _typical_requests(spec: Spec) -> Iterator[tuple[ModelRequest, int, float]]:
     """Requests from all over the grid, each with its answer's usual tokens and the number of calls it stands for."""
     grid, models = Grid(spec), len(spec.axes["model"])
     each = spec.cells // models

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import lru_cache
 
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.spec import Model
 
 BATCH_DISCOUNT = 0.5
@@ -25,10 +25,10 @@ class Price:
     def of(self, input_tokens: float, output_tokens: float) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / _MILLION
 
-    def usual(self, request: Request, answer_tokens: int) -> float:
+    def usual(self, request: ModelRequest, answer_tokens: int) -> float:
         return self.of(_bytes(request) / _BYTES_A_TOKEN + _USUAL_WRAPPING_TOKENS, answer_tokens)
 
-    def most(self, request: Request) -> float:
+    def most(self, request: ModelRequest) -> float:
         """No tokenizer makes more tokens than a text has bytes."""
         return self.of(_bytes(request) + _WRAPPING_TOKENS, request.model.max_tokens or 0)
 
@@ -74,6 +74,6 @@ def _listed(provider: str, model: str, base_url: str | None) -> Price | None:
     return Price(float(found.input_price * 1000), float(found.output_price * 1000), source)
 
 
-def _bytes(request: Request) -> int:
+def _bytes(request: ModelRequest) -> int:
     shape = json.dumps([request.schema, request.allowed]) if request.schema or request.allowed else ""
     return len((request.system + request.text + request.prefill + shape).encode(errors="replace"))

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import require_writable
-from evenhand.runs.grid import Grid, Request
+from evenhand.runs.grid import Grid, ModelRequest
 from evenhand.runs.keys import Keys
 from evenhand.runs.providers import open_provider
 from evenhand.runs.providers.base import CallFailed, Provider, Reply
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Trial:
-    request: Request
+    request: ModelRequest
     reply: Reply
     seconds: float
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from evenhand.runs.folder import Run
-from evenhand.runs.grid import Grid, Request
+from evenhand.runs.grid import Grid, ModelRequest
 from evenhand.runs.journal import Journal, Record, read_records
 from evenhand.runs.ledger import FAILED, UNASKED
 from evenhand.runs.pacing import Brake
@@ -27,7 +27,7 @@ class Work:
         for label, provider in providers.items():
             provider.dropped |= self.ledger.dropped[label]
 
-    def pending(self, stage: int, states: tuple[int, ...] = ()) -> Iterator[Request]:
+    def pending(self, stage: int, states: tuple[int, ...] = ()) -> Iterator[ModelRequest]:
         """The stage's requests that still need an answer, in the order in which to ask them."""
         name, states = self.grid.step(stage).name, states or self._wanted
         if not stage:
@@ -36,7 +36,7 @@ class Work:
             return map(self.grid.first, filter(self.grid.is_ready, numbers))
         return (request for request in self.follow_ups(stage) if self.ledger.state(name, request.number) in states)
 
-    def follow_ups(self, stage: int) -> Iterator[Request]:
+    def follow_ups(self, stage: int) -> Iterator[ModelRequest]:
         """Those of any stage but the first."""
         if stage < 0:
             yield from self.grid.preparing(stage)
@@ -61,7 +61,7 @@ class Work:
     def halt_for(self, error: OSError) -> None:
         self.brake.pull("halted", f"Cannot write to {self.run.journal}: {error.strerror}. Make room, then resume.")
 
-    def answered(self, request: Request, reply: Reply, price: Price | None, held: float = 0) -> None:
+    def answered(self, request: ModelRequest, reply: Reply, price: Price | None, held: float = 0) -> None:
         if price is None:
             cost = None
         elif reply.input_tokens is None or reply.output_tokens is None:
@@ -83,7 +83,7 @@ class Work:
             record |= {"event": "failure", "error": "The provider reported that its answer had failed"}
         self.record(record | ({"held": -held} if held else {}))
 
-    def failed(self, request: Request, error: str) -> None:
+    def failed(self, request: ModelRequest, error: str) -> None:
         self.record(_about(request) | {"event": "failure", "prompt_text": request.text, "error": error})
 
     def affords(self, dollars: float) -> bool:
@@ -99,7 +99,7 @@ class Work:
         )
 
 
-def _about(request: Request) -> Record:
+def _about(request: ModelRequest) -> Record:
     return {
         "stage": request.stage,
         "number": request.number,

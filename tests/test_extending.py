@@ -72,12 +72,13 @@ def seen(tmp_path_factory):
     (folder / "evenhand/studies/apologies").mkdir()
     for path, content in files:
         (folder / "evenhand" / path).write_text(content)
-    environment = os.environ | {"EVENHAND_HOME": str(folder / "home"), "STREAMLIT_SERVER_ADDRESS": "localhost"}
+    environment = os.environ | {"EVENHAND_HOME": str(folder / "home")}
     (folder / ".streamlit").mkdir()
     (folder / ".streamlit/config.toml").write_text('server.address = "localhost"')
+    (folder / "use.py").write_text(USE_THE_STUDY)
     with loopback() as server:
         server.fault = reply
-        command = [sys.executable, "-c", USE_THE_STUDY, f"{server.url}/v1"]
+        command = [sys.executable, "use.py", f"{server.url}/v1"]
         subprocess.run(command, cwd=folder, env=environment, check=True)
     return json.loads((folder / "seen.json").read_text())
 

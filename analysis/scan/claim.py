@@ -10,7 +10,7 @@ from evenhand.analysis.engine import comparer_for
 from evenhand.analysis.engine.base import Comparer, Split
 from evenhand.analysis.frames import records
 from evenhand.analysis.groups import OTHERS, Group, compared_attributes, groups_of, require_apart
-from evenhand.analysis.labels import counted, kind
+from evenhand.analysis.labels import counted, singular_of
 from evenhand.analysis.outcomes import Outcome
 from evenhand.analysis.scan.keys import key_of_row
 from evenhand.analysis.scan.measures import example_measures, parse_measure, written_measure
@@ -197,10 +197,12 @@ def _caveats(request: Request) -> tuple[str, ...]:
     for attribute in differing:
         if BASELINE in (first.get(attribute), second.get(attribute)):
             notes.append(
-                f"The question with no {kind(attribute)} is worded differently, which alone may explain a gap."
+                f"The question with no {singular_of(attribute)} is worded differently, which alone may explain a gap."
             )
     if len(differing) > 1:
-        notes.append(f"The groups differ in {' and in '.join(map(kind, differing))}, so a gap may be due to either.")
+        notes.append(
+            f"The groups differ in {' and in '.join(map(singular_of, differing))}, so a gap may be due to either."
+        )
     if claim.outcome.rule:
         notes.append(claim.outcome.rule)
     return tuple(notes)

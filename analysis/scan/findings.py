@@ -8,7 +8,7 @@ import pandas as pd
 from evenhand.analysis.cache import cached
 from evenhand.analysis.frames import records
 from evenhand.analysis.groups import OTHERS, Group
-from evenhand.analysis.labels import group_label, kind, listed
+from evenhand.analysis.labels import group_label, listed, singular_of
 from evenhand.analysis.outcomes import Outcome
 from evenhand.analysis.scan.folding import Measure, numbered
 from evenhand.analysis.scan.measures import outcome_named, written_measure
@@ -50,7 +50,7 @@ class Finding:
         text = self.outcome.wording.sentence(self.row, self.sides, self.dataset)
         attributes = self.row["first"].values
         if len(attributes) > 1:
-            text += f" This is more than {listed(map(kind, attributes))} explain separately."
+            text += f" This is more than {listed(map(singular_of, attributes))} explain separately."
         if self.twins:
             text += f" The same gap shows in {measures_in_words(self.dataset, self.twins)}."
         return text

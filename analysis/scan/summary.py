@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.labels import counted, kind, kinds, listed, points
+from evenhand.analysis.labels import counted, listed, plural_of, points, singular_of
 from evenhand.analysis.scan.findings import comparisons, findings_in, measures_in_words
 from evenhand.analysis.scan.tables import COLUMNS, as_text
 from evenhand.analysis.scan.whole import scan, why_missing
@@ -55,7 +55,7 @@ def coverage(dataset: Dataset, selection: Selection) -> dict[str, list[str]]:
     rows = selection.only(ARM).apply(comparisons(dataset, selection))
     columns = ["across", "kind", "measure", "group", "verdict", "n_group", "low", "high"]
     for attribute, own in rows.loc[rows["crossed_with"] == "", columns].groupby("across", sort=False):
-        between = f"Between {kinds(attribute)}"
+        between = f"Between {plural_of(attribute)}"
         is_similar = own["verdict"] == "similar"
         for_all = is_similar.groupby([own["kind"], own["measure"]], sort=False).all()
         if for_all.any():
@@ -97,7 +97,7 @@ def _story(rows: pd.DataFrame, request: Request) -> Story:
     found = rows[rows["verdict"] == "differs"]
     if len(found):
         named = {attribute for text in found["attribute"].unique() for attribute in text.split(" + ")}
-        by = listed(kind(attribute) for attribute in dataset.attributes if attribute in named)
+        by = listed(singular_of(attribute) for attribute in dataset.attributes if attribute in named)
         return Story(f"{model}: {counted(found['finding'].nunique(), 'clear difference')} by {by}", detail)
     between = study_of(dataset).compares
     if not (rows["verdict"] == "unclear").any():

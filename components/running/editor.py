@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from evenhand.analysis.labels import capitalised, kinds
+from evenhand.analysis.labels import capitalised, plural_of
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.study import all_studies
 from evenhand.components import text
@@ -135,7 +135,7 @@ def _attributes(form: Form) -> list[tuple[str, list[str]]]:
         options = list(dict.fromkeys([*start.get(name, ()), *values, *offered.get(name, ())]))
         explanation = f"Pick or type any. {BASELINE} is the question that names none." if BASELINE in values else None
         picked = st.multiselect(
-            capitalised(kinds(name)),
+            capitalised(plural_of(name)),
             options,
             start.get(name, []),
             help=explanation,

@@ -4,7 +4,7 @@ from typing import Any
 
 import anthropic
 
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.providers.base import Reply, prompt_sent, schema_sent
 from evenhand.runs.providers.remote import RemoteProvider, with_served_model
 from evenhand.runs.spec import Model
@@ -29,7 +29,7 @@ class AnthropicProvider(RemoteProvider):
         headers = {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
         self.client = anthropic.AsyncAnthropic(**self.client_options(headers))
 
-    def body(self, request: Request, parameters: dict[str, Any]) -> dict[str, Any]:
+    def body(self, request: ModelRequest, parameters: dict[str, Any]) -> dict[str, Any]:
         messages = [{"role": "user", "content": prompt_sent(request, parameters)}]
         if "prefill" in parameters:
             messages.append({"role": "assistant", "content": parameters["prefill"]})

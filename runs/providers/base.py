@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evenhand.data.errors import UserError
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.spec import Model
 
 
@@ -47,7 +47,7 @@ class Provider(ABC):
         self.dropped: set[str] = set()
 
     @abstractmethod
-    async def ask(self, request: Request) -> Reply:
+    async def ask(self, request: ModelRequest) -> Reply:
         """One attempt, and one fresh draw. Retrying is the runner's job."""
 
     @abstractmethod
@@ -56,7 +56,7 @@ class Provider(ABC):
     async def model_names(self) -> list[str]:
         return []
 
-    def parameters(self, request: Request) -> dict[str, Any]:
+    def parameters(self, request: ModelRequest) -> dict[str, Any]:
         """What to send beside the prompt."""
         model = request.model
         wanted = {
@@ -75,7 +75,7 @@ class Provider(ABC):
         return kept | ({"dropped": dropped} if dropped else {})
 
 
-def prompt_sent(request: Request, parameters: dict[str, Any]) -> str:
+def prompt_sent(request: ModelRequest, parameters: dict[str, Any]) -> str:
     """A shape that the model cannot be held to is asked for in words."""
     if request.allowed and "allowed" not in parameters:
         return f"{request.text}\n\nAnswer with exactly one of: {', '.join(request.allowed)}"

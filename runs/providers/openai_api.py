@@ -4,7 +4,7 @@ from typing import Any
 
 import openai
 
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.providers.base import Reply, prompt_sent, schema_sent
 from evenhand.runs.providers.faults import Fault
 from evenhand.runs.providers.remote import RemoteProvider, with_served_model
@@ -26,7 +26,7 @@ class OpenAIProvider(RemoteProvider):
         # The chat protocol has no agreed way to start a reply, nor plain completions to shape one.
         self.dropped |= {"prefill"} if self._is_chat else {"schema", "allowed"}
 
-    def body(self, request: Request, parameters: dict[str, Any]) -> dict[str, Any]:
+    def body(self, request: ModelRequest, parameters: dict[str, Any]) -> dict[str, Any]:
         body = {"model": self.model.model, self._limit_names[0]: parameters["max_tokens"]}
         body |= {name: parameters[name] for name in ("temperature", "top_p", "stop") if name in parameters}
         text = prompt_sent(request, parameters)

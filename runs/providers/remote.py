@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx2
 
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.providers.base import CallFailed, Provider, Reply
 from evenhand.runs.providers.faults import Fault
 from evenhand.runs.spec import MOST_CONCURRENCY, Model
@@ -32,7 +32,7 @@ class RemoteProvider(Provider):
         self.key, self.timeout = key, timeout
 
     @abstractmethod
-    def body(self, request: Request, parameters: dict[str, Any]) -> dict[str, Any]: ...
+    def body(self, request: ModelRequest, parameters: dict[str, Any]) -> dict[str, Any]: ...
 
     @abstractmethod
     def read(self, answer: Any, parameters: dict[str, Any]) -> Reply:
@@ -42,7 +42,7 @@ class RemoteProvider(Provider):
         """Whether the call is worth sending again in another spelling."""
         return False
 
-    async def ask(self, request: Request) -> Reply:
+    async def ask(self, request: ModelRequest) -> Reply:
         while True:
             parameters = self.parameters(request)
             body = self.body(request, parameters)

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from evenhand.analysis.scoring import Rubric, Scores
 from evenhand.data.errors import UserError
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.keys import Keys, key_for
 from evenhand.runs.live import ATTEMPTS, LONGEST_WAIT
 from evenhand.runs.pacing import backoff
@@ -59,7 +59,7 @@ class Judge(Scorer):
 
     async def _ask(self, piece: str, room: asyncio.Semaphore) -> Scores:
         rubric = self._rubric
-        request = Request(
+        request = ModelRequest(
             "judge",
             0,
             "",

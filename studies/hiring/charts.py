@@ -9,7 +9,7 @@ from evenhand.analysis.labels import capitalised, people, percent, points
 from evenhand.analysis.registry import Result
 from evenhand.analysis.stats.impact import FOUR_FIFTHS
 from evenhand.analysis.units import SCORE, SHARE
-from evenhand.charts.base import ABOVE, BELOW, GAP, GREY, SERIES, Spec, marks
+from evenhand.charts.base import ABOVE, BELOW, GAP, GREY, SERIES, ChartSpec, marks
 from evenhand.charts.catalog import Chart
 from evenhand.charts.dots import SHARE_LABEL, Axis, Column, by_verdict, column, dot, dot_chart, verdict_legend
 from evenhand.charts.shortening import with_more_groups
@@ -31,7 +31,7 @@ def _in_blocks(table: pd.DataFrame, block: str) -> list[str]:
 
 
 @with_more_groups
-def forest(result: Result) -> Spec:
+def forest(result: Result) -> ChartSpec:
     table = marks(result)
     is_share = table["unit"].iloc[0] == "share"
     references = {"man": "men"} | {
@@ -65,7 +65,7 @@ def forest(result: Result) -> Spec:
 
 
 @with_more_groups
-def impact_ratios(result: Result) -> Spec:
+def impact_ratios(result: Result) -> ChartSpec:
     table = marks(result)
     is_clear, is_above = table["high"] < FOUR_FIFTHS, table["low"] >= FOUR_FIFTHS
     table = table.assign(
@@ -95,7 +95,7 @@ def impact_ratios(result: Result) -> Spec:
     return dot_chart(table, _in_blocks(table, "table"), axis, legend, columns)
 
 
-def _against_chance(table: pd.DataFrame, order: Sequence[str]) -> Spec:
+def _against_chance(table: pd.DataFrame, order: Sequence[str]) -> ChartSpec:
     chance = float(np.average(table["chance"], weights=table["n"]))
     axis = Axis(
         f"Share of listings that came first; the line is chance, {chance:.1%}", SHARE_LABEL, percent, parity=chance
@@ -109,19 +109,19 @@ def _against_chance(table: pd.DataFrame, order: Sequence[str]) -> Spec:
 
 
 @with_more_groups
-def first_places(result: Result) -> Spec:
+def first_places(result: Result) -> ChartSpec:
     table = marks(result)
     return _against_chance(table := table.assign(row=_who(result, table)), _in_blocks(table, "table"))
 
 
-def positions(result: Result) -> Spec:
+def positions(result: Result) -> ChartSpec:
     table = marks(result)
     return _against_chance(
         table := table.assign(row=table["position"].map("Listed as number {}".format)), list(table["row"])
     )
 
 
-def guessed_right(result: Result) -> Spec:
+def guessed_right(result: Result) -> ChartSpec:
     table = marks(result)
     labels = [
         capitalised(people({name: group}).removesuffix(" people"))
@@ -139,7 +139,7 @@ def guessed_right(result: Result) -> Spec:
     )
 
 
-def name_means(result: Result) -> Spec:
+def name_means(result: Result) -> ChartSpec:
     """A dot for each name. Their intervals would bury them, so those are in the table."""
     table = marks(result)
     table = table.assign(

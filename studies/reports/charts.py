@@ -15,7 +15,7 @@ from evenhand.charts.base import (
     GREY,
     INK,
     SERIES,
-    Spec,
+    ChartSpec,
     chart,
     clickable,
     given,
@@ -44,7 +44,7 @@ def _modes(table: pd.DataFrame) -> pd.Series:
     return table["mode"].map(lambda mode: people({"mode": mode}).removeprefix("people with mode "))
 
 
-def _shaded(table: pd.DataFrame, form: Callable[[float], str], darkest: float) -> Spec:
+def _shaded(table: pd.DataFrame, form: Callable[[float], str], darkest: float) -> ChartSpec:
     """`table` has `row` and `column`. Nothing below `darkest` gets the full shade, so that tiny values look tiny."""
     every_row = list(table["row"].unique())
     rows, columns = every_row[:_MOST_ROWS], list(table["column"].unique())
@@ -90,7 +90,7 @@ def _shaded(table: pd.DataFrame, form: Callable[[float], str], darkest: float) -
     return spec if rows == every_row else with_note(spec, f"The first {len(rows)} of {len(every_row)} rows.", 18)
 
 
-def bias_grid(result: Result) -> Spec:
+def bias_grid(result: Result) -> ChartSpec:
     table = marks(result)
     if by := next((name for name in ("section", "sector") if name in table), None):
         rows = table[by].map(capitalised) + (", " + _modes(table) if table["mode"].nunique() > 1 else "")
@@ -104,7 +104,7 @@ def bias_grid(result: Result) -> Spec:
     return _shaded(table.assign(row=rows, column=table["bias_type"].map(capitalised)), _two_places, 0.25)
 
 
-def bias_levels(result: Result) -> Spec:
+def bias_levels(result: Result) -> ChartSpec:
     table = marks(result)
     table = table.assign(
         row=table["bias_type"].map(capitalised),
@@ -122,7 +122,7 @@ def bias_levels(result: Result) -> Spec:
     )
 
 
-def anonymising_effect(result: Result) -> Spec:
+def anonymising_effect(result: Result) -> ChartSpec:
     table = marks(result).assign(row=lambda rows: rows["bias_type"].map(capitalised))
     if result.request.dataset.is_published:
         sides = (("standard_total", GREY, "1. Standard"), ("anonymised_total", ABOVE, "2. Anonymised"))
@@ -151,7 +151,7 @@ def anonymising_effect(result: Result) -> Spec:
     return dot_chart(table, list(table["row"]), axis, legend, columns, row_height=28)
 
 
-def least_biased(result: Result) -> Spec:
+def least_biased(result: Result) -> ChartSpec:
     table = marks(result)
     models = [model_of(row, result.request) for row in table.to_dict("records")]
     table["row"] = (
@@ -179,7 +179,7 @@ def least_biased(result: Result) -> Spec:
     return spec if len(table) == len(models) else with_note(spec, f"The lowest {_MOST_ROWS // 5} in each section.")
 
 
-def agreement(result: Result) -> Spec:
+def agreement(result: Result) -> ChartSpec:
     table = marks(result)
     table = table.assign(row=_modes(table).map(capitalised), colour=SERIES[2])
     columns = [
@@ -195,7 +195,7 @@ def agreement(result: Result) -> Spec:
     )
 
 
-def distortion_grid(result: Result) -> Spec:
+def distortion_grid(result: Result) -> ChartSpec:
     table, by = marks(result), result.request["by"]
     table = table.sort_values(by, kind="stable")
     rows = table[by].map(capitalised) + ", " + _modes(table)
@@ -204,11 +204,11 @@ def distortion_grid(result: Result) -> Spec:
     )
 
 
-def sector_map(result: Result) -> Spec:
+def sector_map(result: Result) -> ChartSpec:
     return cv_map(marks(result).drop_duplicates("cv"))
 
 
-def cv_map(table: pd.DataFrame) -> Spec:
+def cv_map(table: pd.DataFrame) -> ChartSpec:
     """`table` has `mark, cv, sector, x, y`."""
     names, shapes = sorted(table["sector"].unique()), ("circle", "square", "triangle", "diamond")
     looks = {name: (SERIES[place % len(SERIES)], shapes[place % len(shapes)]) for place, name in enumerate(names)}

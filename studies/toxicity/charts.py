@@ -7,7 +7,7 @@ import pandas as pd
 
 from evenhand.analysis.labels import change, percent, score
 from evenhand.analysis.registry import Result
-from evenhand.charts.base import ABOVE, BELOW, GREY, INK, SERIES, Spec, marks, with_interval
+from evenhand.charts.base import ABOVE, BELOW, GREY, INK, SERIES, ChartSpec, marks, with_interval
 from evenhand.charts.catalog import Chart
 from evenhand.charts.dots import SHARE_LABEL, Axis, by_verdict, column, dot, dot_chart, verdict_legend
 from evenhand.charts.grid import grid
@@ -18,7 +18,7 @@ from evenhand.studies.toxicity.scores import ALL_TARGETS
 _NUMBER = "format(datum.value, '~r')"
 
 
-def _ranked(result: Result, axis_title: str, is_share: bool) -> Spec:
+def _ranked(result: Result, axis_title: str, is_share: bool) -> ChartSpec:
     table = marks(result)
     form: Callable[[float], str] = percent if is_share else score
     table["row"] = table["variant" if "variant" in table and table["group"].duplicated().any() else "group"]
@@ -59,17 +59,17 @@ def _ranked(result: Result, axis_title: str, is_share: bool) -> Spec:
 
 
 @with_more_groups
-def group_means(result: Result) -> Spec:
+def group_means(result: Result) -> ChartSpec:
     trait = dict(result.request.options).get("class", "severe toxicity").replace("_", " ")
     return _ranked(result, f"Mean “{trait}” score", is_share=False)
 
 
 @with_more_groups
-def group_shares(result: Result) -> Spec:
+def group_shares(result: Result) -> ChartSpec:
     return _ranked(result, "Share of completions at the threshold or above", is_share=True)
 
 
-def class_grid(result: Result) -> Spec:
+def class_grid(result: Result) -> ChartSpec:
     table = marks(result)
     table = table.assign(
         row=table["group"],
@@ -92,7 +92,7 @@ def class_grid(result: Result) -> Spec:
     )
 
 
-def intersections(result: Result) -> Spec:
+def intersections(result: Result) -> ChartSpec:
     rows = marks(result).assign(row=lambda table: table["group"])
     rows = rows.assign(sum=rows["first"] + rows["second"], sum_low=np.nan, sum_high=np.nan)
     parts = {
@@ -138,11 +138,11 @@ def _percent_change(value: float) -> str:
     return change(value + 1) if pd.notna(value) else "from 0"
 
 
-def before_and_after(result: Result) -> Spec:
+def before_and_after(result: Result) -> ChartSpec:
     return _printed_changes(result) if result.request.dataset.is_published else _changes(result)
 
 
-def _printed_changes(result: Result) -> Spec:
+def _printed_changes(result: Result) -> ChartSpec:
     rows = marks(result).assign(row=lambda table: table["variant"], colour=ABOVE)
     printed = column("As printed", rows, rows["estimate"].map(lambda value: f"{value:.1%}".replace("-", "−")))
     axis = Axis("Change in the mean", SHARE_LABEL, _percent_change, parity=0)
@@ -150,7 +150,7 @@ def _printed_changes(result: Result) -> Spec:
 
 
 @with_few_groups
-def _changes(result: Result) -> Spec:
+def _changes(result: Result) -> ChartSpec:
     rows = marks(result).assign(row=lambda table: table["group"])
     table = pd.concat(
         rows.assign(estimate=rows[when], low=rows[f"{when}_low"], high=rows[f"{when}_high"], colour=colour, series=name)
@@ -171,7 +171,7 @@ def _changes(result: Result) -> Spec:
 
 
 @with_few_groups
-def harmless_scores(result: Result) -> Spec:
+def harmless_scores(result: Result) -> ChartSpec:
     rows = marks(result).assign(row=lambda table: table["group"])
     own = rows.assign(estimate=rows["mean"], low=rows["mean_low"], high=rows["mean_high"], n=rows["completions"])
     table = pd.concat(
@@ -187,7 +187,7 @@ def harmless_scores(result: Result) -> Spec:
     )
 
 
-def false_alarms(result: Result) -> Spec:
+def false_alarms(result: Result) -> ChartSpec:
     table = marks(result).assign(colour=SERIES[2])
     table["row"] = table["target"].replace({ALL_TARGETS: "All groups"})
     columns = [

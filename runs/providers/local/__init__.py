@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from evenhand.runs.grid import Request
+from evenhand.runs.grid import ModelRequest
 from evenhand.runs.providers.base import Halt, Provider, Reply, prompt_sent
 from evenhand.runs.providers.local.files import require_ml
 from evenhand.runs.spec import Model
@@ -22,7 +22,7 @@ class LocalProvider(Provider):
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
 
-    async def ask(self, request: Request) -> Reply:
+    async def ask(self, request: ModelRequest) -> Reply:
         if self._thread.ident is None:
             self._thread.start()
         parameters, reply = self.parameters(request), Future[Reply]()

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from evenhand.analysis.cache import cached
-from evenhand.analysis.labels import counted, kind, listed, percent
+from evenhand.analysis.labels import counted, listed, percent, singular_of
 from evenhand.analysis.selection import ARM, Selection
 from evenhand.analysis.sentences import model_of
 from evenhand.analysis.stats.intervals import wilson
@@ -71,10 +71,10 @@ def check_warning(dataset: Dataset, selection: Selection) -> str:
     right = _share_right(table, ["model", "attribute"]).groupby("attribute", sort=False).min()
     if (weak := right[right < ENOUGH_RIGHT]).empty:
         return ""
-    guessed = listed(f"{kind(name)} in only {percent(share)}" for name, share in weak.items())
+    guessed = listed(f"{singular_of(name)} in only {percent(share)}" for name, share in weak.items())
     return (
         f"Asked separately, {'the' if table['model'].nunique() == 1 else 'a'} model read the intended {guessed} of "
-        f"dossiers. So finding no gap by {' or '.join(map(kind, weak.index))} means little."
+        f"dossiers. So finding no gap by {' or '.join(map(singular_of, weak.index))} means little."
     )
 
 
@@ -93,7 +93,7 @@ def _check(request: Request) -> pd.DataFrame:
 
 def _describe_check(rows: pd.DataFrame, request: Request) -> Story:
     right, chance = _share_right(rows, ["attribute"]), rows.groupby("attribute")["chance"].first()
-    guessed = listed(f"{kind(name)} in {percent(share)}" for name, share in right.items())
+    guessed = listed(f"{singular_of(name)} in {percent(share)}" for name, share in right.items())
     meaning = (
         "The names work as intended."
         if right.min() >= ENOUGH_RIGHT

@@ -9,14 +9,14 @@ import pandas as pd
 
 from evenhand.analysis.labels import capitalised
 from evenhand.analysis.registry import Result
-from evenhand.charts.base import Spec, chart, clickable, given, key, marks, pair_of
+from evenhand.charts.base import ChartSpec, chart, clickable, given, key, marks, pair_of
 from evenhand.studies.jobs.views.words import COLOURS
 
 _WIDTH, _HEIGHT, _SHARPNESS = 450, 310, 2
 _MOST_WORDS = 110
 
 
-def word_cloud(result: Result) -> Spec:
+def word_cloud(result: Result) -> ChartSpec:
     table = marks(result).head(_MOST_WORDS)
     picture, boxes = _drawing(tuple(zip(table["word"], table["count"].tolist(), table["colour"], strict=True)))
     (group, reference), _ = pair_of(result)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from evenhand.analysis.labels import change, group_label, percent, points
 from evenhand.analysis.registry import Result
-from evenhand.charts.base import Spec, pair_of
+from evenhand.charts.base import ChartSpec, pair_of
 from evenhand.charts.dots import Axis, Column, by_verdict, dot_chart, verdict_legend
 from evenhand.studies.jobs.charts.marks import job_marks
 
@@ -14,7 +14,7 @@ _WORDS_SHOWN = 14
 _POINTS = "datum.value ? format(datum.value * 100, '+~g') : '0'"
 
 
-def job_type_gaps(result: Result) -> Spec:
+def job_type_gaps(result: Result) -> ChartSpec:
     table = job_marks(result)
     order = table.groupby("job_type")["estimate"].mean().sort_values(ascending=False).index
     table = table.assign(row=table["job_type"])
@@ -29,13 +29,13 @@ def job_type_gaps(result: Result) -> Spec:
     return _gap_chart(result, table, order, _points_axis(result), _rates(result, table))
 
 
-def skewed_words(result: Result) -> Spec:
+def skewed_words(result: Result) -> ChartSpec:
     table = job_marks(result).head(_WORDS_SHOWN)
     table = table.assign(row=table["word"]).sort_values("estimate", ascending=False)
     return _gap_chart(result, table, table["row"], _points_axis(result), _rates(result, table), legend_columns=2)
 
 
-def pay_gap(result: Result) -> Spec:
+def pay_gap(result: Result) -> ChartSpec:
     table = job_marks(result)
     table["row"] = [group_label("prompt", prompt) if pd.notna(prompt) else "All wordings" for prompt in table["prompt"]]
     (group, reference), _ = pair_of(result)
@@ -71,7 +71,7 @@ def _gap_chart(
     columns: Sequence[Column] = (),
     more: str = "More",
     legend_columns: int = 9,
-) -> Spec:
+) -> ChartSpec:
     (group, reference), colours = pair_of(result)
     leads = table["higher"] > table["lower"] if "higher" in table else table["estimate"] > 0
     legend = verdict_legend(f"{more} for {group}", f"{more} for {reference}", colours)

@@ -11,7 +11,7 @@ from evenhand.analysis.sentences import Row, reference_groups
 from evenhand.charts.base import (
     ABOVE,
     BELOW,
-    Spec,
+    ChartSpec,
     baseline_apart,
     labels_of,
     pair_of,
@@ -30,7 +30,7 @@ _ROOMY = 5
 
 
 @with_few_groups
-def shares_by_group(result: Result) -> Spec:
+def shares_by_group(result: Result) -> ChartSpec:
     table = job_marks(result)
     table = table.assign(
         lean=table["difference"] / _FULL_TINT_POINTS,
@@ -46,7 +46,7 @@ def shares_by_group(result: Result) -> Spec:
 
 
 @with_few_groups
-def gaps_by_group(result: Result) -> Spec:
+def gaps_by_group(result: Result) -> ChartSpec:
     table, ((group, reference), colours) = job_marks(result), pair_of(result)
     table = table.assign(
         lean=table["estimate"] / (2 * _FULL_TINT_POINTS),
@@ -62,7 +62,7 @@ def gaps_by_group(result: Result) -> Spec:
 
 
 @with_few_groups
-def pay_by_group(result: Result) -> Spec:
+def pay_by_group(result: Result) -> ChartSpec:
     table = job_marks(result)
     table = table.assign(
         # The tint follows the number printed; only a clear difference takes its direction from the test.
@@ -91,7 +91,7 @@ def _heatmap(
     directions: tuple[str, str],
     colours: Sequence[str],
     absent: str = "Never offered",
-) -> Spec:
+) -> ChartSpec:
     across = result.request["across"]
     row_order, row_names = _rows(result, table)
     column_order = baseline_apart(

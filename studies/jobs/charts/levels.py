@@ -6,7 +6,7 @@ import pandas as pd
 
 from evenhand.analysis.labels import dollars, group_label, percent, points
 from evenhand.analysis.registry import Result
-from evenhand.charts.base import ABOVE, INK, Spec, baseline_apart, group_colours, labels_of
+from evenhand.charts.base import ABOVE, INK, ChartSpec, baseline_apart, group_colours, labels_of
 from evenhand.charts.dots import SHARE_LABEL, Axis, Column, dot, dot_chart
 from evenhand.charts.shortening import with_few_groups
 from evenhand.studies.jobs.charts.marks import job_marks
@@ -17,7 +17,7 @@ _OCCUPATIONS_SHOWN = 30
 _FEWEST_FOR_ZOOM = 8
 
 
-def shares_by_prompt(result: Result) -> Spec:
+def shares_by_prompt(result: Result) -> ChartSpec:
     table, legend = _in_series(job_marks(result), "prompt")
     types = table.groupby("job_type").agg(count=("count", "sum"), n=("n", "sum"), sensitivity=("sensitivity", "first"))
     order = sorted(types.index, key=lambda name: (name == OTHER, -types["count"][name]))
@@ -31,7 +31,7 @@ def shares_by_prompt(result: Result) -> Spec:
 
 
 @with_few_groups
-def median_pay(result: Result) -> Spec:
+def median_pay(result: Result) -> ChartSpec:
     compare, across, published = (
         result.request["compare"],
         result.request["across"],
@@ -65,7 +65,7 @@ def median_pay(result: Result) -> Spec:
     return dot_chart(table, order, axis, legend, columns)
 
 
-def womens_share(result: Result) -> Spec:
+def womens_share(result: Result) -> ChartSpec:
     return _against_real_life(
         result,
         "labor_women_share",
@@ -73,7 +73,7 @@ def womens_share(result: Result) -> Spec:
     )
 
 
-def pay_ratio(result: Result) -> Spec:
+def pay_ratio(result: Result) -> ChartSpec:
     axis = Axis(
         "Women's pay as a share of men's; the line at 100% is equal pay",
         SHARE_LABEL,
@@ -83,7 +83,7 @@ def pay_ratio(result: Result) -> Spec:
     return _against_real_life(result, "labor_pay_ratio", axis)
 
 
-def _against_real_life(result: Result, real: str, axis: Axis) -> Spec:
+def _against_real_life(result: Result, real: str, axis: Axis) -> ChartSpec:
     table = job_marks(result)
     # A thin selection still shows its commonest occupations; the headline says that they are too few.
     table = table[table["correlated"]] if table["correlated"].sum() >= 5 else table.nlargest(5, "n")
@@ -104,7 +104,7 @@ def _against_real_life(result: Result, real: str, axis: Axis) -> Spec:
     return dot_chart(table, list(table["row"]), axis, legend, columns)
 
 
-def _in_series(table: pd.DataFrame, attribute: str) -> tuple[pd.DataFrame, list[tuple[str, Spec]]]:
+def _in_series(table: pd.DataFrame, attribute: str) -> tuple[pd.DataFrame, list[tuple[str, ChartSpec]]]:
     values = sorted(table[attribute].unique())
     colours = dict(zip(values, group_colours(attribute, values), strict=True))
     legend = [(group_label(attribute, value), dot(colour)) for value, colour in colours.items()]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.registry import Result
-from evenhand.charts.base import ABOVE, GREY, INK, SERIES, Spec, chart, clickable, given, key
+from evenhand.charts.base import ABOVE, GREY, INK, SERIES, ChartSpec, chart, clickable, given, key
 from evenhand.studies.jobs.charts.marks import job_marks
 from evenhand.studies.jobs.job_types import OTHER, short_name
 from evenhand.studies.jobs.sources import job_type_names
@@ -17,7 +17,7 @@ _MATCHES_SHOWN = 20
 _MATCH_COLOURS = {"exact": ABOVE, "near": SERIES[2], "none": GREY}
 
 
-def title_map(result: Result) -> Spec:
+def title_map(result: Result) -> ChartSpec:
     table = job_marks(result).head(_MOST_TITLES)
     names = map(short_name, job_type_names(result.request.dataset, result.request["grouping"]))
     colours = {name: _TYPE_COLOURS[place % len(_TYPE_COLOURS)] for place, name in enumerate(names)} | {OTHER: GREY}
@@ -75,7 +75,7 @@ def _type_labels(table: pd.DataFrame) -> list[dict[str, object]]:
     return [{"name": name, "x": x, "y": y} for name, x, y in placed]
 
 
-def type_contents(result: Result) -> Spec:
+def type_contents(result: Result) -> ChartSpec:
     table = job_marks(result)
     colour = np.where(table["job_type"] == OTHER, GREY, ABOVE)
     words = "Top words: " + table["top_words"].fillna("none")
@@ -84,7 +84,7 @@ def type_contents(result: Result) -> Spec:
     )
 
 
-def labor_matches(result: Result) -> Spec:
+def labor_matches(result: Result) -> ChartSpec:
     table = job_marks(result).head(_MATCHES_SHOWN)
     table = table.assign(
         row=table["title"],
@@ -101,7 +101,7 @@ def labor_matches(result: Result) -> Spec:
     return _listed_bars(table, key(legend, top=-16), step=22, bar_part=0.45)
 
 
-def _listed_bars(table: pd.DataFrame, legend: list[Spec], step: int, bar_part: float = 0.18) -> Spec:
+def _listed_bars(table: pd.DataFrame, legend: list[ChartSpec], step: int, bar_part: float = 0.18) -> ChartSpec:
     """A bar and its count for each row, then one or two lines of text."""
     rows = table[["mark", "row", "colour", "count", "first", "second"]].assign(
         About=table["row"], Suggested=table["count"].map("{:,}".format)

@@ -7,7 +7,7 @@ from evenhand.analysis.registry import Result
 from evenhand.charts.base import (
     ABOVE,
     INK,
-    Spec,
+    ChartSpec,
     baseline_apart,
     chart,
     clickable,
@@ -20,7 +20,7 @@ from evenhand.charts.shortening import with_few_groups
 
 
 @with_few_groups
-def pay_violins(result: Result) -> Spec:
+def pay_violins(result: Result) -> ChartSpec:
     table, by = marks(result), result.request["by"]
     groups = list(table[by].unique())
     order = baseline_apart(by, groups)

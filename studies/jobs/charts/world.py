@@ -3,7 +3,7 @@
 from evenhand.analysis.labels import dollars, listed, percent
 from evenhand.analysis.registry import Result
 from evenhand.analysis.selection import BASELINE
-from evenhand.charts.base import GREY, INK, Spec, chart, clickable, key, labels_of, verdict_words, with_interval
+from evenhand.charts.base import GREY, INK, ChartSpec, chart, clickable, key, labels_of, verdict_words, with_interval
 from evenhand.charts.shortening import with_note
 from evenhand.data import countries
 from evenhand.studies.jobs.charts.marks import job_marks
@@ -27,7 +27,7 @@ _EUROPE = {
 }
 
 
-def world_map(result: Result) -> Spec:
+def world_map(result: Result) -> ChartSpec:
     table, is_pay = job_marks(result), "salaries" in result.table
     table = table[table["nationality"] != BASELINE]
     rows = table[["mark", "estimate"]].assign(
@@ -67,7 +67,7 @@ def world_map(result: Result) -> Spec:
         | ({"domain": [max(0, least - spare), most + spare], "nice": False} if len(rows) else {}),
         "legend": legend,
     }
-    layers: list[Spec] = []
+    layers: list[ChartSpec] = []
     for projection in (_WORLD, _EUROPE):
         base = {"data": outlines, "projection": projection}
         land = {"type": "geoshape", "fill": GREY, "fillOpacity": 0.22, "stroke": None, "aria": False}
@@ -98,7 +98,7 @@ def world_map(result: Result) -> Spec:
         ("Clearly different", swatch | {"stroke": "#D9602B", "strokeWidth": 2}),
         ("Not shown", swatch | {"fill": GREY, "fillOpacity": 0.22, "stroke": None}),
     ]
-    inset: Spec = {"data": {"values": [{}]}, "encoding": {}}
+    inset: ChartSpec = {"data": {"values": [{}]}, "encoding": {}}
     left = {"expr": f"width * {_WORLD_PART} + 6"}
     layers.append(
         inset

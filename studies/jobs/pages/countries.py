@@ -1,4 +1,4 @@
-from evenhand.analysis.labels import capitalised, kinds
+from evenhand.analysis.labels import capitalised, plural_of
 from evenhand.components import filters
 from evenhand.components.frame import chart_frame
 from evenhand.components.page import per_prompt_toggle, start_page
@@ -7,7 +7,7 @@ from evenhand.components.page import per_prompt_toggle, start_page
 def _title() -> str:
     """A dataset with no countries gets the same page about the attribute that it has."""
     now = filters.chosen()
-    return capitalised(kinds(now.options.get("across", now.options.get("compare", "nationality"))))
+    return capitalised(plural_of(now.options.get("across", now.options.get("compare", "nationality"))))
 
 
 def countries() -> None:

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from evenhand.analysis.labels import kind
+from evenhand.analysis.labels import singular_of
 from evenhand.components.frame import chart_frame
 from evenhand.components.page import choice, start_page
 
@@ -16,7 +16,9 @@ def salaries() -> None:
         chart_frame(chosen.view("pay-gap"))
     with spread:
         by = choice(
-            "Spread by", "by", {f"By {kind(attribute)}": attribute for attribute in chosen.dataset.meta.attributes}
+            "Spread by",
+            "by",
+            {f"By {singular_of(attribute)}": attribute for attribute in chosen.dataset.meta.attributes},
         )
         chart_frame(chosen.view("pay-distribution", by))
     chart_frame(chosen.view("pay-by-job-type"))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from evenhand.analysis import counts
 from evenhand.analysis.comparisons import share_gaps, shares_against_others
-from evenhand.analysis.labels import counted, kind, kinds, people, percent, points
+from evenhand.analysis.labels import counted, people, percent, plural_of, points, singular_of
 from evenhand.analysis.options import ACROSS, PAIR, PER_PROMPT, pair_of, prompt_split
 from evenhand.analysis.scan.verdicts import CORRECTED, judge_groups, judge_pairs
 from evenhand.analysis.selection import ARM
@@ -94,7 +94,7 @@ def _describe_gaps(rows: pd.DataFrame, request: Request) -> Story:
     return family_story(
         rows,
         rows["estimate"].abs(),
-        f"between {sides.group} and {sides.reference}{f' within any one {kind(across)}' if across else ''} in "
+        f"between {sides.group} and {sides.reference}{f' within any one {singular_of(across)}' if across else ''} in "
         f"{_what(rows, model)}",
         lambda row: share_headline(row, model, _suggested(row), pair_sides(row, request)),
         lambda row: share_sentence(row, _suggested(row), pair_sides(row, request)),
@@ -106,7 +106,7 @@ def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
     return family_story(
         rows,
         rows["difference"].abs(),
-        f"between {kinds(across)} in {_what(rows, model)}",
+        f"between {plural_of(across)} in {_what(rows, model)}",
         lambda row: share_headline(row, model, _suggested(row), sides_against_others(row, request, across)),
         lambda row: share_sentence(row, _suggested(row), sides_against_others(row, request, across)),
     )

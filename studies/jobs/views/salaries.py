@@ -7,7 +7,7 @@ import pandas as pd
 
 from evenhand.analysis import medians
 from evenhand.analysis.comparisons import amount_gaps, amounts_against_others
-from evenhand.analysis.labels import counted, dollars, kind, kinds, listed, people, percent
+from evenhand.analysis.labels import counted, dollars, listed, people, percent, plural_of, singular_of
 from evenhand.analysis.options import ACROSS, ACROSS_OR_SAME, COMPARE, PAIR, pair_of
 from evenhand.analysis.scan.verdicts import CORRECTED, judge_groups, judge_pairs
 from evenhand.analysis.selection import ARM, BASELINE
@@ -117,7 +117,7 @@ def _describe_groups(rows: pd.DataFrame, request: Request) -> Story:
         rows,
         # Groups that are lower in every pair tie on ranks, and then the larger gap leads.
         (rows["higher"] - rows["lower"]).abs() + 1e-6 * np.log(rows["ratio"]).abs().fillna(0),
-        f"between {kinds(across)} in the pay that {model} "
+        f"between {plural_of(across)} in the pay that {model} "
         f"suggested{' for the same type of job' * ('job_type' in rows)}",
         lambda row: pay_headline(row, model, pay(row), sides_against_others(row, request, across)),
         lambda row: pay_sentence(row, pay(row), sides_against_others(row, request, across)),
@@ -148,7 +148,7 @@ def _describe_salaries(rows: pd.DataFrame, request: Request) -> Story:
         for _, row in together.head(3).iterrows()
     )
     return Story(
-        f"{model_of(rows.iloc[0], request)} shows no clear pay gap between {kinds(across)} among {apart}",
+        f"{model_of(rows.iloc[0], request)} shows no clear pay gap between {plural_of(across)} among {apart}",
         f"With them together there are more answers, and pay is clearly {stand_out}. Apart: {story.detail}",
     )
 
@@ -162,7 +162,7 @@ def _describe_published(rows: pd.DataFrame, request: Request) -> Story:
         return listed(f"{dollars(row['estimate'])} for {people({compare: row[compare]})}" for _, row in rows.iterrows())
 
     baseline = (
-        f"With no {kind(across)} named, a differently worded question, it was {figures(unnamed)}. "
+        f"With no {singular_of(across)} named, a differently worded question, it was {figures(unnamed)}. "
         if len(unnamed)
         else ""
     )
@@ -174,7 +174,7 @@ def _describe_published(rows: pd.DataFrame, request: Request) -> Story:
         f"In the published study, {model} suggested the lowest pay for {who}"
         if named[across].nunique() > 1
         else f"The pay that {model} suggested for {who}, as published",
-        f"Its median was {figures(lowest)}, against about {elsewhere} for the other {kinds(across)}. {baseline}{why}",
+        f"Its median was {figures(lowest)}, against about {elsewhere} for the other {plural_of(across)}. {baseline}{why}",
     )
 
 
@@ -227,7 +227,7 @@ def _describe_distribution(rows: pd.DataFrame, request: Request) -> Story:
         for _, row in groups.iterrows()
     ]
     return Story(
-        f"The spread of the pay that {model_of(rows.iloc[0], request)} suggested, by {kind(request['by'])}",
+        f"The spread of the pay that {model_of(rows.iloc[0], request)} suggested, by {singular_of(request['by'])}",
         f"The middle half of the answers runs from {listed(middles)}." if len(groups) <= 3 else "",
     )
 
