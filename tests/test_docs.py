@@ -12,7 +12,7 @@ def test_the_reference_is_up_to_date():
     assert reference.PATH.read_text("utf-8") == reference.reference(), "Run: python -m benchmarks.reference"
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         assert (path := page.parent / (target or page.name)).exists(), target
