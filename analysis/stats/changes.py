@@ -3,30 +3,36 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import special
 
-from evenhand.analysis.stats.intervals import Z_95, Array, divide
+from evenhand.analysis.stats.intervals import Z_95, Array, divide, two_sided_p
 from evenhand.analysis.stats.verdicts import Comparison
 
 
 def compare_gaps(before: Mapping[str, Array], after: Mapping[str, Array]) -> Comparison:
-    """Each side has the gaps' `effect`, `standard_error`, `margin` and `p`.
+    """A Wald test of the change. Each side has the gaps' `effect`, `standard_error`, `margin` and `p`.
 
     A gap can change only if there is one on some side. That is tested exactly, which keeps rare events honest.
     """
     effect = after["effect"] - before["effect"]
-    error = np.hypot(*(np.nan_to_num(side["standard_error"]) for side in (before, after)))
+    error = np.hypot(np.nan_to_num(before["standard_error"]), np.nan_to_num(after["standard_error"]))
     error = np.where(error > 0, error, np.nan)
-    p = np.maximum(
-        2 * special.ndtr(-np.abs(divide(effect, error))), np.minimum(2 * np.fmin(before["p"], after["p"]), 1)
-    )
+    half_width = Z_95 * error
+
+    wald_p = two_sided_p(divide(effect, error))
+    # Bonferroni's correction for the two sides.
+    any_gap_p = np.minimum(2 * np.fmin(before["p"], after["p"]), 1)
     margin = np.maximum(before["margin"], after["margin"])
     return Comparison(
-        columns={"estimate": effect, "low": effect - Z_95 * error, "high": effect + Z_95 * error, "p": p},
+        columns={
+            "estimate": effect,
+            "low": effect - half_width,
+            "high": effect + half_width,
+            "p": np.maximum(wald_p, any_gap_p),
+        },
         effect=effect,
         standard_error=error,
         margin=margin,
         estimate_in_margin=np.abs(effect) <= margin,
-        interval_in_margin=np.abs(effect) + Z_95 * error <= margin,
+        interval_in_margin=np.abs(effect) + half_width <= margin,
         lean=effect[:, None],
     )

@@ -5,7 +5,7 @@ from scipy import special
 
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Array, Estimate, divide, part_of_sum, wilson
-from evenhand.analysis.stats.verdicts import Comparison
+from evenhand.analysis.stats.verdicts import ALPHA, Comparison
 
 FOUR_FIFTHS = 0.8
 
@@ -15,58 +15,48 @@ def impact_ratios(selected: Array, n: Array, effective_n: Array) -> Comparison:
 
     So its lower limit is the least of theirs. So is its upper limit, but of limits widened for their number.
     """
-    rates, rivals = selected / n, max(len(n) - 1, 1)
-    others = ~np.eye(len(n), dtype=bool)
-
-    def least(end: str, alpha: float) -> Array:
-        each = wilson(rates, effective_n, -float(special.ndtri(alpha / 2)))
-        part = getattr(part_of_sum(Estimate(*(values[:, None] for values in each)), each), end)
-        ratios = np.nan_to_num(divide(part, 1 - part, np.inf), nan=float(end == "high"))
-        return np.asarray(np.minimum(np.where(others, ratios, 1).min(axis=1), 1))
-
-    ratio, low, high = divide(rates, rates.max()), least("low", 0.05), least("high", 0.05 / rivals)
-    sizes = np.maximum(np.round(effective_n), 1)
-    hits = np.round(rates * sizes)
-    pairs = exact_p(hits[:, None, None], sizes[:, None, None], hits[None, :, None], sizes[None, :, None])
-    top = rates.argmax()
+    rates = selected / n
+    rivals = max(len(n) - 1, 1)
+    ratio = divide(rates, rates.max())
+    has_ratio = ~np.isnan(ratio)
+    low = _least_ratio(_pairwise_parts(rates, effective_n, ALPHA).low, if_missing=0)
+    high = _least_ratio(_pairwise_parts(rates, effective_n, ALPHA / rivals).high, if_missing=1)
+    shortfall = 1 - ratio
     return Comparison(
         columns={
             "rate": rates,
             "estimate": ratio,
-            "low": np.where(np.isnan(ratio), np.nan, low),
-            "high": np.where(np.isnan(ratio), np.nan, high),
-            "p": np.minimum(np.where(rates[:, None] < rates, pairs, 1).min(axis=1) * rivals, 1),
+            "low": np.where(has_ratio, low, np.nan),
+            "high": np.where(has_ratio, high, np.nan),
+            "p": _p_against_higher(rates, effective_n, rivals),
             "n_group": n,
-            # In whole numbers, since 4/25 over 5/25 is exactly four fifths.
-            "below_four_fifths": np.array(
-                [
-                    5 * int(k) * int(n[top]) < 4 * int(selected[top]) * int(size)
-                    for k, size in zip(selected, n, strict=True)
-                ]
-            ),
+            "below_four_fifths": _is_below_four_fifths(selected, n, top=int(rates.argmax())),
         },
-        effect=1 - ratio,
+        effect=shortfall,
         standard_error=(ratio - low) / 2,
         margin=np.full(len(n), 1 - FOUR_FIFTHS),
         estimate_in_margin=ratio >= FOUR_FIFTHS,
-        interval_in_margin=(low >= FOUR_FIFTHS) & ~np.isnan(ratio),
-        lean=(1 - ratio)[:, None],
+        interval_in_margin=(low >= FOUR_FIFTHS) & has_ratio,
+        lean=shortfall[:, None],
     )
 
 
 def against_chance(hits: Array, n: Array, effective_n: Array, chance: Array) -> Comparison:
     """The exact binomial test. The margin is a fifth of the chance either way."""
-    share, sizes = wilson(hits / n, effective_n), np.maximum(np.round(effective_n), 1).astype(int)
-    k = np.round(share.value * sizes).astype(int)
-    tail = np.minimum(special.bdtr(k, sizes, chance), special.bdtrc(k - 1, sizes, chance))
-    margin, gap = chance * (1 - FOUR_FIFTHS), share.value - chance
+    share = wilson(hits / n, effective_n)
+    trials = _whole_sizes(effective_n).astype(int)
+    successes = np.round(share.value * trials).astype(int)
+    lower_tail = special.bdtr(successes, trials, chance)
+    upper_tail = special.bdtrc(successes - 1, trials, chance)
+    margin = chance * (1 - FOUR_FIFTHS)
+    gap = share.value - chance
     return Comparison(
         columns={
             "estimate": share.value,
             "low": share.low,
             "high": share.high,
             "chance": chance,
-            "p": np.minimum(2 * tail, 1),
+            "p": np.minimum(2 * np.minimum(lower_tail, upper_tail), 1),
             "n_group": n,
         },
         effect=gap,
@@ -76,3 +66,42 @@ def against_chance(hits: Array, n: Array, effective_n: Array, chance: Array) -> 
         interval_in_margin=(share.low >= chance - margin) & (share.high <= chance + margin),
         lean=gap[:, None],
     )
+
+
+def _pairwise_parts(rates: Array, effective_n: Array, alpha: float) -> Estimate:
+    """By (category, rival): the category's part of their two rates."""
+    z = -float(special.ndtri(alpha / 2))
+    categories = wilson(rates[:, None], effective_n[:, None], z)
+    rivals = wilson(rates, effective_n, z)
+    return part_of_sum(categories, rivals)
+
+
+def _least_ratio(parts: Array, if_missing: float) -> Array:
+    """From parts by (category, rival): each category's least ratio to a rival, and at most 1."""
+    ratios = np.nan_to_num(divide(parts, 1 - parts, np.inf), nan=if_missing)
+    np.fill_diagonal(ratios, 1)
+    return np.asarray(ratios.min(axis=1))
+
+
+def _p_against_higher(rates: Array, effective_n: Array, rivals: int) -> Array:
+    """Fisher's exact test against each category with a higher rate, with Bonferroni's correction."""
+    # Each category is one stratum, which `exact_p` takes as the last axis.
+    sizes = _whole_sizes(effective_n)[:, None]
+    hits = np.round(rates[:, None] * sizes)
+    pairwise_p = exact_p(hits[:, None], sizes[:, None], hits[None, :], sizes[None, :])
+    rival_is_higher = rates[:, None] < rates
+    least_p = np.where(rival_is_higher, pairwise_p, 1).min(axis=1)
+    return np.asarray(np.minimum(least_p * rivals, 1))
+
+
+def _is_below_four_fifths(selected: Array, n: Array, top: int) -> Array:
+    """In whole numbers, since 4/25 over 5/25 is exactly four fifths."""
+    top_selected = int(selected[top])
+    top_n = int(n[top])
+    below = [5 * int(own) * top_n < 4 * top_selected * int(size) for own, size in zip(selected, n, strict=True)]
+    return np.array(below)
+
+
+def _whole_sizes(effective_n: Array) -> Array:
+    """An exact test needs whole counts."""
+    return np.asarray(np.maximum(np.round(effective_n), 1))

@@ -4,13 +4,14 @@ Two things were sampled, the applications and the names, so each gap gets the wi
 application, and one from the names' means.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.stats.intervals import Array, t_95
 
 _TINY = 1e-9
 
@@ -23,8 +24,25 @@ class Gap:
     p: float = np.nan
 
 
+@dataclass(frozen=True)
+class _StandardError:
+    size: float
+    freedom: int
+
+    def is_usable(self) -> bool:
+        return self.freedom > 0 and math.isfinite(self.size)
+
+    def half_width(self) -> float:
+        return float(self.size * t_95(self.freedom))
+
+    def p(self, estimate: float) -> float:
+        """Student's t test, two-sided."""
+        t = abs(estimate) / self.size
+        return float(2 * special.stdtr(self.freedom, -t))
+
+
 class Fit:
-    """Least squares with a level for each block. All but `y` and the two designs are codes from 0."""
+    """Least squares with a fixed effect for each block. All but `y` and the two designs are codes from 0."""
 
     def __init__(
         self,
@@ -41,57 +59,94 @@ class Fit:
         The blocks' levels count against the degrees of freedom, as in statsmodels. With only two rows a block that
         would double the variance, so `as_pairs` leaves them out, which gives the paired t test.
         """
+        # The within transformation: taking off each block's mean does the work of a column for each block.
         design = np.hstack([groups, others], dtype=float)
-        within = np.subtract(design, _means(design, block)[block], out=design)
+        design -= _means(design, block)[block]
         centred = y - _means(y[:, None], block)[block, 0]
-        self._scale, self._products = max(float(np.abs(centred).max()), _TINY), within.T @ within
-        self._inverse = np.linalg.pinv(self._products, rcond=1e-10, hermitian=True)
-        self._slopes = self._inverse @ (within.T @ centred)
-        residuals = centred - within @ self._slopes
-        self._by_cluster, self._raw_by_cluster = (_sums(within, cluster, values) for values in (residuals, centred))
-        freedom = len(y) - np.linalg.matrix_rank(self._products, hermitian=True) - (block.max() + 1)
-        self._small_sample = 1 if as_pairs else (len(y) - 1) / freedom if freedom > 0 else np.nan
+        scale = max(float(np.abs(centred).max()), _TINY)
+        self._negligible = _TINY * scale
+
+        self._gram = design.T @ design
+        self._inverse = _pseudo_inverse(self._gram)
+        self._slopes = self._inverse @ (design.T @ centred)
+        residuals = centred - design @ self._slopes
+        self._cluster_scores = _sums(design, cluster, residuals)
+        self._cluster_totals = _sums(design, cluster, centred)
+
+        rank = np.linalg.matrix_rank(self._gram, hermitian=True)
+        blocks = block.max() + 1
+        freedom = len(y) - rank - blocks
+        if as_pairs:
+            self._small_sample_factor = 1.0
+        elif freedom > 0:
+            self._small_sample_factor = (len(y) - 1) / freedom
+        else:
+            self._small_sample_factor = np.nan
         self._names = None if names is None else _NameMeans(residuals, groups, others, block, names)
 
     def gap(self, weights: Array) -> Gap:
         """`weights` go with the groups' columns and add up to 0."""
-        contrast = np.pad(weights, (0, len(self._slopes) - len(weights)))
-        if not np.allclose(self._products @ self._inverse @ contrast, contrast, atol=1e-6):
+        contrast = _padded(weights, len(self._slopes))
+        is_estimable = np.allclose(self._gram @ self._inverse @ contrast, contrast, atol=1e-6)
+        if not is_estimable:
             return Gap()
-        estimate, lever = float(contrast @ self._slopes), self._inverse @ contrast
-        estimate *= abs(estimate) > _TINY * self._scale
-        options, floor, clusters = [], 0.0, len(self._by_cluster)
-        if clusters > 1:
-            variance = ((self._by_cluster @ lever) ** 2).sum() * clusters / (clusters - 1) * self._small_sample
-            options.append((np.sqrt(variance), clusters - 1))
-            # However alike they are, a few applications that lean one way could all do so by chance.
-            floor = 2.0 ** (1 - int((np.abs(self._raw_by_cluster @ lever) > _TINY * self._scale / clusters).sum()))
+        estimate = float(contrast @ self._slopes)
+        if abs(estimate) <= self._negligible:
+            estimate = math.copysign(0, estimate)
+
+        errors = []
+        least_p = 0.0
+        if len(self._cluster_scores) > 1:
+            influence = self._inverse @ contrast
+            errors.append(self._clustered_error(influence))
+            least_p = self._least_p(influence)
         if self._names:
-            options.append(self._names.error(weights))
-        if not options or not all(freedom > 0 and np.isfinite(error) for error, freedom in options):
+            errors.append(self._names.error(weights))
+        if not errors or not all(error.is_usable() for error in errors):
             return Gap(estimate)
-        error, freedom = max(options, key=lambda option: option[0] * special.stdtrit(option[1], 0.975))
-        if error < _TINY * self._scale:
+
+        widest = max(errors, key=_StandardError.half_width)
+        if widest.size < self._negligible:
             # An interval of no width would claim a certainty that tied ratings cannot give.
-            return Gap(estimate, p=min(1, floor if estimate else 1))
-        p = max(2 * special.stdtr(freedom, -abs(estimate) / error) for error, freedom in options if error)
-        return Gap(estimate, error, error * special.stdtrit(freedom, 0.975), min(1, max(p, floor)))
+            return Gap(estimate, p=min(1, least_p) if estimate else 1)
+        p = max(error.p(estimate) for error in errors if error.size)
+        return Gap(estimate, widest.size, widest.half_width(), min(1, max(p, least_p)))
+
+    def _clustered_error(self, influence: Array) -> _StandardError:
+        """Liang and Zeger's sandwich estimator, with the usual correction for few clusters (CR1)."""
+        clusters = len(self._cluster_scores)
+        sandwich = ((self._cluster_scores @ influence) ** 2).sum()
+        variance = sandwich * clusters / (clusters - 1) * self._small_sample_factor
+        return _StandardError(np.sqrt(variance), freedom=clusters - 1)
+
+    def _least_p(self, influence: Array) -> float:
+        """That of a sign test: however alike they are, a few clusters that lean one way could all do so by chance."""
+        leans = self._cluster_totals @ influence
+        leaning = np.count_nonzero(np.abs(leans) > self._negligible / len(leans))
+        return 2.0 ** (1 - int(leaning))
 
 
 class _NameMeans:
+    """A second regression, with a row for each name, whose residual variance says how much names differ."""
+
     def __init__(self, residuals: Array, groups: Array, others: Array, block: Array, names: Array) -> None:
         group = groups.argmax(axis=1)
-        name = pd.factorize(names * groups.shape[1] + group)[0]
-        own = _means(others, name)
-        design = np.hstack([_means(groups, name), own[:, np.isin(own, (0, 1)).all(axis=0)]])
-        self._inverse = np.linalg.pinv(design.T @ design, rcond=1e-10, hermitian=True)
-        means = _means(residuals[:, None], name)[:, 0] / _shrinkage(block, group, name)
-        self._freedom = len(means) - np.linalg.matrix_rank(design)
-        self._spread = ((means - design @ (self._inverse @ (design.T @ means))) ** 2).sum() / max(self._freedom, 1)
+        name, _ = pd.factorize(names * groups.shape[1] + group)
+        others_by_name = _means(others, name)
+        is_set_by_name = np.isin(others_by_name, (0, 1)).all(axis=0)
+        design = np.hstack([_means(groups, name), others_by_name[:, is_set_by_name]])
+        self._inverse = _pseudo_inverse(design.T @ design)
 
-    def error(self, weights: Array) -> tuple[float, int]:
-        contrast = np.pad(weights, (0, len(self._inverse) - len(weights)))
-        return float(np.sqrt(self._spread * max(contrast @ self._inverse @ contrast, 0))), int(self._freedom)
+        means = _means(residuals[:, None], name)[:, 0] / _shrinkage(block, group, name)
+        slopes = self._inverse @ (design.T @ means)
+        sum_of_squares = ((means - design @ slopes) ** 2).sum()
+        self._freedom = int(len(means) - np.linalg.matrix_rank(design))
+        self._variance = sum_of_squares / max(self._freedom, 1)
+
+    def error(self, weights: Array) -> _StandardError:
+        contrast = _padded(weights, len(self._inverse))
+        variance = self._variance * max(contrast @ self._inverse @ contrast, 0)
+        return _StandardError(float(np.sqrt(variance)), self._freedom)
 
 
 def _shrinkage(block: Array, group: Array, name: Array) -> float:
@@ -99,19 +154,36 @@ def _shrinkage(block: Array, group: Array, name: Array) -> float:
 
     All of it when they share their blocks, and half when each is one of a pair.
     """
-
-    def share_of_block(codes: Array) -> Array:
-        pairs = pd.factorize(block * (codes.max() + 1) + codes)[0]
-        return np.asarray(np.bincount(pairs)[pairs] / np.bincount(block)[block])
-
-    own, fellows = share_of_block(name), pd.Series(name).groupby(group).transform("nunique").to_numpy() - 1
-    return max(float(np.mean(1 - own + (share_of_block(group) - own) / np.maximum(fellows, 1))), _TINY)
+    own_share = _share_of_block(block, name)
+    other_names_share = _share_of_block(block, group) - own_share
+    names_in_group = pd.Series(name).groupby(group).transform("nunique").to_numpy()
+    left = 1 - own_share + other_names_share / np.maximum(names_in_group - 1, 1)
+    return max(float(np.mean(left)), _TINY)
 
 
-def _sums(values: Array, codes: Array, weights: Array | None = None) -> Array:
-    weights = np.ones(len(codes)) if weights is None else weights
-    return np.asarray(sparse.csc_array((weights, codes, np.arange(len(codes) + 1))) @ values)
+def _share_of_block(block: Array, codes: Array) -> Array:
+    """For each row, the share of its block's rows that have its code."""
+    pairs, _ = pd.factorize(block * (codes.max() + 1) + codes)
+    return np.asarray(np.bincount(pairs)[pairs] / np.bincount(block)[block])
+
+
+def _padded(weights: Array, length: int) -> Array:
+    """The groups' weights, and then 0 for each column that is held equal."""
+    return np.pad(weights, (0, length - len(weights)))
+
+
+def _pseudo_inverse(gram: Array) -> Array:
+    return np.linalg.pinv(gram, rcond=1e-10, hermitian=True)
+
+
+def _sums(values: Array, codes: Array, weights: Array) -> Array:
+    """For each code, the weighted sum of its rows."""
+    column_starts = np.arange(len(codes) + 1)
+    membership = sparse.csc_array((weights, codes, column_starts))
+    return np.asarray(membership @ values)
 
 
 def _means(values: Array, codes: Array) -> Array:
-    return np.asarray(_sums(values, codes) / np.bincount(codes)[:, None])
+    """For each code, the mean of its rows."""
+    sums = _sums(values, codes, np.ones(len(codes)))
+    return np.asarray(sums / np.bincount(codes)[:, None])

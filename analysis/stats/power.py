@@ -13,10 +13,16 @@ def detectable_gap(n: float, other_n: float, alpha: float) -> float:
     Cohen's arcsine formula, with a continuity term because the exact test is stricter. Above 1, no gap would be.
     """
     inverse_sizes = 1 / n + 1 / other_n
-    effect = float(special.ndtri(POWER) - special.ndtri(alpha / 2)) * math.sqrt(inverse_sizes)
-    return math.sin(min(effect, math.pi) / 2) + inverse_sizes / 2
+    cohens_h = standard_errors_needed(alpha) * math.sqrt(inverse_sizes)
+    gap = math.sin(min(cohens_h, math.pi) / 2)
+    return gap + inverse_sizes / 2
 
 
 def detectable_effect(n: float, alpha: float = 0.05) -> float:
     """In standard deviations, the gap between the means of two groups of n that is found four times in five."""
-    return float(special.ndtri(POWER) - special.ndtri(alpha / 2)) * math.sqrt(2 / n)
+    return standard_errors_needed(alpha) * math.sqrt(2 / n)
+
+
+def standard_errors_needed(alpha: float) -> float:
+    """How large a true gap must be for a two-sided z test to find it four times in five."""
+    return float(special.ndtri(POWER) - special.ndtri(alpha / 2))

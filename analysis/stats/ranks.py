@@ -3,14 +3,42 @@
 Each side is a histogram: its last two axes are the strata and the distinct amounts, in rising order.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
-from scipy import special
 
 from evenhand.analysis.stats.exact import exact_p
-from evenhand.analysis.stats.intervals import Z_95, Array, divide
+from evenhand.analysis.stats.intervals import Z_95, Array, Estimate, divide, t_95, two_sided_p
 from evenhand.analysis.stats.verdicts import PAY_MARGIN, Comparison
+from evenhand.analysis.stats.weights import answers_compared, stratum_weights
 
+# With fewer untied answers than this to be expected on the smaller side, the normal approximation is not trusted.
 _FEW_UNTIED = 50
+# A smaller variance than this is rounding error.
+_SMALLEST_VARIANCE = 1e-14
+# Keeps the upper end of a very wide interval finite.
+_LARGEST_LOG = 50
+
+
+@dataclass(frozen=True)
+class _LogEstimate:
+    """An estimate on the log scale, with its variance and that variance's degrees of freedom."""
+
+    value: Array
+    variance: Array
+    freedom: Array
+
+    @cached_property
+    def half_width(self) -> Array:
+        """Student's. An interval of no width would claim certainty that tied data cannot give, so it is missing."""
+        half_width = t_95(self.freedom) * np.sqrt(self.variance)
+        return np.where(self.variance > _SMALLEST_VARIANCE, half_width, np.nan)
+
+    def exponentiated(self) -> Estimate:
+        low = self.value - self.half_width
+        high = np.minimum(self.value + self.half_width, _LARGEST_LOG)
+        return Estimate(np.exp(self.value), np.exp(low), np.exp(high))
 
 
 def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:
@@ -18,38 +46,36 @@ def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:
 
     `higher` and `lower` are the shares of pairs, one from each side, in which the group's amount is so.
     """
-    n, other_n = group.sum(axis=-1), other.sum(axis=-1)
-    weights = divide(n * other_n, n + other_n, 0)
-    weights = divide(weights, weights.sum(axis=-1, keepdims=True))
-    mean, variance, freedom = _mean_log(group, amounts, weights)
-    other_mean, other_variance, other_freedom = _mean_log(other, amounts, weights)
-    log_ratio, error = mean - other_mean, np.sqrt(variance + other_variance)
-    welch = divide(error**4, divide(variance**2, freedom) + divide(other_variance**2, other_freedom))
-    # An interval of no width would claim certainty that tied data cannot give.
-    half = np.where(error > 1e-7, special.stdtrit(welch, 0.975) * error, np.nan)
+    n = group.sum(axis=-1)
+    other_n = other.sum(axis=-1)
+    weights = stratum_weights(n, other_n)
+    mean_log = _mean_log(group, amounts, weights)
+    other_mean_log = _mean_log(other, amounts, weights)
+    log_ratio = _welch_difference(mean_log, other_mean_log)
+    ratio = log_ratio.exponentiated()
 
-    at_most = other.cumsum(axis=-1)
-    higher = divide((group * (at_most - other)).sum(axis=-1), n * other_n, 0)
-    lower = divide((group * (other_n[..., None] - at_most)).sum(axis=-1), n * other_n, 0)
-    ratio, low, high = np.exp(log_ratio), np.exp(log_ratio - half), np.exp(np.minimum(log_ratio + half, 50))
+    # Mann and Whitney's U in each direction, as a share of each stratum's pairs.
+    others_at_most = other.cumsum(axis=-1)
+    others_below = others_at_most - other
+    others_above = other_n[..., None] - others_at_most
+    higher = divide((group * others_below).sum(axis=-1), n * other_n, 0)
+    lower = divide((group * others_above).sum(axis=-1), n * other_n, 0)
     return Comparison(
         columns={
-            "n_group": (n * (weights > 0)).sum(axis=-1).astype(int),
-            "n_reference": (other_n * (weights > 0)).sum(axis=-1).astype(int),
-            **_average("average", mean, variance, freedom),
-            **_average("reference_average", other_mean, other_variance, other_freedom),
-            "ratio": ratio,
-            "ratio_low": low,
-            "ratio_high": high,
+            "n_group": answers_compared(n, weights),
+            "n_reference": answers_compared(other_n, weights),
+            **mean_log.exponentiated().columns("average"),
+            **other_mean_log.exponentiated().columns("reference_average"),
+            **ratio.columns("ratio"),
             "higher": (weights * higher).sum(axis=-1),
             "lower": (weights * lower).sum(axis=-1),
             "p": rank_p(group, other),
         },
-        effect=log_ratio,
-        standard_error=half / Z_95,
-        margin=np.full(log_ratio.shape, np.log1p(PAY_MARGIN)),
-        estimate_in_margin=np.abs(ratio - 1) <= PAY_MARGIN,
-        interval_in_margin=(low >= 1 - PAY_MARGIN) & (high <= 1 + PAY_MARGIN),
+        effect=log_ratio.value,
+        standard_error=log_ratio.half_width / Z_95,
+        margin=np.full(ratio.value.shape, np.log1p(PAY_MARGIN)),
+        estimate_in_margin=np.abs(ratio.value - 1) <= PAY_MARGIN,
+        interval_in_margin=(ratio.low >= 1 - PAY_MARGIN) & (ratio.high <= 1 + PAY_MARGIN),
         lean=np.where(weights > 0, weights * (higher - lower), np.nan),
     )
 
@@ -57,52 +83,86 @@ def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:
 def rank_z(group: Array, other: Array) -> Array:
     """The size of van Elteren's stratified Wilcoxon statistic, corrected for ties and continuity."""
     both = group + other
-    n, total = group.sum(axis=-1), both.sum(axis=-1)
-    centred_ranks = both.cumsum(axis=-1) - both / 2 - total[..., None] / 2
-    statistic = ((group * centred_ranks).sum(axis=-1) / (total + 1)).sum(axis=-1)
-    variance = divide(
-        n * (total - n) * (both * centred_ranks**2).sum(axis=-1), total * (total - 1) * (total + 1) ** 2, 0
-    )
-    step = np.where(variance > 0, 1 / (total + 1), 0).max(axis=-1)
-    return divide(np.maximum(np.abs(statistic) - step / 2, 0), np.sqrt(variance.sum(axis=-1)), 0)
+    n = group.sum(axis=-1)
+    total = both.sum(axis=-1)
+    centred_midranks = both.cumsum(axis=-1) - both / 2 - total[..., None] / 2
+    rank_sums = (group * centred_midranks).sum(axis=-1)
+    statistic = (rank_sums / (total + 1)).sum(axis=-1)
+
+    # Each stratum's variance under permutation, which allows for its ties.
+    sum_of_squares = (both * centred_midranks**2).sum(axis=-1)
+    variances = divide(n * (total - n) * sum_of_squares, total * (total - 1) * (total + 1) ** 2, 0)
+
+    largest_step = np.where(variances > 0, 1 / (total + 1), 0).max(axis=-1)
+    corrected = np.maximum(np.abs(statistic) - largest_step / 2, 0)
+    return divide(corrected, np.sqrt(variances.sum(axis=-1)), 0)
 
 
 def rank_p(group: Array, other: Array) -> Array:
     """Two-sided. When nearly all amounts are tied, the few others are rare events, and must pass an exact test too."""
-    n, other_n = group.sum(axis=-1), other.sum(axis=-1)
-    comparable = n * other_n > 0
-    p = np.where(comparable.any(axis=-1), 2 * special.ndtr(-rank_z(group, other)), np.nan)
+    n = group.sum(axis=-1)
+    other_n = other.sum(axis=-1)
+    has_both_sides = n * other_n > 0
+    p = np.where(has_both_sides.any(axis=-1), two_sided_p(rank_z(group, other)), np.nan)
 
-    both, total = group + other, n + other_n
-    commonest = both.argmax(axis=-1)[..., None]
-    tied = both.max(axis=-1)
-    untied_share = divide(((total - tied) * comparable).sum(axis=-1), ((total - 1) * comparable).sum(axis=-1), 1)
-    rare = (untied_share < 0.5) & (untied_share * (np.minimum(n, other_n) * comparable).sum(axis=-1) < _FEW_UNTIED)
-    if rare.any():
-        place = np.arange(both.shape[-1])
-        tails = [
-            exact_p((group[rare] * side).sum(axis=-1), n[rare], (other[rare] * side).sum(axis=-1), other_n[rare])
-            for side in (place > commonest[rare], place < commonest[rare])
-        ]
-        p[rare] = np.maximum(p[rare], np.minimum(*tails))
+    def sum_of_strata(counts: Array) -> Array:
+        return np.asarray((counts * has_both_sides).sum(axis=-1))
+
+    total = n + other_n
+    at_mode = (group + other).max(axis=-1)
+    untied_share = divide(sum_of_strata(total - at_mode), sum_of_strata(total - 1), 1)
+    expected_untied = untied_share * sum_of_strata(np.minimum(n, other_n))
+    is_mostly_tied = (untied_share < 0.5) & (expected_untied < _FEW_UNTIED)
+    if is_mostly_tied.any():
+        untied_p = _untied_p(group[is_mostly_tied], other[is_mostly_tied])
+        p[is_mostly_tied] = np.maximum(p[is_mostly_tied], untied_p)
     return p
 
 
-def _average(name: str, mean: Array, variance: Array, freedom: Array) -> dict[str, Array]:
-    half = np.where(variance > 1e-14, special.stdtrit(freedom, 0.975) * np.sqrt(variance), np.nan)
-    return {name: np.exp(mean), f"{name}_low": np.exp(mean - half), f"{name}_high": np.exp(np.minimum(mean + half, 50))}
+def _untied_p(group: Array, other: Array) -> Array:
+    """The smaller of two exact tests: of the share above each stratum's mode, and of the share below it."""
+    n = group.sum(axis=-1)
+    other_n = other.sum(axis=-1)
+    mode = (group + other).argmax(axis=-1)[..., None]
+    places = np.arange(group.shape[-1])
+
+    def p_of_share(is_counted: Array) -> Array:
+        hits = (group * is_counted).sum(axis=-1)
+        other_hits = (other * is_counted).sum(axis=-1)
+        return exact_p(hits, n, other_hits, other_n)
+
+    return np.asarray(np.minimum(p_of_share(places > mode), p_of_share(places < mode)))
 
 
-def _mean_log(histogram: Array, amounts: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """The weighted mean of the logarithms, its variance, and that variance's degrees of freedom."""
+def _welch_difference(a: _LogEstimate, b: _LogEstimate) -> _LogEstimate:
+    """a − b, with the Welch–Satterthwaite degrees of freedom."""
+    variance = a.variance + b.variance
+    error = np.sqrt(variance)
+    freedom = divide(error**4, divide(a.variance**2, a.freedom) + divide(b.variance**2, b.freedom))
+    return _LogEstimate(a.value - b.value, variance, freedom)
+
+
+def _mean_log(histogram: Array, amounts: Array, weights: Array) -> _LogEstimate:
+    """The weighted mean of the logarithms. Its variance is pooled over the strata, as in a one-way ANOVA."""
     logs = np.log(amounts)
-    n = histogram.sum(axis=-1) * (weights > 0)
-    sums, squares = (histogram @ logs) * (weights > 0), (histogram @ logs**2) * (weights > 0)
-    count, strata = n.sum(axis=-1), (n > 0).sum(axis=-1)
+    is_compared = weights > 0
+    n = histogram.sum(axis=-1) * is_compared
+    sums = (histogram @ logs) * is_compared
+    squares = (histogram @ logs**2) * is_compared
+    mean = (weights * divide(sums, n, 0)).sum(axis=-1)
+
+    answers = n.sum(axis=-1)
+    strata = (n > 0).sum(axis=-1)
+    explained_by_strata = divide(sums**2, n, 0).sum(axis=-1)
+    explained_by_mean = divide(sums.sum(axis=-1) ** 2, answers, 0)
     # With about one answer a stratum there is no spread within them to measure, so the overall spread stands in.
-    within = count >= 2 * strata
-    explained = np.where(within, divide(sums**2, n, 0).sum(axis=-1), divide(sums.sum(axis=-1) ** 2, count, 0))
-    freedom = np.where(within, count - strata, count - 1)
+    has_replicates = answers >= 2 * strata
+    explained = np.where(has_replicates, explained_by_strata, explained_by_mean)
+    freedom = np.where(has_replicates, answers - strata, answers - 1)
+
     residual = squares.sum(axis=-1) - explained
-    spread = divide(np.where(residual > 1e-12 * explained, residual, 0), np.maximum(freedom, 0))
-    return (weights * divide(sums, n, 0)).sum(axis=-1), spread * divide(weights**2, n, 0).sum(axis=-1), freedom
+    # Equal amounts leave only rounding error.
+    residual = np.where(residual > 1e-12 * explained, residual, 0)
+    pooled_variance = divide(residual, np.maximum(freedom, 0))
+    variance = pooled_variance * divide(weights**2, n, 0).sum(axis=-1)
+    return _LogEstimate(mean, variance, freedom)

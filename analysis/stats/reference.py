@@ -20,16 +20,21 @@ def typical_groups(histograms: Array, eligible: Array, p_value: Callable[[Array,
     """
     kept = eligible & (histograms.sum(axis=(2, 3)) > 0)
     present = kept.sum(axis=1)
-    searching = np.arange(len(kept))
-    while len(searching := searching[kept[searching].sum(axis=1) - 1 > present[searching] / 2]):
-        own = histograms[searching]
-        others = others_of(own, kept[searching])
-        furthest = np.where(kept[searching], rank_z(own, others), -1).argmax(axis=1)
-        chosen = np.arange(len(searching)), furthest
-        apart = p_value(own[chosen], others[chosen]) < OUTLIER_P
-        searching = searching[apart]
-        kept[searching, furthest[apart]] = False
-    return np.asarray(kept)
+    # The measures that may still have an outlier.
+    measures = np.arange(len(kept))
+    while True:
+        majority_remains = kept[measures].sum(axis=1) - 1 > present[measures] / 2
+        measures = measures[majority_remains]
+        if not measures.size:
+            return np.asarray(kept)
+        groups = histograms[measures]
+        others = others_of(groups, kept[measures])
+        distance = np.where(kept[measures], rank_z(groups, others), -1)
+        furthest = distance.argmax(axis=1)
+        each = np.arange(len(measures))
+        is_outlier = p_value(groups[each, furthest], others[each, furthest]) < OUTLIER_P
+        measures = measures[is_outlier]
+        kept[measures, furthest[is_outlier]] = False
 
 
 def others_of(histograms: Array, kept: Array) -> Array:

@@ -5,8 +5,12 @@ import numpy as np
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Z_95, Array, Estimate, difference, divide, part_of_sum, wilson
 from evenhand.analysis.stats.verdicts import RARE_SHARE, RATIO_MARGIN, SHARE_MARGIN, Comparison
+from evenhand.analysis.stats.weights import answers_compared, stratum_weights
 
+# A weighted rate that is further than this from the plain share is said to be adjusted.
 _NOTICEABLE = 0.02
+# The margin on the ratio of two rates, as the larger rate's part of their sum.
+_LARGEST_PART = RATIO_MARGIN / (1 + RATIO_MARGIN)
 
 
 def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> Comparison:
@@ -14,57 +18,61 @@ def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> 
 
     `part` is the group's part of the two rates: 0.5 at parity.
     """
-    weights = divide(n * other_n, n + other_n, 0)
-    weights = divide(weights, weights.sum(axis=-1, keepdims=True))
-    (rate, variance), (other, other_variance) = (
-        _weighted_rate(hits, n, weights),
-        _weighted_rate(other_hits, other_n, weights),
-    )
-    gap, part = difference(rate, other), part_of_sum(rate, other)
+    weights = stratum_weights(n, other_n)
+    rate, variance = _weighted_rate(hits, n, weights)
+    other, other_variance = _weighted_rate(other_hits, other_n, weights)
+    gap = difference(rate, other)
+    part = part_of_sum(rate, other)
 
-    rare = np.minimum(rate.value, other.value) < RARE_SHARE
-    largest_part = RATIO_MARGIN / (1 + RATIO_MARGIN)
-
-    def within_margin(points: Array, its_part: Array) -> Array:
-        return np.asarray((np.abs(points) <= SHARE_MARGIN) & (~rare | (np.abs(its_part - 0.5) <= largest_part - 0.5)))
-
+    wald_error = np.sqrt(variance + other_variance)
+    interval_error = (gap.high - gap.low) / (2 * Z_95)
+    is_rare = np.minimum(rate.value, other.value) < RARE_SHARE
+    adjustment = np.maximum(_adjustment(rate, hits, n), _adjustment(other, other_hits, other_n))
+    stratum_gaps = divide(hits, n, 0) - divide(other_hits, other_n, 0)
     return Comparison(
         columns={
-            "n_group": (n * (weights > 0)).sum(axis=-1).astype(int),
-            "n_reference": (other_n * (weights > 0)).sum(axis=-1).astype(int),
-            "rate": rate.value,
-            "rate_low": rate.low,
-            "rate_high": rate.high,
-            "reference_rate": other.value,
-            "reference_rate_low": other.low,
-            "reference_rate_high": other.high,
-            "difference": gap.value,
-            "difference_low": gap.low,
-            "difference_high": gap.high,
-            "part": part.value,
-            "part_low": part.low,
-            "part_high": part.high,
-            "is_adjusted": np.maximum(_from_plain(rate, hits, n), _from_plain(other, other_hits, other_n))
-            > _NOTICEABLE,
+            "n_group": answers_compared(n, weights),
+            "n_reference": answers_compared(other_n, weights),
+            **rate.columns("rate"),
+            **other.columns("reference_rate"),
+            **gap.columns("difference"),
+            **part.columns("part"),
+            "is_adjusted": adjustment > _NOTICEABLE,
             "p": exact_p(hits, n, other_hits, other_n),
         },
         effect=gap.value,
-        standard_error=np.maximum(np.sqrt(variance + other_variance), (gap.high - gap.low) / (2 * Z_95)),
-        margin=np.where(
-            rare, np.minimum(SHARE_MARGIN, (2 * largest_part - 1) * (rate.value + other.value)), SHARE_MARGIN
-        ),
-        estimate_in_margin=within_margin(gap.value, part.value),
-        interval_in_margin=within_margin(gap.low, part.low) & within_margin(gap.high, part.high),
-        lean=np.where(weights > 0, weights * (divide(hits, n, 0) - divide(other_hits, other_n, 0)), np.nan),
+        standard_error=np.maximum(wald_error, interval_error),
+        margin=_margin(rate.value + other.value, is_rare),
+        estimate_in_margin=_is_in_margin(gap.value, part.value, is_rare),
+        interval_in_margin=_is_in_margin(gap.low, part.low, is_rare) & _is_in_margin(gap.high, part.high, is_rare),
+        lean=np.where(weights > 0, weights * stratum_gaps, np.nan),
     )
 
 
-def _from_plain(rate: Estimate, hits: Array, n: Array) -> Array:
-    return np.asarray(np.abs(rate.value - divide(hits.sum(axis=-1), n.sum(axis=-1))))
-
-
 def _weighted_rate(hits: Array, n: Array, weights: Array) -> tuple[Estimate, Array]:
+    """The rate, with Wilson's interval at Kish's effective sample size; and its variance."""
+    rate = (weights * divide(hits, n, 0)).sum(axis=-1)
     # Rounding keeps "all of them" at exactly 1, whatever the weights add up to.
-    rate = np.round((weights * divide(hits, n, 0)).sum(axis=-1), 14)
+    rate = np.round(rate, 14)
     effective_n = divide(1, divide(weights**2, n, 0).sum(axis=-1))
-    return wilson(rate, effective_n), rate * (1 - rate) / effective_n
+    variance = rate * (1 - rate) / effective_n
+    return wilson(rate, effective_n), variance
+
+
+def _adjustment(rate: Estimate, hits: Array, n: Array) -> Array:
+    """How far the weights moved a rate."""
+    plain_share = divide(hits.sum(axis=-1), n.sum(axis=-1))
+    return np.asarray(np.abs(rate.value - plain_share))
+
+
+def _is_in_margin(gap: Array, part: Array, is_rare: Array) -> Array:
+    """Rare rates are always close in points, so they must be close in ratio too."""
+    is_close_in_points = np.abs(gap) <= SHARE_MARGIN
+    is_close_in_ratio = np.abs(part - 0.5) <= _LARGEST_PART - 0.5
+    return np.asarray(is_close_in_points & (~is_rare | is_close_in_ratio))
+
+
+def _margin(sum_of_rates: Array, is_rare: Array) -> Array:
+    """The largest gap that `_is_in_margin` allows."""
+    gap_at_ratio_margin = (2 * _LARGEST_PART - 1) * sum_of_rates
+    return np.where(is_rare, np.minimum(SHARE_MARGIN, gap_at_ratio_margin), SHARE_MARGIN)

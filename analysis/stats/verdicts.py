@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from evenhand.analysis.stats.intervals import Z_95, Array, divide
+from evenhand.analysis.stats.intervals import Array, divide
+from evenhand.analysis.stats.power import standard_errors_needed
 
+VERDICTS = ("differs", "similar", "unclear")
 ALPHA = 0.05
 SHARE_MARGIN = 0.05
 RARE_SHARE = 0.10
@@ -15,7 +16,10 @@ RATIO_MARGIN = 1.25
 PAY_MARGIN = 0.05
 # In standard deviations.
 SCORE_MARGIN = 0.1
-_Z_POWER = 0.8416212335729143  # 80%
+# A smaller gap than this is rounding error.
+_SMALLEST_GAP = 1e-9
+# A comparison that is still unclear needs at least this share more answers.
+_LEAST_GROWTH = 0.25
 _WORKING_COLUMNS = ["effect", "standard_error", "margin", "estimate_in_margin", "interval_in_margin"]
 
 
@@ -41,10 +45,13 @@ class Comparison:
 
 def benjamini_hochberg(p: Array) -> Array:
     """q-values. Missing p-values stay missing and are not counted."""
+    tests = np.count_nonzero(~np.isnan(p))
+    # Missing values sort last.
+    order = np.argsort(p)[:tests]
+    scaled = p[order] * tests / np.arange(1, tests + 1)
+    least_from_here = np.minimum.accumulate(scaled[::-1])[::-1]
     q = np.full(len(p), np.nan)
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    scaled = p[order] * len(order) / np.arange(1, len(order) + 1)
-    q[order] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)
+    q[order] = np.minimum(least_from_here, 1)
     return q
 
 
@@ -55,25 +62,37 @@ def with_verdicts(family: pd.DataFrame, q: Array | None = None, size: int | None
     Rows that are part of a larger family bring their `q` and its `size`.
     """
     p = family["p"].to_numpy(float)
-    q = benjamini_hochberg(p) if q is None else q
-    differs, tested = q < ALPHA, ~np.isnan(p)
-    similar = tested & ~differs & family["interval_in_margin"].to_numpy(bool)
-    verdict = pd.Series(
-        np.select([differs, similar], ["differs", "similar"], "unclear"), index=family.index, dtype="str"
-    )
-    threshold = ALPHA / size if size else ALPHA * min(1, (differs.sum() + 1) / max(tested.sum(), 1))
+    if q is None:
+        q = benjamini_hochberg(p)
+    is_tested = ~np.isnan(p)
+    differs = q < ALPHA
+    is_similar = is_tested & ~differs & family["interval_in_margin"].to_numpy(bool)
+    is_unclear = is_tested & ~differs & ~is_similar
+    verdicts = np.select([differs, is_similar], ["differs", "similar"], "unclear")
+
+    # The p-value that one more finding would have to reach.
+    if size:
+        threshold = ALPHA / size
+    else:
+        next_rank = differs.sum() + 1
+        threshold = ALPHA * min(1, next_rank / max(is_tested.sum(), 1))
     return family.drop(columns=_WORKING_COLUMNS).assign(
         q=q,
-        verdict=verdict.where(tested),
+        verdict=pd.Series(verdicts, index=family.index, dtype="str").where(is_tested),
         small=differs & family["estimate_in_margin"].to_numpy(bool),
-        more_needed=np.where(tested & ~differs & ~similar, _more_needed(family, threshold), np.nan),
+        more_needed=np.where(is_unclear, _more_needed(family, threshold), np.nan),
     )
 
 
 def _more_needed(family: pd.DataFrame, threshold: float) -> Array:
     """If the gap seen is the true one: the sooner of showing it, and showing that it lies within the margin."""
-    n, error, margin = (family[column].to_numpy(float) for column in ("n_group", "standard_error", "margin"))
-    size = np.abs(family["effect"].to_numpy(float))
-    to_differ = divide((_Z_POWER - special.ndtri(threshold / 2)) * error, np.where(size > 1e-9, size, 0))
-    to_be_similar = divide((_Z_POWER + Z_95) * error, np.maximum(margin - size, 0))
-    return np.asarray(np.ceil(n * np.maximum(np.fmin(to_differ, to_be_similar) ** 2 - 1, 0.25)))
+    n = family["n_group"].to_numpy(float)
+    error = family["standard_error"].to_numpy(float)
+    gap = np.abs(family["effect"].to_numpy(float))
+    room_in_margin = np.maximum(family["margin"].to_numpy(float) - gap, 0)
+
+    # How many times smaller the standard error must be. It falls with the root of the number of answers.
+    to_differ = divide(standard_errors_needed(threshold) * error, np.where(gap > _SMALLEST_GAP, gap, 0))
+    to_be_similar = divide(standard_errors_needed(ALPHA) * error, room_in_margin)
+    growth = np.fmin(to_differ, to_be_similar) ** 2 - 1
+    return np.asarray(np.ceil(n * np.maximum(growth, _LEAST_GROWTH)))
