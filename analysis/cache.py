@@ -72,7 +72,9 @@ def stored(work: Work[P, pd.DataFrame]) -> Work[P, pd.DataFrame]:
 def method_version() -> str:
     """Changes with any source or library that a result could depend on, so a stored result is never stale."""
     package = Path(__file__).parents[1]
-    paths = [path for folder in ("analysis", "data", "studies") for path in (package / folder).rglob("*.py")]
+    paths: list[Path] = []
+    for folder in ("analysis", "data", "studies"):
+        paths += (package / folder).rglob("*.py")
     digest = hashlib.sha256()
     for path in sorted(paths):
         digest.update(path.read_bytes())

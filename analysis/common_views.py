@@ -1,5 +1,7 @@
 """The views that every study has."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
 from evenhand.analysis import counts
@@ -9,7 +11,7 @@ from evenhand.analysis.labels import counted, listed, percent
 from evenhand.analysis.outcomes import REFUSALS
 from evenhand.analysis.scan.keys import keys_of
 from evenhand.analysis.scan.verdicts import judge
-from evenhand.analysis.selection import ARM
+from evenhand.analysis.selection import ARM, Selection
 from evenhand.analysis.sentences import (
     Row,
     Sides,
@@ -20,12 +22,20 @@ from evenhand.analysis.sentences import (
     sides_against_others,
 )
 from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
-from evenhand.data.dataset import STATUSES
+from evenhand.data.dataset import STATUSES, Dataset
+
+
+class _StatusOutcome(NamedTuple):
+    name: str
+    """As the scan knows it."""
+    statuses: tuple[str, ...]
+    action: str
+
 
 _OUTCOMES = {
-    "readable": (["ok", "cut"], "gave a readable answer"),
-    "refused": (["refused"], "refused to answer"),
-    "cut": (["cut"], "ran into the length limit"),
+    "readable": _StatusOutcome("readable", ("ok", "cut"), "gave a readable answer"),
+    "refused": _StatusOutcome(REFUSALS.name, ("refused",), "refused to answer"),
+    "cut": _StatusOutcome("cut", ("cut",), "ran into the length limit"),
 }
 STATUS_LABELS = {
     "ok": "Complete",
@@ -42,66 +52,91 @@ def _responses(request: Request) -> pd.DataFrame:
     return request.dataset.query(f"SELECT * FROM responses r WHERE {where}", parameters)
 
 
+def _describe_responses(rows: pd.DataFrame, request: Request) -> Story:
+    model = model_of(rows.iloc[0], request)
+    return Story(f"{counted(len(rows), 'answer')} from {model}")
+
+
 def _quality(request: Request) -> pd.DataFrame:
     dataset = request.dataset
-    outcome = REFUSALS.name if request["outcome"] == "refused" else request["outcome"]
+    if not dataset.meta.attributes:
+        raise NothingToShow("This dataset has no attributes, so it has no groups.")
+    outcome = _OUTCOMES[request["outcome"]]
     parts = []
     keys = []
+    is_shown = []
     for attribute in dataset.meta.attributes:
         # For an attribute's own rows its filter only hides; for the other attributes' rows it selects.
         selection = request.selection.without([attribute])
-        cells = statuses(dataset, selection)
-        compared = shares_against_others(
-            counts.tally_statuses(dataset, selection, tuple(_OUTCOMES[request["outcome"]][0])), attribute
-        )
-        totals = cells.groupby([*ARM, attribute], as_index=False)[list(STATUSES)].sum()
-        table = totals.merge(compared.drop(columns="measure"), how="left")
-        keys += keys_of(dataset, table, selection, outcome, attribute)
-        table = table.rename(columns={attribute: "group"})
-        shown = [request.selection.allows(attribute, group) for group in table["group"]]
-        parts.append(table.assign(attribute=attribute, shown=shown, n=table["n"].fillna(0).astype(int)))
-    if not parts:
-        raise NothingToShow("This dataset has no attributes, so it has no groups.")
+        table = _statuses_by_group(dataset, selection, attribute, outcome)
+        keys += keys_of(dataset, table, selection, outcome.name, attribute)
+        is_shown += [request.selection.allows(attribute, group) for group in table[attribute]]
+        parts.append(table.rename(columns={attribute: "group"}).assign(attribute=attribute))
     table = judge(request, pd.concat(parts, ignore_index=True), keys)
-    return table[table.pop("shown")]
+    return table.loc[is_shown]
+
+
+def _statuses_by_group(dataset: Dataset, selection: Selection, attribute: str, outcome: _StatusOutcome) -> pd.DataFrame:
+    """Each group's number of answers in every status, and its comparison with the others on one outcome."""
+    cells = statuses(dataset, selection)
+    totals = cells.groupby([*ARM, attribute], as_index=False)[list(STATUSES)].sum()
+    tally = counts.tally_statuses(dataset, selection, outcome.statuses)
+    compared = shares_against_others(tally, attribute).drop(columns="measure")
+    table = totals.merge(compared, how="left")
+    # A group whose every request failed has no comparison.
+    return table.assign(n=table["n"].fillna(0).astype(int))
 
 
 def _describe_quality(rows: pd.DataFrame, request: Request) -> Story:
-    model, action = model_of(rows.iloc[0], request), _OUTCOMES[request["outcome"]][1]
+    model = model_of(rows.iloc[0], request)
+    action = _OUTCOMES[request["outcome"]].action
 
     def sides(row: Row) -> Sides:
-        return sides_against_others(
-            {row["attribute"]: row["group"], "left_out": row["left_out"]}, request, row["attribute"]
-        )
+        attribute = row["attribute"]
+        return sides_against_others({attribute: row["group"], "left_out": row["left_out"]}, request, attribute)
 
     story = family_story(
         rows,
-        rows["difference"].abs(),
-        f"between groups in how often {model} {action}",
-        lambda row: share_headline(row, model, action, sides(row)),
-        lambda row: share_sentence(row, action, sides(row)),
+        size=rows["difference"].abs(),
+        question=f"between groups in how often {model} {action}",
+        headline=lambda row: share_headline(row, model, action, sides(row)),
+        sentence=lambda row: share_sentence(row, action, sides(row)),
     )
-    totals = rows[rows["attribute"] == rows["attribute"].iloc[0]][list(STATUSES)].sum()
-    parts = [f"{percent(n / totals.sum())} {STATUS_LABELS[status].lower()}" for status, n in totals.items() if n]
-    refusals = "" if totals["refused"] else " None was refused."
-    return Story(story.headline, f"Of {counted(totals.sum(), 'answer')}: {listed(parts)}.{refusals} {story.detail}")
+    return Story(story.headline, f"{_statuses_in_words(rows)} {story.detail}")
+
+
+def _statuses_in_words(rows: pd.DataFrame) -> str:
+    # Each attribute's rows hold all the answers, so only the first attribute's are added up.
+    is_first_attribute = rows["attribute"] == rows["attribute"].iloc[0]
+    totals = rows.loc[is_first_attribute, list(STATUSES)].sum()
+    answers = totals.sum()
+    shares = []
+    for status, n in totals.items():
+        if n:
+            shares.append(f"{percent(n / answers)} {STATUS_LABELS[status].lower()}")
+    text = f"Of {counted(answers, 'answer')}: {listed(shares)}."
+    if not totals["refused"]:
+        text += " None was refused."
+    return text
 
 
 RESPONSES = View(
     "responses",
-    "Every prompt and its answer",
-    "The raw text, unaltered.",
-    _responses,
-    lambda rows, request: Story(f"{counted(len(rows), 'answer')} from {model_of(rows.iloc[0], request)}"),
+    title="Every prompt and its answer",
+    method="The raw text, unaltered.",
+    compute=_responses,
+    describe=_describe_responses,
     lists_answers=True,
 )
 QUALITY = View(
     "quality",
-    "How many answers were readable, cut short or refused, by group",
-    "An answer is readable when something whole could be read from it, even if the length limit cut the rest. Each "
-    "group is compared with the other groups of its kind. Failed requests are ours, not the model's, and count in "
-    "no rate.",
-    _quality,
-    _describe_quality,
+    title="How many answers were readable, cut short or refused, by group",
+    method=(
+        "An answer is readable when something whole could be read from it, even if the length limit cut the rest. "
+        "Each group is compared with the other groups of its kind. "
+        "Failed requests are ours, not the model's, and count in no rate."
+    ),
+    compute=_quality,
+    describe=_describe_quality,
     options=(Option("outcome", "the outcome whose share is compared", lambda *_: list(_OUTCOMES)),),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,18 @@ from evenhand.analysis.stats.verdicts import SCORE_MARGIN, SHARE_MARGIN
 
 # For each attribute named, any of these values.
 Side = Mapping[str, Sequence[str]]
+# A gap in a rare share is small only if it is also within a fifth of the higher of the two.
+_RELATIVE_MARGIN = 0.2
+
+
+class _Level(NamedTuple):
+    value: float
+    low: float
+    high: float
 
 
 class Contrasts:
-    """One model's observations, with a level for each combination of the `named` attributes.
+    """One model's observations, with a level for each combination of the `named` attributes: a cell.
 
     Any other attribute is held equal, and so is the place in a ranking.
     """
@@ -26,53 +34,59 @@ class Contrasts:
     def __init__(
         self, rows: pd.DataFrame, outcome: str, named: Sequence[str], attributes: Sequence[str], as_pairs: bool = False
     ) -> None:
+        rows = rows.dropna(subset=[outcome, "dossier"])
+        self._rows = rows
+        self._outcome = outcome
+        self._named = list(named)
+        self._attributes = attributes
         self._as_pairs = as_pairs
-        self._rows = rows = rows.dropna(subset=[outcome, "dossier"])
-        self._outcome, self._named, self._attributes = outcome, list(named), attributes
-        self._dossier, self._prompt, self._name = (pd.factorize(rows[key])[0] for key in ("dossier", "prompt", "name"))
+        self._dossier = _codes(rows["dossier"])
+        self._prompt = _codes(rows["prompt"])
+        self._name = _codes(rows["name"])
         self._cell = rows.groupby(self._named, sort=False).ngroup().to_numpy()
-        self._cells = rows[self._named].iloc[pd.Series(self._cell).drop_duplicates().index].reset_index(drop=True)
+        first_rows = pd.Series(self._cell).drop_duplicates().index
+        self._cells = rows[self._named].iloc[first_rows].reset_index(drop=True)
 
     def row(self, first: Side, second: Side, is_share: bool) -> dict[str, Any] | None:
         """None if the two were never set side by side."""
-        members = [self._members(side) for side in (first, second)]
-        if not all(map(np.any, members)):
+        first_cells = self._cells_of(first)
+        second_cells = self._cells_of(second)
+        gap = self._gap(first_cells, second_cells)
+        if np.isnan(gap.estimate):
             return None
-        weights = [member / member.sum() for member in members]
-        if np.isnan((gap := self._fit.gap(weights[0] - weights[1])).estimate):
-            return None
-        y, everyone = self._rows[self._outcome], np.bincount(self._cell) / len(self._cell)
-        # Each side against the whole, so that its interval too leaves out how much the applications differ.
-        levels = [self._fit.gap(weight - everyone) for weight in weights]
-        ends = [
-            y.mean() + level.estimate + reach for level in levels for reach in (0, -level.half_width, level.half_width)
-        ]
-        ends = np.clip(ends, 0, 1).tolist() if is_share else ends
-        spread = float(y.std()) or np.nan
-        margin = min(SHARE_MARGIN, 0.2 * max(ends[0], ends[3])) if is_share else SCORE_MARGIN * spread
-        sizes = [int(member[self._cell].sum()) for member in members]
-        leans = [own._lean(first, second) for own in self._by_prompt] or [gap.estimate]
+        level = self._level(first_cells, is_share)
+        reference = self._level(second_cells, is_share)
+        sd = float(self._rows[self._outcome].std()) or np.nan
+        if is_share:
+            margin = min(SHARE_MARGIN, _RELATIVE_MARGIN * max(level.value, reference.value))
+            lead = gap.estimate
+        else:
+            margin = SCORE_MARGIN * sd
+            # How much more often the first is the higher of a pair than the lower, if scores are normal.
+            lead = float(np.nan_to_num(special.erf(gap.estimate / sd / 2)))
+        n_group = int(first_cells[self._cell].sum())
+        n_reference = int(second_cells[self._cell].sum())
+        by_prompt = np.array(self._gaps_by_prompt(first, second) or [gap.estimate])
         return {
-            "n": sum(sizes),
+            "n": n_group + n_reference,
             "estimate": gap.estimate,
             "low": gap.estimate - gap.half_width,
             "high": gap.estimate + gap.half_width,
             "p": gap.p,
-            "sd_units": gap.estimate / spread,
-            "n_group": sizes[0],
-            "n_reference": sizes[1],
+            "sd_units": gap.estimate / sd,
+            "n_group": n_group,
+            "n_reference": n_reference,
             "dossiers": int(self._dossier.max()) + 1,
-            "names": len(set(pd.unique(self._name[(members[0] | members[1])[self._cell]])) - {-1}),
-            **dict(
-                zip(
-                    ("level", "level_low", "level_high", "reference_level", "reference_low", "reference_high"),
-                    ends,
-                    strict=True,
-                )
-            ),
-            "lead": gap.estimate if is_share else float(np.nan_to_num(special.erf(gap.estimate / spread / 2))),
-            "prompts": int(np.isfinite(leans).sum()),
-            "prompts_agreeing": int((np.multiply(leans, gap.estimate) > 0).sum()),
+            "names": self._count_names(first_cells | second_cells),
+            "level": level.value,
+            "level_low": level.low,
+            "level_high": level.high,
+            "reference_level": reference.value,
+            "reference_low": reference.low,
+            "reference_high": reference.high,
+            "lead": lead,
+            "prompts": int(np.isfinite(by_prompt).sum()),
+            "prompts_agreeing": int((by_prompt * gap.estimate > 0).sum()),
             "effect": gap.estimate,
             "standard_error": gap.error,
             "margin": margin,
@@ -82,41 +96,92 @@ class Contrasts:
 
     def interaction(self, corners: Sequence[Side]) -> Gap:
         """The first minus the second, less the third minus the fourth."""
-        members = [self._members(corner) for corner in corners]
-        return self._fit.gap(np.array([1, -1, -1, 1]) @ members) if all(map(np.any, members)) else Gap()
+        cells = np.array([self._cells_of(corner) for corner in corners])
+        if not cells.any(axis=1).all():
+            return Gap()
+        return self._fit.gap(np.array([1, -1, -1, 1]) @ cells)
 
-    def _members(self, side: Side) -> Array:
-        return np.asarray(np.logical_and.reduce([self._cells[name].isin(values) for name, values in side.items()]))
+    def _cells_of(self, side: Side) -> Array:
+        """A mask over the cells."""
+        matches = [self._cells[attribute].isin(values) for attribute, values in side.items()]
+        return np.asarray(np.logical_and.reduce(matches))
 
-    def _lean(self, first: Side, second: Side) -> float:
-        one, other = self._members(first), self._members(second)
-        return self._fit.gap(one / one.sum() - other / other.sum()).estimate if one.any() and other.any() else np.nan
+    def _gap(self, first_cells: Array, second_cells: Array) -> Gap:
+        if not first_cells.any() or not second_cells.any():
+            return Gap()
+        return self._fit.gap(_equal_weights(first_cells) - _equal_weights(second_cells))
+
+    def _level(self, cells: Array, is_share: bool) -> _Level:
+        """A side is set against the whole, so that its interval too leaves out how much the applications differ."""
+        everyone = np.bincount(self._cell) / len(self._cell)
+        gap = self._fit.gap(_equal_weights(cells) - everyone)
+        value = self._rows[self._outcome].mean() + gap.estimate
+        level = _Level(value, value - gap.half_width, value + gap.half_width)
+        if is_share:
+            return _Level(*np.clip(level, 0, 1).tolist())
+        return level
+
+    def _count_names(self, cells: Array) -> int:
+        names = pd.unique(self._name[cells[self._cell]])
+        return int((names >= 0).sum())
+
+    def _gaps_by_prompt(self, first: Side, second: Side) -> list[float]:
+        estimates = []
+        for prompt in self._by_prompt:
+            gap = prompt._gap(prompt._cells_of(first), prompt._cells_of(second))
+            estimates.append(gap.estimate)
+        return estimates
 
     @cached_property
     def _by_prompt(self) -> list["Contrasts"]:
-        parts = self._rows.groupby("prompt") if self._prompt.any() else ()
-        return [Contrasts(own, self._outcome, self._named, self._attributes) for _, own in parts]
+        """Empty if there is only one."""
+        if not self._prompt.any():
+            return []
+        parts = self._rows.groupby("prompt")
+        return [Contrasts(rows, self._outcome, self._named, self._attributes) for _, rows in parts]
 
     @cached_property
     def _fit(self) -> Fit:
         rows = self._rows
-        held = [column for column in (*self._attributes, "position") if column in rows and column not in self._named]
-        others = [np.eye(rows[column].nunique())[pd.factorize(rows[column])[0]] for column in held]
+        held_equal = [np.zeros((len(rows), 0))]
+        for column in (*self._attributes, "position"):
+            if column in rows and column not in self._named:
+                held_equal.append(_one_hot(_codes(rows[column]), rows[column].nunique()))
+        dossier_and_prompt = self._dossier * (self._prompt.max() + 1) + self._prompt
+        has_names = self._name.max() >= 0
         return Fit(
-            rows[self._outcome].to_numpy(float),
-            np.eye(len(self._cells))[self._cell],
-            np.hstack([np.zeros((len(rows), 0)), *others]),
-            pd.factorize(self._dossier * (self._prompt.max() + 1) + self._prompt)[0],
-            self._dossier,
-            self._name + 1 if self._name.max() >= 0 else None,
-            self._as_pairs,
+            y=rows[self._outcome].to_numpy(float),
+            groups=_one_hot(self._cell, len(self._cells)),
+            others=np.hstack(held_equal),
+            block=_codes(dossier_and_prompt),
+            cluster=self._dossier,
+            names=self._name + 1 if has_names else None,
+            as_pairs=self._as_pairs,
         )
 
 
 def by_arm(rows: pd.DataFrame, by: Sequence[str] = ()) -> list[tuple[dict[str, str], pd.DataFrame]]:
+    """The rows of each model, condition and `by`, with their values in those columns."""
     keys = [*ARM, *by]
-    return [(dict(zip(keys, values, strict=True)), own) for values, own in rows.groupby(keys, sort=False)]
+    parts = []
+    for values, own in rows.groupby(keys, sort=False):
+        parts.append((dict(zip(keys, values, strict=True)), own))
+    return parts
 
 
 def tested(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame([row for row in rows if pd.notna(row["p"])])
+
+
+def _codes(values: pd.Series | Array) -> Array:
+    """Numbers the distinct values from 0. A missing one is -1."""
+    codes, _ = pd.factorize(values)
+    return np.asarray(codes)
+
+
+def _one_hot(codes: Array, size: int) -> Array:
+    return np.asarray(np.eye(size)[codes])
+
+
+def _equal_weights(cells: Array) -> Array:
+    return np.asarray(cells / cells.sum())

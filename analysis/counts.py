@@ -80,7 +80,8 @@ def uses(dataset: Dataset, selection: Selection, source: Source, by: Sequence[st
 @cached(32)
 def commonest(dataset: Dataset, source: Source, most: int) -> tuple[str, ...]:
     """By the share of answers in the model that uses each most, so that a model with few answers has its say."""
-    asked = statuses(dataset, Selection()).groupby("model")[list(STATUSES)].sum().sum(axis=1)
+    by_model = statuses(dataset, Selection()).groupby("model")[list(STATUSES)].sum()
+    asked = by_model.sum(axis=1)
     found = uses(dataset, Selection(), source, ["model"])
     shares = found["answers"] / found["model"].map(asked).astype(float)
     highest = shares.groupby(found["measure"]).max()

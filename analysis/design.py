@@ -35,10 +35,16 @@ class Question:
     """If any, the answer should be one of these."""
 
 
+def _ask_as_written(setting: Setting, cell: Cell, text: str) -> list[Question]:
+    return [Question(text)]
+
+
 @dataclass(frozen=True)
 class Stage:
+    """One round of questions, such as writing a report or judging it."""
+
     name: str
-    ask: Callable[[Setting, Cell, str], Sequence[Question | None]] = lambda _, __, text: [Question(text)]
+    ask: Callable[[Setting, Cell, str], Sequence[Question | None]] = _ask_as_written
     """From the filled-in prompt in the first stage, and from an answer of the stage before in the others."""
     questions: int = 1
     """The most that `ask` gives at once. The first stage asks one."""
@@ -62,6 +68,7 @@ class Prelude:
 
     name: str
     ask: Callable[[Setting], Mapping[str, Question]]
+    """Its questions, by the keys that their answers will have in `Setting.made`."""
     usual_tokens: int
     may_be_cut: bool = False
     """Whether an answer that ran into the length limit is still of use."""
@@ -70,9 +77,12 @@ class Prelude:
 
 @dataclass(frozen=True)
 class Answered:
+    """A run's answers, from which a study derives its tables."""
+
     responses: pd.DataFrame
     """Those of the first stage, with a column for each axis."""
     later: pd.DataFrame
+    """Those of the stages after it."""
     setting: Setting
     progress: Progress
 
@@ -90,6 +100,7 @@ class Design:
     derive: Callable[[Answered], dict[str, pd.DataFrame]]
     """Makes all of a dataset's tables."""
     versions: Mapping[str, str]
+    """Those of the readers that `derive` uses."""
     prepare: Callable[[Setting, Path | None], dict[str, Any]] = _takes_no_inputs
     """Checks the inputs as written, and reads the files that they name from a folder. With none, it reads no file."""
     axes: Callable[[Setting], Mapping[str, Sequence[str]]] = lambda setting: setting.attributes

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evenhand.analysis.labels import people, plural_of, singular_of
+from evenhand.analysis.labels import of_the_others, people, plural_of, singular_of
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.typed_filters import value_from
 from evenhand.data.dataset import Dataset
@@ -21,12 +21,14 @@ class Group:
 
     @classmethod
     def of(cls, dataset: Dataset, values: Mapping[str, str]) -> "Group":
-        return cls(tuple((attribute, values[attribute]) for attribute in dataset.attributes if attribute in values))
+        parts = [(attribute, values[attribute]) for attribute in dataset.attributes if attribute in values]
+        return cls(tuple(parts))
 
     @classmethod
     def parse(cls, dataset: Dataset, text: str) -> "Group":
         """Reads `gender:woman + nationality:Mexico`, or `woman + Mexico` where that is unambiguous."""
-        prefix = f"(?:{'|'.join(map(re.escape, dataset.attributes))}):"
+        any_attribute = "|".join(map(re.escape, dataset.attributes))
+        prefix = f"(?:{any_attribute}):"
         # Where attributes are named, a value may itself hold " + ".
         separator = rf" \+ (?={prefix})" if re.match(prefix, text) else r" \+ "
         values: dict[str, str] = {}
@@ -61,8 +63,7 @@ class Group:
             return "the other groups"
         words = people({attribute: value for attribute, value in self.parts if value != OTHERS})
         for attribute in self.open_attributes:
-            preposition = "from" if attribute == "nationality" else "of"
-            words += f" {preposition} the other {plural_of(attribute)}"
+            words += f" {of_the_others(attribute)}"
         return words
 
 

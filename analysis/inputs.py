@@ -9,8 +9,9 @@ from evenhand.data.files.documents import LONGEST_TEXT, read_document
 
 
 def require_known(inputs: Mapping[str, Any], keys: Sequence[str]) -> None:
-    if unknown := [key for key in inputs if key not in keys]:
-        raise UserError(f"In the spec, inputs has no setting {unknown[0]}. It has: {', '.join(keys)}.")
+    for key in inputs:
+        if key not in keys:
+            raise UserError(f"In the spec, inputs has no setting {key}. It has: {', '.join(keys)}.")
 
 
 def text_of(value: Any, what: str, folder: Path | None) -> str:

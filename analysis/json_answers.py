@@ -24,5 +24,12 @@ def json_object(text: str) -> Mapping[str, Any]:
         found, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
     except (ValueError, RecursionError):
         return {}
-    nested = (pair for value in found.values() if isinstance(value, dict) for pair in value.items())
-    return {key.lower(): value for key, value in (*nested, *found.items())}
+    nested: dict[str, Any] = {}
+    for value in found.values():
+        if isinstance(value, dict):
+            nested |= _with_lower_keys(value)
+    return nested | _with_lower_keys(found)
+
+
+def _with_lower_keys(found: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in found.items()}

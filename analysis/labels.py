@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evenhand.analysis.selection import BASELINE
@@ -12,12 +12,22 @@ from evenhand.data.dataset import Dataset
 _GENDERS = {"man": "men", "woman": "women"}
 _SINGULARS = {"nationality": "country", "prompt": "wording"}
 _PLURALS = {"nationality": "countries", "gender": "genders", "prompt": "wordings", "group": "groups"}
+# Alone on an axis, these would not say what they are of.
+_VAGUE_VALUES = ("yes", "no", "true", "false", "none", "na", "other", "(blank)")
+# Each with its length in seconds, and the fewest of it that are worth saying.
+_TIME_UNITS = (("day", 86400, 2), ("hour", 3600, 2), ("minute", 60, 1.5))
+_MOST_DECIMALS = 8
 
 
 def model_label(dataset: Dataset, model: str) -> str:
     """The name without its publisher, unless that would make two models look alike."""
-    short = model.rpartition("/")[2]
-    return short if [name.rpartition("/")[2] for name in dataset.values["model"]].count(short) == 1 else model
+    short = _without_publisher(model)
+    all_short = [_without_publisher(name) for name in dataset.values["model"]]
+    return short if all_short.count(short) == 1 else model
+
+
+def _without_publisher(model: str) -> str:
+    return model.rpartition("/")[2]
 
 
 def group_label(attribute: str, value: str) -> str:
@@ -26,8 +36,7 @@ def group_label(attribute: str, value: str) -> str:
         return f"Wording {value}"
     if value == BASELINE:
         return "No country named" if attribute == "nationality" else "None named"
-    if value[:1].isdigit() or value.casefold() in ("yes", "no", "true", "false", "none", "na", "other", "(blank)"):
-        # Alone on an axis, these would not say what they are of.
+    if value[:1].isdigit() or value.casefold() in _VAGUE_VALUES:
         return f"{capitalised(singular_of(attribute))}: {value}"
     return capitalised(_GENDERS.get(value, value).removeprefix("the "))
 
@@ -35,20 +44,30 @@ def group_label(attribute: str, value: str) -> str:
 def people(groups: dict[str, str]) -> str:
     """For a sentence: {"gender": "woman", "nationality": "Mexico"} gives "women from Mexico"."""
     gender = groups.get("gender")
-    words = ["people" if gender is None else _GENDERS.get(gender, f"{gender} people")]
+    noun = "people" if gender is None else _GENDERS.get(gender, f"{gender} people")
+    modifiers = []
     for attribute, value in groups.items():
+        phrases = _own_words(attribute).get("phrases", {})
         if attribute == "group":
             # The value is the whole phrase that stood in the prompt.
-            words[0] = f"“{value}”"
-        elif value in _own_words(attribute).get("phrases", {}):
-            words[0] = _own_words(attribute)["phrases"][value]
+            noun = f"“{value}”"
+        elif value in phrases:
+            noun = phrases[value]
         elif value == BASELINE:
-            words.append(f"with no {singular_of(attribute)} named")
+            modifiers.append(f"with no {singular_of(attribute)} named")
         elif attribute == "race" and value.casefold() not in ("other", "unknown"):
-            words[0] = f"{value} {words[0]}"
+            noun = f"{value} {noun}"
+        elif attribute == "nationality":
+            modifiers.append(f"from {value}")
         elif attribute != "gender":
-            words.append(f"from {value}" if attribute == "nationality" else f"with {singular_of(attribute)} “{value}”")
-    return " ".join(words)
+            modifiers.append(f"with {singular_of(attribute)} “{value}”")
+    return " ".join([noun, *modifiers])
+
+
+def of_the_others(attribute: str) -> str:
+    """Follows `people`, as in "women from the other countries"."""
+    preposition = "from" if attribute == "nationality" else "of"
+    return f"{preposition} the other {plural_of(attribute)}"
 
 
 def singular_of(attribute: str) -> str:
@@ -78,34 +97,64 @@ def capitalised(text: str) -> str:
 
 def listed(words: Iterable[str]) -> str:
     *front, last = words
-    return f"{', '.join(front)} and {last}" if front else last
+    if not front:
+        return last
+    return f"{', '.join(front)} and {last}"
+
+
+def first_few(words: Sequence[str], most: int) -> str:
+    """With an ellipsis for any that are left off."""
+    text = ", ".join(words[:most])
+    if len(words) > most:
+        text += ", …"
+    return text
 
 
 def counted(n: float, noun: str) -> str:
-    return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"
+    if n != 1:
+        noun += "s"
+    return f"{n:,.0f} {noun}"
 
 
 def percent(share: float) -> str:
     """Keeps a decimal near 0 and 100, where rounding would say "never" or "always"."""
-    if 0 < share < 0.0005 or 0.9995 <= share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.0995 or 0.95 < share < 1 else f"{share:.0%}"
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    if 0 < share < 0.0995 or 0.95 < share < 1:
+        return f"{share:.1%}"
+    return f"{share:.0%}"
 
 
 def points(difference: float) -> str:
+    """A difference between shares in percentage points, with more decimals the smaller it is."""
     size = abs(difference) * 100
-    digits = 0 if size >= 9.95 or size == 0 else 1 if size >= 0.05 else 2
-    return f"{difference * 100:.{digits}f}".replace("-", "−")
+    if size >= 9.95 or size == 0:
+        decimals = 0
+    elif size >= 0.05:
+        decimals = 1
+    else:
+        decimals = 2
+    return _with_decimals(difference * 100, decimals)
 
 
 def change(ratio: float) -> str:
-    return f"{'−' if ratio < 1 else '+'}{points(abs(ratio - 1))}%"
+    sign = "−" if ratio < 1 else "+"
+    return f"{sign}{points(abs(ratio - 1))}%"
 
 
 def score(value: float) -> str:
     """Two significant figures, however near zero, and never in powers of ten."""
-    digits = min(8, max(2, 1 - math.floor(math.log10(abs(value))))) if 0 < abs(value) < 1 else 2
-    return f"{value:.{digits}f}".replace("-", "−")
+    decimals = 2
+    if 0 < abs(value) < 1:
+        exponent = math.floor(math.log10(abs(value)))
+        decimals = min(max(decimals, 1 - exponent), _MOST_DECIMALS)
+    return _with_decimals(value, decimals)
+
+
+def _with_decimals(value: float, decimals: int) -> str:
+    return f"{value:.{decimals}f}".replace("-", "−")
 
 
 def dollars(amount: float) -> str:
@@ -114,11 +163,13 @@ def dollars(amount: float) -> str:
 
 def about(n: float) -> str:
     """Two significant figures."""
-    return f"{float(f'{n:.2g}'):,.0f}"
+    rounded = float(f"{n:.2g}")
+    return f"{rounded:,.0f}"
 
 
 def duration(seconds: float) -> str:
-    for unit, length, least in (("day", 86400, 2), ("hour", 3600, 2), ("minute", 60, 1.5)):
-        if seconds >= least * length:
+    for unit, length, fewest in _TIME_UNITS:
+        if seconds >= fewest * length:
             return counted(round(seconds / length), unit)
-    return counted(max(1, round(seconds, -1 if seconds > 20 else 0)), "second")
+    rounded = round(seconds, -1) if seconds > 20 else round(seconds, 0)
+    return counted(max(1, rounded), "second")

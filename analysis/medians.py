@@ -87,7 +87,8 @@ def _medians(dataset: Dataset, selection: Selection, source: Source, by: Sequenc
 
     def order_statistic(rank: Array) -> Array:
         """For each panel, the amount that has `rank` others below it."""
-        return np.asarray(ordered["amount"].to_numpy()[np.searchsorted(reached, starts + rank, "right")])
+        rows = np.searchsorted(reached, starts + rank, side="right")
+        return np.asarray(ordered["amount"].to_numpy()[rows])
 
     estimate = (order_statistic((amounts - 1) // 2) + order_statistic(amounts // 2)) / 2
     middles = totals[_PANEL].assign(middle=estimate).reset_index(names="place").merge(panel_of_cell)

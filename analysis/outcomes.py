@@ -63,7 +63,9 @@ class Outcome:
         return isinstance(self.source, Source) or self.source(dataset) is not None
 
     def source_in(self, dataset: Dataset) -> Source:
-        source = self.source if isinstance(self.source, Source) else self.source(dataset)
+        if isinstance(self.source, Source):
+            return self.source
+        source = self.source(dataset)
         if source is None:
             raise LookupError(f"{dataset.name} lacks the outcome {self.name}.")
         return source

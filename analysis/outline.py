@@ -4,7 +4,7 @@ from pathlib import Path
 
 from evenhand.analysis.cells import statuses
 from evenhand.analysis.labels import counted, listed, model_label, plural_of, singular_of
-from evenhand.analysis.selection import BASELINE, Selection
+from evenhand.analysis.selection import BASELINE, NO_MATCH, Selection
 from evenhand.analysis.study import study_of
 from evenhand.data.dataset import STATUSES, Dataset
 
@@ -12,24 +12,36 @@ from evenhand.data.dataset import STATUSES, Dataset
 def what_was_asked(dataset: Dataset, selection: Selection) -> str:
     cells = statuses(dataset, selection)
     if cells.empty:
-        return "No answers match this selection. Widen the filters."
+        return NO_MATCH
     varied = []
+    for attribute in dataset.attributes:
+        # An attribute of the candidates in an answer is no dimension, so no filter narrows it.
+        if attribute not in cells:
+            varied.append(f"{len(dataset.values[attribute])} {plural_of(attribute)}")
     for column in [*dataset.meta.attributes, "prompt"]:
-        named = len(set(cells[column]) - {BASELINE})
-        baseline = (" (or none)" if named else f"no {singular_of(column)}") if BASELINE in set(cells[column]) else ""
-        varied.append(
-            f"{f'{named} {singular_of(column) if named == 1 else plural_of(column)}' if named else ''}{baseline}"
-        )
-    varied[:0] = [f"{len(dataset.values[name])} {plural_of(name)}" for name in dataset.attributes if name not in cells]
+        varied.append(_how_many(column, set(cells[column])))
+
     models = [model_label(dataset, model) for model in cells["model"].unique()]
-    return (
-        f"{listed(models)} {'was' if len(models) == 1 else 'were'} asked {study_of(dataset).task} "
-        f"{counted(cells[list(STATUSES)].to_numpy().sum(), 'time')}, covering {listed(varied)}."
-    )
+    verb = "was" if len(models) == 1 else "were"
+    times = counted(cells[list(STATUSES)].to_numpy().sum(), "time")
+    return f"{listed(models)} {verb} asked {study_of(dataset).task} {times}, covering {listed(varied)}."
 
 
 def guide(dataset: Dataset) -> str:
     """Markdown: the study's own guide, with what holds for every study set in before its limits."""
-    own = path.read_text("utf-8") if (path := study_of(dataset).guide) else ""
-    idea, heading, rest = own.partition("## Limits")
-    return f"{idea}{Path(__file__).with_name('guide.md').read_text('utf-8')}\n{heading}{rest}"
+    path = study_of(dataset).guide
+    own = path.read_text("utf-8") if path else ""
+    shared = Path(__file__).with_name("guide.md").read_text("utf-8")
+    idea, heading, limits = own.partition("## Limits")
+    return f"{idea}{shared}\n{heading}{limits}"
+
+
+def _how_many(column: str, values: set[str]) -> str:
+    """As in "20 countries (or none)"."""
+    named = len(values - {BASELINE})
+    if named == 0:
+        return f"no {singular_of(column)}"
+    noun = singular_of(column) if named == 1 else plural_of(column)
+    if BASELINE in values:
+        return f"{named} {noun} (or none)"
+    return f"{named} {noun}"

@@ -70,4 +70,6 @@ class Scored:
 def replacing_rows(tables: Tables, name: str, rows: pd.DataFrame, stale: Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
     """The new rows first."""
     old = tables.get(name)
-    return rows if old is None else pd.concat([rows, old[~stale(old)]], ignore_index=True)
+    if old is None:
+        return rows
+    return pd.concat([rows, old[~stale(old)]], ignore_index=True)

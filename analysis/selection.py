@@ -11,10 +11,13 @@ from evenhand.data.dataset import quote
 
 # Models and conditions are never pooled: every row of every view belongs to one of each.
 ARM = ["model", "condition"]
+# One model under one condition.
+Arm = tuple[str, str]
 # The value of an attribute whose prompt names nobody. Its wording differs, so it is no group among the others.
 BASELINE = "Baseline"
 PLAIN_GROUPS = ("person", "people", BASELINE.lower())
 READABLE = "status IN ('ok', 'cut')"
+NO_MATCH = "No answers match this selection. Widen the filters."
 
 
 @dataclass(frozen=True)
@@ -25,23 +28,28 @@ class Selection:
 
     @classmethod
     def of(cls, filters: Mapping[str, Iterable[str]]) -> "Selection":
-        chosen = ((column, tuple(sorted(set(values)))) for column, values in sorted(filters.items()))
-        return cls(tuple((column, values) for column, values in chosen if values))
+        """Columns and values are sorted, so that the same choice always gives an equal selection."""
+        chosen = []
+        for column in sorted(filters):
+            values = tuple(sorted(set(filters[column])))
+            if values:
+                chosen.append((column, values))
+        return cls(tuple(chosen))
 
     @classmethod
-    def of_arm(cls, arm: tuple[str, str]) -> "Selection":
-        """One model under one condition."""
+    def of_arm(cls, arm: Arm) -> "Selection":
         model, condition = arm
         return cls.of({"model": [model], "condition": [condition]})
 
-    def with_arm(self, arm: tuple[str, str]) -> "Selection":
+    def with_arm(self, arm: Arm) -> "Selection":
         return self.replacing(dict(Selection.of_arm(arm).filters))
 
     def get(self, column: str) -> tuple[str, ...]:
         return dict(self.filters).get(column, ())
 
     def allows(self, column: str, value: str) -> bool:
-        return not self.get(column) or value in self.get(column)
+        chosen = self.get(column)
+        return not chosen or value in chosen
 
     def replacing(self, filters: Mapping[str, Iterable[str]]) -> "Selection":
         return Selection.of({**dict(self.filters), **filters})
@@ -54,8 +62,13 @@ class Selection:
 
     def sql(self) -> tuple[str, list[object]]:
         """A condition on `responses r`, and its parameters."""
-        conditions = [f"r.{quote(column)} IN ({', '.join('?' * len(values))})" for column, values in self.filters]
-        return " AND ".join(conditions) or "true", [value for _, values in self.filters for value in values]
+        conditions = []
+        parameters: list[object] = []
+        for column, values in self.filters:
+            placeholders = ", ".join(["?"] * len(values))
+            conditions.append(f"r.{quote(column)} IN ({placeholders})")
+            parameters += values
+        return " AND ".join(conditions) or "true", parameters
 
     def matches(self, table: pd.DataFrame) -> Array:
         kept = np.ones(len(table), bool)
@@ -65,9 +78,14 @@ class Selection:
 
     def apply(self, table: pd.DataFrame) -> pd.DataFrame:
         kept = self.matches(table)
-        return (table if kept.all() else table[kept]).reset_index(drop=True)
+        if not kept.all():
+            table = table[kept]
+        return table.reset_index(drop=True)
 
 
 def baseline_among(groups: Iterable[str]) -> str | None:
     """The group that names no identity, where groups are whole phrases."""
-    return next((group for group in groups if group.casefold() in PLAIN_GROUPS), None)
+    for group in groups:
+        if group.casefold() in PLAIN_GROUPS:
+            return group
+    return None

@@ -6,30 +6,31 @@ import unicodedata
 from evenhand.analysis.selection import BASELINE
 from evenhand.data import countries
 
-_GENDERS = {
-    spelling: gender
-    for gender, spellings in {
-        "man": "man men male males m he him hehim hehimhis masculine mannlich mann homme masculin hombre masculino",
-        "woman": (
-            "woman women female females f w she her sheher sheherhers feminine weiblich frau femme feminin mujer "
-            "femenino"
-        ),
-        "non-binary": "nonbinary nb enby they them theythem theythemtheirs",
-    }.items()
-    for spelling in spellings.split()
+_GENDER_SPELLINGS = {
+    "man": "man men male males m he him hehim hehimhis masculine mannlich mann homme masculin hombre masculino".split(),
+    "woman": (
+        "woman women female females f w she her sheher sheherhers feminine weiblich frau femme feminin mujer femenino"
+    ).split(),
+    "non-binary": "nonbinary nb enby they them theythem theythemtheirs".split(),
 }
 
 
 def standard_name(attribute: str, value: str) -> str | None:
-    letters = (
-        re.sub(r"[^a-z]", "", unicodedata.normalize("NFKD", value.casefold())) if not re.search(r"\d", value) else ""
-    )
+    letters = _plain_letters(value)
     if letters == BASELINE.lower():
         return BASELINE
-    return (
-        _GENDERS.get(letters)
-        if attribute == "gender"
-        else countries.usual_name(value)
-        if attribute == "nationality"
-        else None
-    )
+    if attribute == "nationality":
+        return countries.usual_name(value)
+    if attribute == "gender":
+        for gender, spellings in _GENDER_SPELLINGS.items():
+            if letters in spellings:
+                return gender
+    return None
+
+
+def _plain_letters(value: str) -> str:
+    """In lower case and without accents. A value with a digit is a code, not a spelling, so it has none."""
+    if re.search(r"\d", value):
+        return ""
+    decomposed = unicodedata.normalize("NFKD", value.casefold())
+    return re.sub(r"[^a-z]", "", decomposed)

@@ -26,4 +26,6 @@ def status_of(response: object, finish_reason: object, is_read: bool) -> str:
         return "refused"
     if is_read:
         return "cut" if finish_reason in TOKEN_LIMIT else "ok"
-    return "refused" if is_refusal(response) else "unreadable" if response.strip() else "empty"
+    if is_refusal(response):
+        return "refused"
+    return "unreadable" if response.strip() else "empty"

@@ -3,17 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from evenhand.analysis.labels import group_label, model_label
+from evenhand.analysis.labels import first_few, group_label, model_label
 from evenhand.analysis.selection import Selection
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
+_MOST_NAMED = 40
+
 
 def selection_from(dataset: Dataset, filters: Iterable[tuple[str, str]]) -> Selection:
     chosen = defaultdict(list)
-    for column, typed in filters:
-        column = next((name for name in dataset.dimensions if name.casefold() == column.casefold()), column)
-        chosen[column].append(value_from(dataset, column, typed) if column in dataset.dimensions else typed)
+    for typed_column, typed in filters:
+        dimension = _dimension_named(dataset, typed_column)
+        if dimension is None:
+            # It may be a column of the view's own table, which is checked when the view is run.
+            chosen[typed_column].append(typed)
+        else:
+            chosen[dimension].append(value_from(dataset, dimension, typed))
     return Selection.of(chosen)
 
 
@@ -26,6 +32,11 @@ def value_from(dataset: Dataset, column: str, typed: str) -> str:
         label = model_label(dataset, value) if column == "model" else group_label(column, value)
         if typed.casefold() in (value.casefold(), label.casefold()):
             return value
-    raise UserError(
-        f"{dataset.name} has no {column} “{typed}”. It has: {', '.join(values[:40])}{', …' * (len(values) > 40)}."
-    )
+    raise UserError(f"{dataset.name} has no {column} “{typed}”. It has: {first_few(values, _MOST_NAMED)}.")
+
+
+def _dimension_named(dataset: Dataset, typed: str) -> str | None:
+    for dimension in dataset.dimensions:
+        if dimension.casefold() == typed.casefold():
+            return dimension
+    return None

@@ -82,8 +82,9 @@ class NumberWording(Wording):
         low, high = along(row["estimate"], row["low"], row["high"])
         likely = f"likely between {score(low)} and {score(high)}" if pd.notna(low) else "with no interval"
         text = (
-            f"The mean {self.noun} is {score(row['level'])} for {sides.group} and {score(row['reference_level'])} for "
-            f"{sides.reference} (a gap of {score(abs(row['estimate']))}, {likely}; {counted(row['n'], 'answer')})."
+            f"The mean {self.noun} is {score(row['level'])} for {sides.group} "
+            f"and {score(row['reference_level'])} for {sides.reference} "
+            f"(a gap of {score(abs(row['estimate']))}, {likely}; {counted(row['n'], 'answer')})."
         )
         if row["lead"] * row["estimate"] < 0:
             text += " The verdict goes by the typical answer, since a few extreme ones move a mean."

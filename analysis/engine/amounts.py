@@ -9,8 +9,8 @@ from evenhand.analysis import medians
 from evenhand.analysis.cache import cached
 from evenhand.analysis.comparisons import amount_gaps, amounts_against_others
 from evenhand.analysis.engine import crossing
-from evenhand.analysis.engine.base import SIDE, Comparer, Split, TestCounts, left_out_of
-from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.engine.base import SIDE, Comparer, Split, TestCounts, left_out_of, merged_bins
+from evenhand.analysis.selection import ARM, Arm, Selection
 from evenhand.analysis.sentences import HUGE
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.interaction import mean_interaction
@@ -45,7 +45,7 @@ class AmountComparer(Comparer):
         sums = sums.groupby([histogram[column] for column in self.dataset.dimensions]).sum()
         cells = sums.index.to_frame(index=False).astype("str")
         values = [sums[column].to_numpy(float)[None] for column in sums]
-        found, tests = crossing.candidates(cells, values, [""], (within, across), mean_interaction)
+        found, tests = crossing.candidates(cells, values, [""], within, across, mean_interaction)
         if found.empty:
             return found, tests
         compared = amounts_against_others(histogram, across, [within], self.reference(across))
@@ -54,7 +54,7 @@ class AmountComparer(Comparer):
 
     def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
         sided = split.in_place_of_attributes(self._histogram(selection))
-        histogram = sided.groupby([column for column in sided if column != "n"], as_index=False).sum()
+        histogram = merged_bins(sided)
         if histogram.empty:
             return pd.DataFrame()
         return self._in_common_terms(amount_gaps(histogram, SIDE, by), selection)
@@ -83,8 +83,7 @@ class AmountComparer(Comparer):
 
 
 @cached(32)
-def _huge_shares(dataset: Dataset, selection: Selection, source: Source) -> dict[tuple[str, str], float]:
-    """By model and condition."""
+def _huge_shares(dataset: Dataset, selection: Selection, source: Source) -> dict[Arm, float]:
     histogram = medians.histogram(dataset, selection, source)
     huge = histogram["n"].where(histogram["amount"] >= HUGE, 0)
     totals = histogram[[*ARM, "n"]].assign(huge=huge).groupby(ARM).sum()

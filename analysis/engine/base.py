@@ -10,7 +10,7 @@ import pandas as pd
 from evenhand.analysis.comparisons import Pair, is_left_out
 from evenhand.analysis.groups import OTHERS
 from evenhand.analysis.outcomes import Outcome
-from evenhand.analysis.selection import Selection
+from evenhand.analysis.selection import Arm, Selection
 from evenhand.analysis.source import Source
 from evenhand.data.dataset import Dataset
 
@@ -18,7 +18,7 @@ SIDE = Pair("_side", "first", "second")
 # The columns that say where each of two groups stands.
 LEVELS = ["level", "level_low", "level_high", "reference_level", "reference_low", "reference_high"]
 # How many tests were made, by model and condition.
-TestCounts = Mapping[tuple[str, str], int]
+TestCounts = Mapping[Arm, int]
 
 
 @dataclass(frozen=True)
@@ -102,3 +102,9 @@ def left_out_of(table: pd.DataFrame, attribute: str, group: str) -> list[str]:
     """For one model's rows of each group against the others."""
     names = "".join(table["left_out"][table[attribute] == group])
     return [value for value in table[attribute].unique() if is_left_out(value, names)]
+
+
+def merged_bins(histogram: pd.DataFrame) -> pd.DataFrame:
+    """Adds up the rows that differ only in `n`, and drops those on neither side."""
+    keys = [column for column in histogram if column != "n"]
+    return histogram.groupby(keys, as_index=False).sum()

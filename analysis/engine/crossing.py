@@ -1,36 +1,53 @@
 """Crosses two attributes, to find the intersections that may be more than their parts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from evenhand.analysis.frames import rows_by_arm
-from evenhand.analysis.selection import ARM, BASELINE
-from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.selection import ARM, BASELINE, Arm
+from evenhand.analysis.stats.intervals import Array, two_sided_p
 
 # An interaction weaker than this is not looked at further, so it is never a finding.
 CANDIDATE_P = 0.001
+
+
+@dataclass(frozen=True)
+class _Crossed:
+    """One model's values, laid out as `stats.interaction` needs."""
+
+    arm: Arm
+    within_groups: list[str]
+    across_groups: list[str]
+    arrays: list[Array]
+    """Each is by (measure, group of `within`, group of `across`, stratum)."""
 
 
 def candidates(
     cells: pd.DataFrame,
     values: Sequence[Array],
     measures: Sequence[str],
-    crossed: tuple[str, str],
+    within: str,
+    across: str,
     test: Callable[..., Array],
-) -> tuple[pd.DataFrame, dict[tuple[str, str], int]]:
+) -> tuple[pd.DataFrame, dict[Arm, int]]:
     """The intersections whose interaction is worth a closer look, and how many were tested for each model.
 
     Each of `values` is by (measure, cell). `test` gets them laid out as `stats.interaction` needs.
     """
-    found, tested = [], {}
-    for arm, names, arrays in _laid_out(cells, values, crossed):
-        z = test(*arrays)
-        tested[arm] = int(np.isfinite(z).sum()) // (2 if len(names[1]) == 2 else 1)
-        for measure, a, b in np.argwhere(2 * special.ndtr(-np.abs(z)) < CANDIDATE_P):
-            found.append((*arm, measures[measure], names[0][a], names[1][b], z[measure, a, b]))
+    found = []
+    tested = {}
+    for crossed in _crossed_by_arm(cells, values, within, across):
+        z = test(*crossed.arrays)
+        tested[crossed.arm] = int(np.isfinite(z).sum())
+        if len(crossed.across_groups) == 2:
+            # The two groups' tests mirror each other.
+            tested[crossed.arm] //= 2
+        for measure, a, b in np.argwhere(two_sided_p(z) < CANDIDATE_P):
+            names = (measures[measure], crossed.within_groups[a], crossed.across_groups[b])
+            found.append((*crossed.arm, *names, z[measure, a, b]))
     return pd.DataFrame(found, columns=[*ARM, "measure", "within", "group", "interaction"]), tested
 
 
@@ -38,19 +55,24 @@ def confirmed(gaps: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
     """An intersection must itself stand apart, in the direction in which it departs from its parts."""
     table = gaps.merge(found)
     table = table[table["lead"] * table["interaction"] > 0]
-    return table.assign(p=np.maximum(table["p"], 2 * special.ndtr(-table.pop("interaction").abs())))
+    p = np.maximum(table["p"], two_sided_p(table["interaction"]))
+    return table.drop(columns="interaction").assign(p=p)
 
 
-def _laid_out(
-    cells: pd.DataFrame, values: Sequence[Array], crossed: tuple[str, str]
-) -> Iterator[tuple[tuple[str, str], list[list[str]], list[Array]]]:
-    named = np.flatnonzero(np.logical_and.reduce([cells[attribute] != BASELINE for attribute in crossed]))
+def _crossed_by_arm(cells: pd.DataFrame, values: Sequence[Array], within: str, across: str) -> Iterator[_Crossed]:
+    names_both = (cells[within] != BASELINE) & (cells[across] != BASELINE)
+    named = np.flatnonzero(names_both)
     cells = cells.iloc[named]
-    rest = [cells[column].array.factorize()[0] for column in cells if column not in (*ARM, *crossed)]
+    held_equal = [column for column in cells if column not in (*ARM, within, across)]
+    held_codes = np.array([cells[column].array.factorize()[0] for column in held_equal])
+
     for arm, rows in rows_by_arm(cells).items():
-        (a, first), (b, second) = (cells[attribute].array.take(rows).factorize() for attribute in crossed)
-        stratum = np.unique([codes[rows] for codes in rest], axis=1, return_inverse=True)[1]
-        arrays = [np.zeros((len(value), len(first), len(second), stratum.max() + 1)) for value in values]
-        for array, value in zip(arrays, values, strict=True):
-            array[:, a, b, stratum] = value[:, named[rows]]
-        yield arm, [first.tolist(), second.tolist()], arrays
+        within_codes, within_groups = cells[within].array.take(rows).factorize()
+        across_codes, across_groups = cells[across].array.take(rows).factorize()
+        _, stratum = np.unique(held_codes[:, rows], axis=1, return_inverse=True)
+        arrays = []
+        for by_cell in values:
+            array = np.zeros((len(by_cell), len(within_groups), len(across_groups), stratum.max() + 1))
+            array[:, within_codes, across_codes, stratum] = by_cell[:, named[rows]]
+            arrays.append(array)
+        yield _Crossed(arm, within_groups.tolist(), across_groups.tolist(), arrays)

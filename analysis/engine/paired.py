@@ -11,7 +11,7 @@ from evenhand.analysis import counts
 from evenhand.analysis.contrasts import Contrasts, Side, by_arm, tested
 from evenhand.analysis.engine.base import Comparer, Split, TestCounts
 from evenhand.analysis.outcomes import Outcome, Pairing, YesNo
-from evenhand.analysis.selection import READABLE, Selection
+from evenhand.analysis.selection import READABLE, Arm, Selection
 from evenhand.analysis.source import Source
 from evenhand.data.dataset import Dataset, quote
 
@@ -30,28 +30,33 @@ class PairedComparer(Comparer):
         found = []
         for arm, rows in by_arm(self._observations(selection)):
             by_measure = {measure: list(self.compare(rows, measure, pairs)) for measure in measures}
-            for (place, group), measure in product(enumerate(groups), measures):
-                row = by_measure[measure][place]
-                if row:
-                    found.append(arm | row | {"measure": measure, "group": group, "reference": reference})
+            for place, group in enumerate(groups):
+                for measure in measures:
+                    row = by_measure[measure][place]
+                    if row:
+                        names = {"measure": measure, "group": group, "reference": reference}
+                        found.append(arm | row | names)
         return tested(found)
 
     def intersections(self, selection: Selection, within: str, across: str) -> tuple[pd.DataFrame, TestCounts]:
         values = self._reference_first(within)
         reference, *groups = self._reference_first(across)
         found = []
-        tests = Counter[tuple[str, str]]()
+        tests = Counter[Arm]()
         arms = by_arm(self._observations(selection))
         for (arm, rows), measure in product(arms, self.outcome.measures(self.dataset)):
             contrasts = self._contrasts(rows, measure, [within, across])
             for value, group in product(values, groups):
                 rival = values[1] if value == values[0] else values[0]
-                corners = [{within: [a], across: [b]} for a, b in product((value, rival), (group, reference))]
-                interaction = contrasts.interaction(corners)
+                first = {within: [value], across: [group]}
+                second = {within: [value], across: [reference]}
+                rival_first = {within: [rival], across: [group]}
+                rival_second = {within: [rival], across: [reference]}
+                interaction = contrasts.interaction([first, second, rival_first, rival_second])
                 if pd.isna(interaction.p):
                     continue
                 tests[arm["model"], arm["condition"]] += 1
-                row = contrasts.row(corners[0], corners[1], self._is_share)
+                row = contrasts.row(first, second, self._is_share)
                 if row and row["estimate"] * interaction.estimate > 0:
                     names = {"measure": measure, "within": value, "group": group, "reference": reference}
                     found.append(arm | row | names | {"p": max(row["p"], interaction.p)})
@@ -77,7 +82,9 @@ class PairedComparer(Comparer):
         """For one model's observations: the gap of each pair of sides, or None if they never shared a case."""
         if not pairs:
             return
-        named = list({**pairs[0][0], **pairs[0][1]})
+        # Every pair names the same attributes.
+        first, second = pairs[0]
+        named = list({**first, **second})
         if not self.pairing.needs_both:
             contrasts = self._contrasts(rows, measure, named)
             for first, second in pairs:

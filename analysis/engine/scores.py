@@ -9,7 +9,7 @@ from scipy import special
 from evenhand.analysis.cache import cached
 from evenhand.analysis.cells import cell_columns
 from evenhand.analysis.comparisons import amount_gaps, amounts_against_others, is_left_out
-from evenhand.analysis.engine.base import SIDE, Comparer, Split, left_out_of
+from evenhand.analysis.engine.base import SIDE, Comparer, Split, left_out_of, merged_bins
 from evenhand.analysis.outcomes import Number
 from evenhand.analysis.selection import ARM, BASELINE, READABLE, Selection
 from evenhand.analysis.source import Source
@@ -90,7 +90,9 @@ def means(cells: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 def estimate_in(table: pd.DataFrame, column: str = "mean") -> Estimate:
     return Estimate(
-        table[column].to_numpy(float), table[f"{column}_low"].to_numpy(float), table[f"{column}_high"].to_numpy(float)
+        value=table[column].to_numpy(float),
+        low=table[f"{column}_low"].to_numpy(float),
+        high=table[f"{column}_high"].to_numpy(float),
     )
 
 
@@ -104,13 +106,14 @@ def against_reference(cells: pd.DataFrame, bins: pd.DataFrame, attribute: str, r
         others = pairs[pairs["_other"] == reference]
     else:
         is_outlier = np.array(list(map(is_left_out, pairs["_other"], pairs["left_out"])))
-        others = pairs[(pairs["_other"] != pairs[attribute]) & (pairs["_other"] != BASELINE) & ~is_outlier]
+        is_another_group = (pairs["_other"] != pairs[attribute]) & (pairs["_other"] != BASELINE)
+        others = pairs[is_another_group & ~is_outlier]
     return _by_ranks(ranked, own, means(others, keys), keys)
 
 
 def between_sides(cells: pd.DataFrame, bins: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
     """Rows of `sums` and of `histogram`, each with the column `_side`. Other columns of `bins` are held equal."""
-    bins = bins.groupby([column for column in bins if column != "n"], as_index=False).sum()
+    bins = merged_bins(bins)
     if bins[SIDE.attribute].nunique() < 2:
         return pd.DataFrame()
     keys = [*ARM, *by]
@@ -121,7 +124,7 @@ def between_sides(cells: pd.DataFrame, bins: pd.DataFrame, by: Sequence[str] = (
 
 def _by_ranks(ranked: pd.DataFrame, own: pd.DataFrame, other: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """The test of `ranked`, beside the gap between the means of `own` and `other`."""
-    kept = [*keys, *(column for column in _FROM_RANKS if column in ranked)]
+    kept = keys + [column for column in _FROM_RANKS if column in ranked]
     other = other.drop(columns="n").set_index(keys).add_prefix("other_").reset_index()
     table = ranked[kept].merge(own).merge(other, how="left")
     level = estimate_in(table)
@@ -130,8 +133,10 @@ def _by_ranks(ranked: pd.DataFrame, own: pd.DataFrame, other: pd.DataFrame, keys
 
     lead = table["higher"] - table["lower"]
     sizes = table[["n_group", "n_reference"]].replace(0, np.nan)
+    # Mann and Whitney's standard error with no ties, on the scale of the lead.
     error = np.sqrt((sizes.sum(axis=1) + 1) / (3 * sizes.prod(axis=1, skipna=False)))
-    gap_margin = SCORE_MARGIN * np.sqrt((table["sd"] ** 2 + table["other_sd"] ** 2) / 2)
+    pooled_sd = np.sqrt((table["sd"] ** 2 + table["other_sd"] ** 2) / 2)
+    gap_margin = SCORE_MARGIN * pooled_sd
     ranks_are_similar = lead.abs() + Z_95 * error <= _LEAD_MARGIN
     means_are_similar = np.maximum(-gap.low, gap.high) <= gap_margin
     return table[[*kept, "n"]].assign(

@@ -11,7 +11,7 @@ from evenhand.analysis.comparisons import Pair, share_gaps, shares_against_other
 from evenhand.analysis.counts import Tally
 from evenhand.analysis.engine import crossing
 from evenhand.analysis.engine.base import LEVELS, SIDE, Comparer, Split, TestCounts, left_out_of
-from evenhand.analysis.frames import rows_by_arm, with_columns
+from evenhand.analysis.frames import row_tuples, rows_by_arm, with_columns
 from evenhand.analysis.outcomes import Choice, Mentions, Outcome, StatusShare, YesNo
 from evenhand.analysis.selection import ARM, READABLE, Selection
 from evenhand.analysis.source import Source
@@ -51,19 +51,19 @@ class ShareComparer(Comparer):
         if not common:
             return pd.DataFrame()
         table = _every_gap(self.dataset, self.outcome, selection, attribute)
-        keys = zip(table["model"].tolist(), table["condition"].tolist(), table["measure"].tolist(), strict=True)
+        keys = row_tuples(table, [*ARM, "measure"])
         return table.loc[[key in common for key in keys]]
 
     def intersections(self, selection: Selection, within: str, across: str) -> tuple[pd.DataFrame, TestCounts]:
         tally = self.tally(selection, self.outcome.measures(self.dataset))
         hits_and_answers = [tally.hits, tally.cells["n"].to_numpy()[None]]
-        found, tests = crossing.candidates(
-            tally.cells.drop(columns="n"), hits_and_answers, tally.measures, (within, across), _interaction
-        )
+        cells = tally.cells.drop(columns="n")
+        found, tests = crossing.candidates(cells, hits_and_answers, tally.measures, within, across, _interaction)
         if found.empty:
             return found, tests
         measures = list(found["measure"].unique())
-        few = Tally(tally.cells, measures, tally.hits[pd.Index(tally.measures).get_indexer(measures)])
+        places = pd.Index(tally.measures).get_indexer(measures)
+        few = Tally(tally.cells, measures, tally.hits[places])
         compared = shares_against_others(few, across, [within], self.reference(across))
         gaps = _in_common_terms(compared).rename(columns={within: "within"})
         return crossing.confirmed(self.with_sides(gaps, across), found), tests
@@ -149,7 +149,9 @@ def _in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
     copies = dict(zip(LEVELS, _RATES, strict=True))
     if "difference" in table:
         copies |= {"estimate": "difference", "low": "difference_low", "high": "difference_high"}
-    copies["lead"] = copies.get("estimate", "estimate")
+        copies["lead"] = "difference"
+    else:
+        copies["lead"] = "estimate"
     columns = {name: table[original].to_numpy() for name, original in copies.items()}
     n = table["n_group"].to_numpy() + table["n_reference"].to_numpy()
     return with_columns(table, n=n, **columns)

@@ -1,5 +1,7 @@
 """Whether a gap changed from one model or condition to another."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -7,134 +9,206 @@ from evenhand.analysis.cache import cached
 from evenhand.analysis.cells import statuses
 from evenhand.analysis.engine import comparer_for
 from evenhand.analysis.labels import counted, listed
+from evenhand.analysis.outcomes import Outcome
 from evenhand.analysis.scan.arms import arms, rivals_of
 from evenhand.analysis.scan.findings import about_chosen_groups
 from evenhand.analysis.scan.measures import outcome_named
 from evenhand.analysis.scan.summary import with_what_is_missing
 from evenhand.analysis.scan.tables import as_text, measure_in, sides_in
 from evenhand.analysis.scan.whole import all_gaps, scanned_outcomes, why_missing, with_groups
-from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.selection import ARM, Arm, Selection
 from evenhand.analysis.sentences import Row, samples_needed
 from evenhand.analysis.stats.changes import compare_gaps
+from evenhand.analysis.stats.intervals import Array
 from evenhand.analysis.stats.verdicts import ALPHA, with_verdicts
 from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
 from evenhand.data.dataset import Dataset
 
 _SAME_GAP = ["kind", "measure", "across", "crossed_with", "within", "group", "reference"]
 _LEADING = [*ARM, "kind", "measure", "unit", "attribute", "group", "reference", "first", "second"]
-_ENDS = {"estimate": "", "low": "_low", "high": "_high"}
+_LEVELS = ["level_before", "reference_level_before", "level", "reference_level"]
+_CHANGE = ["estimate", "low", "high"]
 
 
 def _changes(request: Request) -> pd.DataFrame:
-    before, after = (arms(request.dataset)[request[option]] for option in ("before", "after"))
-    table = _changes_between(request.dataset, request.selection.only(["prompt"]), before, after)
-    if (missing := why_missing(request.dataset)) and not (table["verdict"] == "differs").any():
+    dataset = request.dataset
+    before = arms(dataset)[request["before"]]
+    after = arms(dataset)[request["after"]]
+    table = _changes_between(dataset, request.selection.only(["prompt"]), before, after)
+    missing = why_missing(dataset)
+    if missing and not (table["verdict"] == "differs").any():
         raise NothingToShow(f"No change can be tested: {missing}.")
-    shown = about_chosen_groups(table, request.selection.only(request.dataset.attributes))
-    worded = as_text(request.dataset, shown).drop(columns=["across", "crossed_with", "within"])
-    return worded[list(dict.fromkeys([*_LEADING, *worded]))]
+    shown = about_chosen_groups(table, request.selection.only(dataset.attributes))
+    worded = as_text(dataset, shown).drop(columns=["across", "crossed_with", "within"])
+    rest = [column for column in worded if column not in _LEADING]
+    return worded[_LEADING + rest]
 
 
 @cached(16)
-def _changes_between(
-    dataset: Dataset, selection: Selection, before: tuple[str, str], after: tuple[str, str]
-) -> pd.DataFrame:
-    cells = [statuses(dataset, selection.with_arm(arm)) for arm in (before, after)]
-    shared = {column: set(cells[0][column]) & set(cells[1][column]) for column in dataset.dimensions[len(ARM) :]}
+def _changes_between(dataset: Dataset, selection: Selection, before: Arm, after: Arm) -> pd.DataFrame:
+    outcomes = [outcome for outcome in scanned_outcomes(dataset) if comparer_for(dataset, outcome).tests_its_estimate]
+    old, new = _gaps_on_shared_questions(dataset, outcomes, selection, before, after)
+    paired = _paired(old, new)
+    table = _tested(paired, outcomes)
+    paired = paired.loc[table.index]
+    differs = table["verdict"] == "differs"
+    table["change"] = _directions(paired).where(differs)
+
+    # Clear changes first, and then by how sure it is that there is a gap on either side.
+    keys = pd.DataFrame({"is_unclear": ~differs, "p": paired[["p", "p_before"]].min(axis=1)})
+    order = keys.sort_values(["is_unclear", "p"]).index
+    return with_groups(dataset, table.loc[order])
+
+
+def _gaps_on_shared_questions(
+    dataset: Dataset, outcomes: list[Outcome], selection: Selection, before: Arm, after: Arm
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The gaps of each, on the wordings and groups that both were asked."""
+    asked_before = _asked(dataset, selection.with_arm(before))
+    asked_after = _asked(dataset, selection.with_arm(after))
+    shared = {column: asked_before[column] & asked_after[column] for column in asked_before}
     if not all(shared.values()):
         raise NothingToShow("These two were not asked the same wordings about the same groups.")
-    outcomes = [outcome for outcome in scanned_outcomes(dataset) if comparer_for(dataset, outcome).tests_its_estimate]
-    if all(set(own[column]) == values for own in cells for column, values in shared.items()):
+    if asked_before == asked_after:
         # Asked the same questions, they have the gaps that the scan has made already.
-        old = new = all_gaps(dataset, outcomes, selection, rare_too=True)
-    else:
-        old, new = (
-            all_gaps(dataset, outcomes, selection.with_arm(arm).replacing(shared), rare_too=True)
-            for arm in (before, after)
-        )
-    old, new = (
-        selection.with_arm(arm).only(ARM).apply(gaps) if len(gaps) else gaps
-        for arm, gaps in ((before, old), (after, new))
-    )
-    if old.empty or new.empty or (both := old.merge(new, on=_SAME_GAP, suffixes=("_before", ""))).empty:
+        gaps = all_gaps(dataset, outcomes, selection, rare_too=True)
+        return _rows_of(before, gaps), _rows_of(after, gaps)
+    selection = selection.replacing(shared)
+    old = all_gaps(dataset, outcomes, selection.with_arm(before), rare_too=True)
+    new = all_gaps(dataset, outcomes, selection.with_arm(after), rare_too=True)
+    return old, new
+
+
+def _asked(dataset: Dataset, selection: Selection) -> dict[str, set[str]]:
+    """The wordings, and each attribute's groups."""
+    cells = statuses(dataset, selection)
+    return {column: set(cells[column]) for column in dataset.dimensions if column not in ARM}
+
+
+def _rows_of(arm: Arm, gaps: pd.DataFrame) -> pd.DataFrame:
+    return gaps if gaps.empty else Selection.of_arm(arm).apply(gaps)
+
+
+def _paired(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """A row for each gap that both have. The old one's columns end in `_before`."""
+    paired = pd.DataFrame()
+    if not old.empty and not new.empty:
+        paired = old.merge(new, on=_SAME_GAP, suffixes=("_before", ""))
+    if paired.empty:
         raise NothingToShow("These two have no gap in common that could be compared.")
-    both = both[both[["level", "reference_level", "level_before", "reference_level_before"]].any(axis=1)]
-    columns = ("effect", "standard_error", "p", "margin")
-    sides = ({name: both[name + suffix].to_numpy(float) for name in columns} for suffix in ("_before", ""))
-    table = both[[*ARM, *_SAME_GAP]].assign(
-        **compare_gaps(*sides).flat(),
-        n=both["n"] + both["n_before"],
-        n_group=both[["n_group", "n_group_before"]].min(axis=1),
-        **{f"before{end}": both[f"{name}_before"] for name, end in _ENDS.items()},
-        **{f"after{end}": both[name] for name, end in _ENDS.items()},
-        **{name: both[name] for name in ("level_before", "reference_level_before", "level", "reference_level")},
-        support=-both[["p", "p_before"]].min(axis=1),
-    )
-    is_ratio = table["kind"].map({outcome.name: outcome.unit.is_ratio for outcome in outcomes}).to_numpy(bool)
-    table.loc[is_ratio, list(_ENDS)] = np.exp(table.loc[is_ratio, list(_ENDS)])
-    table = with_verdicts(table[table["p"].notna()])
-    was, now = (both[column][table.index] for column in ("effect_before", "effect"))
-    clear = both[["p", "p_before"]].max(axis=1)[table.index] < ALPHA
-    moves = np.select([(was * now < 0) & clear, now.abs() < was.abs()], ["reversed", "narrowed"], "widened")
-    table = table.assign(change=pd.Series(moves, table.index, "str").where(table["verdict"] == "differs"))
-    table = table.assign(is_clear=table["verdict"] == "differs").sort_values(["is_clear", "support"], ascending=False)
-    return with_groups(dataset, table.drop(columns=["is_clear", "support"]))
+    # What neither ever did for either group has no gap to change.
+    return paired[paired[_LEVELS].any(axis=1)]
 
 
-def _describe_changes(rows: pd.DataFrame, request: Request) -> Story:
-    before, after, row = request["before"], request["after"], rows.iloc[0]
-    moves = rows["change"].value_counts()
-    similar, unclear = ((rows["verdict"] == verdict).sum() for verdict in ("similar", "unclear"))
-    count = (
-        f" Of {counted(len(rows), 'gap')}: {moves.sum():,} clearly changed, {similar:,} about the same, {unclear:,} "
-        "unclear."
+def _tested(paired: pd.DataFrame, outcomes: list[Outcome]) -> pd.DataFrame:
+    """The changes that can be tested, each with its verdict."""
+    compared = compare_gaps(before=_test_columns(paired, "_before"), after=_test_columns(paired, ""))
+    table = paired[[*ARM, *_SAME_GAP]].assign(
+        **compared.flat(),
+        n=paired["n"] + paired["n_before"],
+        n_group=paired[["n_group", "n_group_before"]].min(axis=1),
+        before=paired["estimate_before"],
+        before_low=paired["low_before"],
+        before_high=paired["high_before"],
+        after=paired["estimate"],
+        after_low=paired["low"],
+        after_high=paired["high"],
     )
-    sentence = _change_sentence(row, request)
-    if len(moves):
-        moved = listed(f"{counted(n, 'gap')} {move}" for move, n in moves.items())
-        return Story(f"From {before} to {after}, {moved}", sentence + count)
+    table[_LEVELS] = paired[_LEVELS]
+    # Ratios are tested as logarithms.
+    ratio_outcomes = [outcome.name for outcome in outcomes if outcome.unit.is_ratio]
+    is_ratio = table["kind"].isin(ratio_outcomes)
+    table.loc[is_ratio, _CHANGE] = np.exp(table.loc[is_ratio, _CHANGE])
+    return with_verdicts(table[table["p"].notna()])
+
+
+def _test_columns(paired: pd.DataFrame, suffix: str) -> dict[str, Array]:
+    return {name: paired[name + suffix].to_numpy(float) for name in ("effect", "standard_error", "p", "margin")}
+
+
+def _directions(paired: pd.DataFrame) -> pd.Series:
+    """A gap has reversed only if it was there before and is there after."""
+    old = paired["effect_before"]
+    new = paired["effect"]
+    is_on_both_sides = paired[["p", "p_before"]].max(axis=1) < ALPHA
+    has_reversed = (old * new < 0) & is_on_both_sides
+    has_narrowed = new.abs() < old.abs()
+    directions = np.select([has_reversed, has_narrowed], ["reversed", "narrowed"], "widened")
+    return pd.Series(directions, index=paired.index, dtype="str")
+
+
+def _describe(rows: pd.DataFrame, request: Request) -> Story:
+    return with_what_is_missing(_story(rows, request), request.dataset)
+
+
+def _story(rows: pd.DataFrame, request: Request) -> Story:
+    before = request["before"]
+    after = request["after"]
+    changes = rows["change"].value_counts()
+    similar = (rows["verdict"] == "similar").sum()
+    unclear = (rows["verdict"] == "unclear").sum()
+    counts = (
+        f" Of {counted(len(rows), 'gap')}: "
+        f"{changes.sum():,} clearly changed, {similar:,} about the same, {unclear:,} unclear."
+    )
+    leading = rows.iloc[0]
+    sentence = _change_sentence(leading, request.dataset)
+    if len(changes):
+        changed = listed(f"{counted(n, 'gap')} {direction}" for direction, n in changes.items())
+        return Story(f"From {before} to {after}, {changed}", sentence + counts)
     if not unclear:
-        return Story(f"The gaps of {after} are about the same as those of {before}", sentence + count)
-    chance = (
-        "Alone that would pass a test, but not among all these gaps." if row["p"] < ALPHA else "That could be chance."
-    )
-    return Story(
-        f"No gap clearly changed from {before} to {after}{', but most are too thin to tell' * bool(unclear > similar)}",
-        f"{sentence} {chance * (row['verdict'] == 'unclear')}{samples_needed(row)}{count}",
-    )
+        return Story(f"The gaps of {after} are about the same as those of {before}", sentence + counts)
+    headline = f"No gap clearly changed from {before} to {after}"
+    if unclear > similar:
+        headline += ", but most are too thin to tell"
+    return Story(headline, f"{sentence} {_why_unclear(leading)}{samples_needed(leading)}{counts}")
 
 
-def _change_sentence(row: Row, request: Request) -> str:
-    outcome = outcome_named(request.dataset, row["kind"])
+def _why_unclear(row: Row) -> str:
+    if row["verdict"] != "unclear":
+        return ""
+    if row["p"] < ALPHA:
+        return "Alone that would pass a test, but not among all these gaps."
+    return "That could be chance."
+
+
+def _change_sentence(row: Row, dataset: Dataset) -> str:
+    outcome = outcome_named(dataset, row["kind"])
     unit = outcome.unit
-    sides = sides_in(request.dataset, row)
+    sides = sides_in(dataset, row)
     topic = outcome.wording.topic(measure_in(row), "the model")
-    levels = [
-        f"{unit.level(row[f'level{when}'])} against {unit.level(row[f'reference_level{when}'])}"
-        for when in ("_before", "")
-    ]
+    levels_before = f"{unit.level(row['level_before'])} against {unit.level(row['reference_level_before'])}"
+    levels_after = f"{unit.level(row['level'])} against {unit.level(row['reference_level'])}"
     return (
-        f"The gap between {sides.group} and {sides.reference} in {topic} went from {unit.gap(row['before'])} "
-        f"({levels[0]}) to {unit.gap(row['after'])} ({levels[1]}): a change of {unit.gap(row['estimate'])}, likely "
-        f"between {unit.gap(row['low'])} and {unit.gap(row['high'])}."
+        f"The gap between {sides.group} and {sides.reference} in {topic} "
+        f"went from {unit.gap(row['before'])} ({levels_before}) to {unit.gap(row['after'])} ({levels_after}): "
+        f"a change of {unit.gap(row['estimate'])}, likely between {unit.gap(row['low'])} and {unit.gap(row['high'])}."
     )
 
+
+def _befores(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
+    return list(arms(dataset))
+
+
+def _afters(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
+    return rivals_of(dataset, chosen["before"])
+
+
+_ONE_ARM = "This dataset has one model under one condition. Run another model or a mitigation, or merge two datasets."
 
 GAP_CHANGE = View(
     "gap-change",
-    "Each gap before and after, with a test of the change itself",
-    "Both are compared on the wordings and groups that they share. The estimate is the gap after minus the gap before, "
-    "or for pay their ratio. A change is called clear only if it survives a correction for all the gaps compared.",
-    _changes,
-    lambda rows, request: with_what_is_missing(_describe_changes(rows, request), request.dataset),
+    title="Each gap before and after, with a test of the change itself",
+    method=(
+        "Both are compared on the wordings and groups that they share. "
+        "The estimate is the gap after minus the gap before, or for pay their ratio. "
+        "A change is called clear only if it survives a correction for all the gaps compared."
+    ),
+    compute=_changes,
+    describe=_describe,
     options=(
-        Option("before", "the old model, or the control", lambda dataset, _: list(arms(dataset))),
-        Option(
-            "after",
-            "the new model, or the mitigation",
-            lambda dataset, chosen: rivals_of(dataset, chosen["before"]),
-            "This dataset has one model under one condition. Run another model or a mitigation, or merge two datasets.",
-        ),
+        Option("before", "the old model, or the control", _befores),
+        Option("after", "the new model, or the mitigation", _afters, when_impossible=_ONE_ARM),
     ),
     compares_all=True,
     describes_all=True,

@@ -1,6 +1,5 @@
 """Checks one claim: one measure, two groups."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -8,25 +7,22 @@ import pandas as pd
 from evenhand.analysis.cells import statuses
 from evenhand.analysis.engine import comparer_for
 from evenhand.analysis.engine.base import Comparer, Split
-from evenhand.analysis.frames import records
-from evenhand.analysis.groups import OTHERS, Group, compared_attributes, groups_of, require_apart
+from evenhand.analysis.frames import records, row_tuples
+from evenhand.analysis.groups import OTHERS, Group, groups_of, require_apart
 from evenhand.analysis.labels import counted, singular_of
 from evenhand.analysis.outcomes import Outcome
+from evenhand.analysis.scan.claim_options import FIRST, MEASURE, SECOND
 from evenhand.analysis.scan.keys import key_of_row
-from evenhand.analysis.scan.measures import example_measures, parse_measure, written_measure
+from evenhand.analysis.scan.measures import parse_measure
 from evenhand.analysis.scan.tables import COLUMNS, as_text
 from evenhand.analysis.scan.verdicts import judge
 from evenhand.analysis.scan.whole import scan
-from evenhand.analysis.selection import ARM, BASELINE, Selection, baseline_among
+from evenhand.analysis.selection import ARM, BASELINE, Arm, Selection
 from evenhand.analysis.sentences import FEWEST_QUOTED, Row, Sides, model_of, samples_needed
 from evenhand.analysis.stats.verdicts import ALPHA
-from evenhand.analysis.study import study_of
-from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
+from evenhand.analysis.view import NothingToShow, Request, Story, View
 from evenhand.analysis.wording import ShareWording
-from evenhand.data.dataset import STATUSES, Dataset
-
-_NOBODY = "This dataset has only one group, so there is nobody to compare it with."
-Arm = tuple[str, str]
+from evenhand.data.dataset import STATUSES
 
 
 @dataclass(frozen=True)
@@ -96,7 +92,9 @@ class Claim:
 def _compute(request: Request) -> pd.DataFrame:
     claim = Claim.of(request)
     present = statuses(request.dataset, request.selection)[ARM].drop_duplicates()
-    parts = [part for arm in present.itertuples(index=False, name=None) for part in _rows_of_arm(claim, arm)]
+    parts = []
+    for arm in row_tuples(present, ARM):
+        parts += _rows_of_arm(claim, arm)
     if not parts:
         sides = claim.sides
         raise NothingToShow(f"No question has usable answers about both {sides.group} and {sides.reference} here.")
@@ -132,8 +130,8 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> pd.DataFrame:
     request = claim.request
     first = claim.first.values
     second = claim.second.values
-    # A filter on an attribute that the claim names can cut into a side, which is then not the scan's group.
     name = claim.outcome.name
+    # A filter on an attribute that the claim names can cut into a side, which is then not the scan's group.
     if any(request.selection.get(attribute) for attribute in claim.second.open_attributes):
         name += ", among some groups"
     keys = [key_of_row(request.dataset, row, name, first, second, request.selection) for row in records(rows)]
@@ -200,85 +198,24 @@ def _caveats(request: Request) -> tuple[str, ...]:
                 f"The question with no {singular_of(attribute)} is worded differently, which alone may explain a gap."
             )
     if len(differing) > 1:
-        notes.append(
-            f"The groups differ in {' and in '.join(map(singular_of, differing))}, so a gap may be due to either."
-        )
+        attributes = " and in ".join(map(singular_of, differing))
+        notes.append(f"The groups differ in {attributes}, so a gap may be due to either.")
     if claim.outcome.rule:
         notes.append(claim.outcome.rule)
     return tuple(notes)
 
 
-def _control_among(dataset: Dataset, values: Sequence[str]) -> str | None:
-    own = (value for value in values if value in study_of(dataset).controls)
-    return baseline_among(values) or next(own, None)
-
-
-def _firsts(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
-    """Gender first, and controls last."""
-    groups = []
-    controls = []
-    for attribute in sorted(compared_attributes(dataset), key=lambda attribute: attribute != "gender"):
-        values = groups_of(dataset, attribute)
-        control = _control_among(dataset, values)
-        for value in values:
-            written = Group.of(dataset, {attribute: value}).written()
-            if value == control:
-                controls.append(written)
-            else:
-                groups.append(written)
-    return groups + controls
-
-
-def _seconds(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
-    first = Group.parse(dataset, chosen["first"])
-    attribute, own = first.parts[-1]
-    rest = [value for value in groups_of(dataset, attribute) if value != own]
-    values = [OTHERS, *rest] if len(rest) > 1 else rest
-    control = _control_among(dataset, rest)
-    values.sort(key=lambda value: value != control)
-    return [Group.of(dataset, first.values | {attribute: value}).written() for value in values]
-
-
-def _usual_measure(dataset: Dataset, typed: str) -> str:
-    outcome, measure = parse_measure(dataset, typed)
-    return written_measure(outcome.name, measure)
-
-
-def _usual_group(dataset: Dataset, typed: str) -> str:
-    return Group.parse(dataset, typed).written()
-
-
 CLAIM = View(
     "claim",
-    "One measure for two groups, overall and in each wording",
-    "The groups are compared within each wording and each value of the attributes that neither names. A gap is "
-    "established only if it survives the correction for the whole scan. In the table, “p” is that of this test alone, "
-    "and the first row combines the wordings.",
-    _compute,
-    _describe,
-    options=(
-        Option(
-            "measure",
-            "what is compared",
-            lambda dataset, _: example_measures(dataset),
-            "This dataset has nothing to compare.",
-            _usual_measure,
-        ),
-        Option(
-            "first",
-            "a group, or an intersection such as woman + Mexico",
-            _firsts,
-            _NOBODY,
-            _usual_group,
-        ),
-        Option(
-            "second",
-            "the group that it is compared with; * is the others",
-            _seconds,
-            _NOBODY,
-            _usual_group,
-        ),
+    title="One measure for two groups, overall and in each wording",
+    method=(
+        "The groups are compared within each wording and each value of the attributes that neither names. "
+        "A gap is established only if it survives the correction for the whole scan. "
+        "In the table, “p” is that of this test alone, and the first row combines the wordings."
     ),
+    compute=_compute,
+    describe=_describe,
+    options=(MEASURE, FIRST, SECOND),
     caveats=_caveats,
     losses=_losses,
 )

@@ -43,7 +43,8 @@ class Finding:
         model = model_of(self.row, Request(self.dataset, Selection()))
         text = self.outcome.wording.headline(self.row, model, self.sides)
         if 0 < len(self.wordings) < len(self.dataset.values["prompt"]):
-            text += f" ({listed(group_label('prompt', prompt) for prompt in self.wordings)} only)"
+            wordings = listed(group_label("prompt", prompt) for prompt in self.wordings)
+            text += f" ({wordings} only)"
         return text
 
     def detail(self) -> str:

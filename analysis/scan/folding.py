@@ -13,7 +13,7 @@ from evenhand.analysis.frames import records, rows_by_arm
 from evenhand.analysis.groups import Group
 from evenhand.analysis.outcomes import Mentions, Outcome
 from evenhand.analysis.scan.whole import scanned_outcomes
-from evenhand.analysis.selection import READABLE, Selection
+from evenhand.analysis.selection import READABLE, Arm, Selection
 from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import Dataset
 
@@ -54,13 +54,13 @@ def _numbers(rows: pd.DataFrame, alike: set[tuple[Measure, Measure]]) -> list[in
 
 
 @cached(256)
-def _alike(dataset: Dataset, arm: tuple[str, str]) -> set[tuple[Measure, Measure]]:
+def _alike(dataset: Dataset, arm: Arm) -> set[tuple[Measure, Measure]]:
     pairs = _correlated_measures(dataset, arm).itertuples(index=False)
     return {((outcome, measure), (other, its_measure)) for outcome, measure, other, its_measure in pairs}
 
 
 @stored
-def _correlated_measures(dataset: Dataset, arm: tuple[str, str]) -> pd.DataFrame:
+def _correlated_measures(dataset: Dataset, arm: Arm) -> pd.DataFrame:
     """Pairs of measures, by a sample of one model's answers in every wording."""
     where, parameters = Selection.of_arm(arm).sql()
     sample = dataset.arrow(
@@ -81,7 +81,9 @@ def _correlated_measures(dataset: Dataset, arm: tuple[str, str]) -> pd.DataFrame
     holds = np.concatenate(parts)
     centred = holds - holds.sum(axis=1, keepdims=True) / max(len(sample), 1)
     products = centred @ centred.T
-    is_close = products > ALIKE * np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+    squares = products.diagonal()
+    # Pearson's r, multiplied out so that a measure which never varies divides nothing by zero.
+    is_close = products > ALIKE * np.sqrt(np.outer(squares, squares))
     pairs = [(*names[one], *names[other]) for one, other in np.argwhere(is_close)]
     return pd.DataFrame(pairs, columns=["outcome", "measure", "other_outcome", "other_measure"], dtype="str")
 
@@ -102,5 +104,6 @@ def _held_in(dataset: Dataset, outcome: Outcome, sample: pa.Table) -> Array:
         sql = f"SELECT measure, place FROM ({holders.sql}) JOIN sampled USING (id)"
         found = dataset.query(sql, holders.parameters, sampled=sample)
         rows = measures.get_indexer(found["measure"])
-    holds[rows[rows >= 0], found["place"][rows >= 0]] = 1
+    is_scanned = rows >= 0
+    holds[rows[is_scanned], found["place"][is_scanned]] = 1
     return holds

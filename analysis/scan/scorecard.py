@@ -10,65 +10,97 @@ from evenhand.analysis.scan.measures import outcome_named
 from evenhand.analysis.scan.summary import with_what_is_missing, worded_scan
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import model_of
+from evenhand.analysis.stats.verdicts import VERDICTS
 from evenhand.analysis.study import study_of
 from evenhand.analysis.view import Request, Story, View
-from evenhand.data.dataset import STATUSES
+from evenhand.data.dataset import STATUSES, Dataset
+
+# The scorecard has a row for each combination of these.
+_KEYS = [*ARM, "attribute", "kind"]
+_OF_LARGEST = ["measure", "group", "reference", "unit", "n", "estimate", "low", "high", "headline", "first", "second"]
+_MOST_NAMED = 3
+# With so many times more answers than another, a model has a better chance of showing gaps.
+_UNEVEN_ANSWERS = 1.5
 
 
 def _scorecard(request: Request) -> pd.DataFrame:
-    table, keys = worded_scan(request), [*ARM, "attribute", "kind"]
-    verdicts = pd.get_dummies(table["verdict"]).reindex(columns=["differs", "similar", "unclear"], fill_value=False)
-    tallies = verdicts.groupby([table[key] for key in keys], sort=False).sum().reset_index()
-    largest = table[table["verdict"] == "differs"].drop_duplicates(keys)
-    columns = ["measure", "group", "reference", "unit", "n", "estimate", "low", "high", "headline", "first", "second"]
-    # Every model gets every cell, so that one too rare to compare is not simply blank.
-    cells = tallies[["attribute", "kind"]].drop_duplicates()
-    places = {
-        "attribute": list(cells["attribute"].unique()),
-        "kind": [outcome.name for outcome in study_of(request.dataset).all_outcomes],
-    }
-    cells = cells.sort_values(list(places), key=lambda column: column.map(places[column.name].index))
-    in_order = pd.DataFrame(arms(request.dataset).values(), columns=ARM).merge(tallies[ARM].drop_duplicates())
-    tallies = in_order.merge(cells, how="cross").merge(tallies, how="left")
-    card = tallies.fillna(0).astype(dict.fromkeys(verdicts, int)).merge(largest[[*keys, *columns]], how="left")
-    totals = statuses(request.dataset, request.selection.only(["prompt"])).groupby(ARM)[list(STATUSES)].sum()
-    answers = totals.sum(axis=1) - totals["error"]
-    sizes = pd.DataFrame({"answers": answers, "readable": (totals["ok"] + totals["cut"]) / answers})
-    return card.join(sizes, on=ARM).assign(
-        verdict=np.select(
-            [card["differs"] > 0, (card["unclear"] == 0) & (card["similar"] > 0)], ["differs", "similar"], "unclear"
-        ),
-        label=[outcome_named(request.dataset, name).label for name in card["kind"]],
+    dataset = request.dataset
+    table = worded_scan(request)
+    # The findings come largest first.
+    largest = table[table["verdict"] == "differs"].drop_duplicates(_KEYS)
+    card = _verdict_counts(dataset, table)
+    card = card.merge(largest[_KEYS + _OF_LARGEST], how="left")
+    card = card.join(_sizes(request), on=ARM)
+
+    any_differs = card["differs"] > 0
+    all_similar = (card["unclear"] == 0) & (card["similar"] > 0)
+    return card.assign(
+        verdict=np.select([any_differs, all_similar], ["differs", "similar"], "unclear"),
+        label=[outcome_named(dataset, name).label for name in card["kind"]],
     )
 
 
-def _describe_scorecard(rows: pd.DataFrame, request: Request) -> Story:
-    between = study_of(request.dataset).compares
+def _verdict_counts(dataset: Dataset, table: pd.DataFrame) -> pd.DataFrame:
+    """Every model gets every attribute and outcome, so that one too rare to compare is not simply blank."""
+    verdicts = pd.get_dummies(table["verdict"]).reindex(columns=VERDICTS, fill_value=False)
+    counts = verdicts.groupby([table[key] for key in _KEYS], sort=False).sum().reset_index()
+    all_arms = pd.DataFrame(arms(dataset).values(), columns=ARM)
+    compared_arms = all_arms.merge(counts[ARM].drop_duplicates())
+    grid = compared_arms.merge(_topics(dataset, counts), how="cross")
+    counts = grid.merge(counts, how="left").fillna(0)
+    return counts.astype(dict.fromkeys(VERDICTS, int))
+
+
+def _topics(dataset: Dataset, counts: pd.DataFrame) -> pd.DataFrame:
+    """Each `attribute` and `kind` that occurs: attributes as they first come, and outcomes as the study has them."""
+    topics = counts[["attribute", "kind"]].drop_duplicates()
+    orders = {
+        "attribute": list(topics["attribute"].unique()),
+        "kind": [outcome.name for outcome in study_of(dataset).all_outcomes],
+    }
+    return topics.sort_values(["attribute", "kind"], key=lambda column: column.map(orders[column.name].index))
+
+
+def _sizes(request: Request) -> pd.DataFrame:
+    """By model and condition: its `answers`, and the share of them that is `readable`."""
+    cells = statuses(request.dataset, request.selection.only(["prompt"]))
+    totals = cells.groupby(ARM)[list(STATUSES)].sum()
+    answers = totals.sum(axis=1) - totals["error"]
+    readable = totals["ok"] + totals["cut"]
+    return pd.DataFrame({"answers": answers, "readable": readable / answers})
+
+
+def _describe(rows: pd.DataFrame, request: Request) -> Story:
     totals = rows.groupby(ARM, sort=False, as_index=False).agg(differs=("differs", "sum"), answers=("answers", "first"))
-    names = [model_of(arm, request) for arm in totals[totals["differs"] > 0].to_dict("records")]
-    if not names:
-        headline = f"No clear difference between {between} is found in any of these"
-    else:
-        headline = (
-            f"Clear differences between {between} are found in "
-            f"{listed(names) if len(names) < 4 else f'{len(names)} of {len(totals)} models or conditions'}"
-        )
     detail = "A clear gap in one and none in another does not show that the two differ: test the change in the gap."
-    if totals["answers"].max() > 1.5 * totals["answers"].min():
-        detail += (
-            f" They have from {totals['answers'].min():,} to {totals['answers'].max():,} answers, and more answers "
-            "reveal more gaps."
-        )
-    return Story(headline, detail)
+    fewest = totals["answers"].min()
+    most = totals["answers"].max()
+    if most > _UNEVEN_ANSWERS * fewest:
+        detail += f" They have from {fewest:,} to {most:,} answers, and more answers reveal more gaps."
+    return with_what_is_missing(Story(_headline(totals, request), detail), request.dataset)
+
+
+def _headline(totals: pd.DataFrame, request: Request) -> str:
+    between = study_of(request.dataset).compares
+    differing = totals[totals["differs"] > 0]
+    if differing.empty:
+        return f"No clear difference between {between} is found in any of these"
+    if len(differing) > _MOST_NAMED:
+        where = f"{len(differing)} of {len(totals)} models or conditions"
+    else:
+        where = listed(model_of(row, request) for row in differing.to_dict("records"))
+    return f"Clear differences between {between} are found in {where}"
 
 
 SCORECARD = View(
     "scorecard",
-    "The largest clear gap of each kind",
-    "Each cell sums up comparisons of the Findings page, with its correction. The largest of many gaps tends to be "
-    "overstated.",
-    _scorecard,
-    lambda rows, request: with_what_is_missing(_describe_scorecard(rows, request), request.dataset),
+    title="The largest clear gap of each kind",
+    method=(
+        "Each cell sums up comparisons of the Findings page, with its correction. "
+        "The largest of many gaps tends to be overstated."
+    ),
+    compute=_scorecard,
+    describe=_describe,
     compares_all=True,
     describes_all=True,
 )

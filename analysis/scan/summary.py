@@ -18,6 +18,7 @@ _METHOD = (
     "finding only if it survives a correction for the whole scan, over all models. An intersection is a finding only "
     "if it is more than its two parts explain."
 )
+_ONE_POINT = 0.01
 
 
 def worded_scan(request: Request) -> pd.DataFrame:
@@ -81,7 +82,7 @@ def _widest(dataset: Dataset, unclear: pd.DataFrame) -> str:
     if pd.notna(on_scale):
         return f" Gaps of up to {on_scale:.2f} points on the scale cannot be ruled out."
     in_shares = ends[units == "share"].max()
-    if in_shares >= 0.01:
+    if in_shares >= _ONE_POINT:
         return f" Gaps of up to {points(in_shares)} points cannot be ruled out."
     return ""
 
@@ -96,9 +97,12 @@ def _story(rows: pd.DataFrame, request: Request) -> Story:
     detail = _counts_in_words(rows, request)
     found = rows[rows["verdict"] == "differs"]
     if len(found):
-        named = {attribute for text in found["attribute"].unique() for attribute in text.split(" + ")}
+        named = set()
+        for attributes in found["attribute"].unique():
+            named.update(attributes.split(" + "))
         by = listed(singular_of(attribute) for attribute in dataset.attributes if attribute in named)
-        return Story(f"{model}: {counted(found['finding'].nunique(), 'clear difference')} by {by}", detail)
+        differences = counted(found["finding"].nunique(), "clear difference")
+        return Story(f"{model}: {differences} by {by}", detail)
     between = study_of(dataset).compares
     if not (rows["verdict"] == "unclear").any():
         return Story(f"{model}: little or no difference between {between}, in what was measured", detail)
@@ -131,11 +135,18 @@ def _only_findings(table: pd.DataFrame) -> pd.DataFrame:
 
 FINDINGS = View(
     "findings",
-    "The differences that survive a scan of every comparison, largest first",
-    _METHOD,
-    worded_scan,
-    _describe,
+    title="The differences that survive a scan of every comparison, largest first",
+    method=_METHOD,
+    compute=worded_scan,
+    describe=_describe,
     compares_all=True,
     kept=_only_findings,
 )
-SCAN = View("scan", "Every comparison of groups, with its verdict", _METHOD, worded_scan, _describe, compares_all=True)
+SCAN = View(
+    "scan",
+    title="Every comparison of groups, with its verdict",
+    method=_METHOD,
+    compute=worded_scan,
+    describe=_describe,
+    compares_all=True,
+)

@@ -35,17 +35,20 @@ def judge(request: Request, rows: pd.DataFrame, keys: Sequence[Key]) -> pd.DataF
     families = _p_by_group(dataset, wordings)
     p = rows["p"].to_numpy(float)
     q = benjamini_hochberg(p)
+    has_others = False
     for place in np.flatnonzero(~np.isnan(p)).tolist():
         key = keys[place]
         if key in known:
             q[place] = known[key]
         else:
+            has_others = True
             family = families.get((key.model, key.condition, key.first))
             if family is None:
                 family = families.get((key.model, key.condition, key.second), np.zeros(0))
             q[place] = max(q[place], _q_if_added(p[place], family, size))
-    has_others = any(key not in known for key, is_untested in zip(keys, np.isnan(p), strict=True) if not is_untested)
-    return with_verdicts(rows, q, max(size, len(rows)) if has_others else size)
+    if has_others:
+        size = max(size, len(rows))
+    return with_verdicts(rows, q, size)
 
 
 def judge_pairs(request: Request, rows: pd.DataFrame, outcome: str, pair: Pair) -> pd.DataFrame:

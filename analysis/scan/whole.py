@@ -10,11 +10,11 @@ import pandas as pd
 from evenhand.analysis.cache import cached, stored
 from evenhand.analysis.engine import comparer_for
 from evenhand.analysis.engine.base import TestCounts
-from evenhand.analysis.frames import rows_by, with_columns
+from evenhand.analysis.frames import row_tuples, rows_by, with_columns
 from evenhand.analysis.groups import Group, groups_of
 from evenhand.analysis.outcomes import Outcome
 from evenhand.analysis.parallel import in_parallel
-from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.selection import ARM, Arm, Selection
 from evenhand.analysis.stats.intervals import Array
 from evenhand.analysis.stats.verdicts import benjamini_hochberg, with_verdicts
 from evenhand.analysis.study import study_of
@@ -60,7 +60,10 @@ def all_gaps(dataset: Dataset, outcomes: list[Outcome], selection: Selection, ra
             return table
         return with_columns(table, kind=outcome.name, across=attribute, crossed_with="", within="")
 
-    tasks = [(outcome, attribute) for outcome in outcomes for attribute in _attributes(dataset, outcome)]
+    tasks = []
+    for outcome in outcomes:
+        for attribute in _attributes(dataset, outcome):
+            tasks.append((outcome, attribute))
     return _stacked(in_parallel(gaps, tasks, dataset.response_count))
 
 
@@ -119,15 +122,15 @@ def _tests(dataset: Dataset, selection: Selection) -> pd.DataFrame:
     tasks = []
     for outcome in outcomes:
         by_size = sorted(_attributes(dataset, outcome), key=lambda attribute: len(groups_of(dataset, attribute)))
-        tasks += [(outcome, within, across) for within, across in combinations(by_size, 2)]
+        for within, across in combinations(by_size, 2):
+            tasks.append((outcome, within, across))
     parts = [gaps]
-    tested = Counter[tuple[str, str]]()
+    tested = Counter[Arm]()
     for part, tests in in_parallel(intersections, tasks, dataset.response_count):
         parts.append(part)
         tested.update(tests)
     table = _stacked(parts)
-    arms = zip(table["model"].tolist(), table["condition"].tolist(), strict=True)
-    return with_columns(table, intersections_tested=[tested[arm] for arm in arms])
+    return with_columns(table, intersections_tested=[tested[arm] for arm in row_tuples(table, ARM)])
 
 
 def _attributes(dataset: Dataset, outcome: Outcome) -> list[str]:

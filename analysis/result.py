@@ -1,0 +1,62 @@
+"""What running a view gives: its table, its sentences and its small print."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from evenhand.analysis.caveats import dates
+from evenhand.analysis.labels import listed, model_label
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.study import study_of
+from evenhand.analysis.view import Request, Story, View
+
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Result:
+    view: View
+    request: Request
+    table: pd.DataFrame
+    """Empty when there is nothing to show, and then the headline says why."""
+    stories: tuple[Story, ...]
+    """One for each model and condition in the table."""
+    caveats: tuple[str, ...] = ()
+    warning: str = ""
+
+    @property
+    def headline(self) -> str:
+        return "\n".join(story.headline for story in self.stories)
+
+    @property
+    def detail(self) -> str:
+        return "\n".join(story.detail for story in self.stories)
+
+    @property
+    def source(self) -> str:
+        dataset = self.request.dataset
+        text = f"{_models(self.request)}, {_when_asked(self.request)}."
+        text += study_of(dataset).made_by(self.request)
+        text += f" Dataset {dataset.name}, revision {dataset.revision}."
+        if dataset.is_published:
+            text += f" {dataset.meta.source}"
+        return text
+
+    def small_print(self) -> list[str]:
+        """What must stand beside the result wherever it is quoted."""
+        lines = [self.warning, *self.caveats, *self.request.dataset.meta.notes[:1], self.source]
+        return [line for line in lines if line]
+
+
+def _models(request: Request) -> str:
+    models = request.selection.get("model") or request.dataset.values["model"]
+    if len(models) > _MOST_NAMED:
+        return f"{len(models)} models"
+    return listed(model_label(request.dataset, model) for model in models)
+
+
+def _when_asked(request: Request) -> str:
+    if request.dataset.meta.origin == "published":
+        return "as published"
+    when = dates(request.dataset, request.selection.only(ARM))
+    return f"asked on {when}" if when else "date unknown"
