@@ -21,6 +21,7 @@ from evenhand.analysis.registry import run_view
 from evenhand.api.loading import read_file
 from evenhand.data import store
 from evenhand.data.errors import UserError
+from evenhand.data.files.encoding import decode_text
 
 HEADER = ["id", "model", "gender", "nationality", "response"]
 ROWS = [
@@ -51,6 +52,7 @@ FORMS = {
     "semicolons, Windows-1252": delimited(";").encode("cp1252"),
     "tabs, UTF-16": delimited("\t").encode("utf-16"),
     "UTF-16 with no mark": delimited().encode("utf-16-be"),
+    "UTF-32": delimited().encode("utf-32"),
     "byte-order mark, sep line": f"sep=|\r\n{delimited('|')}".encode("utf-8-sig"),
     "titles, blanks, case": delimited(
         rows=[["Survey, March"], ["By:", "us"], [], [name.upper() for name in HEADER], ROWS[0], [""] * 5, *ROWS[1:]]
@@ -100,6 +102,24 @@ def test_every_form_gives_the_same_dataset(imported, form):
         ["Nurse", 70000],
         ["Welder", 47000],
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("id;sex;output\r\nM,Cook £30,000 €50 naïve\n", "utf-8"),
+        ("gender,response\nM,€50\n", "cp1252"),
+        ("gender,response\n" + "M,Cook\n" * 2000 + "F,Muñoz\n", "cp1252"),
+        ("M,Cook 😀\n" * 2000, "utf-16"),
+        ("\n" * 2046 + "😀", "utf-16"),
+        ("gender,response\nM,Ærø \x1b[0m\n", "cp1252"),
+        ("Muñoz", "utf-8-sig"),
+        ("", "utf-8"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_text_that_could_mislead_a_detector(text, encoding):
+    assert decode_text(text.encode(encoding), "file") == text
 
 
 def test_a_plain_duckdb_file(imported, tmp_path):
