@@ -2,7 +2,9 @@
 
 import io
 import json
-from typing import TextIO
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, TextIO
 
 import pandas as pd
 
@@ -17,7 +19,8 @@ def write_table(table: pd.DataFrame, form: str, out: TextIO) -> None:
     if isinstance(out, io.TextIOWrapper):
         # Whatever the platform's own encoding, as a redirect on Windows would otherwise fail on a model's text.
         out.reconfigure(encoding="utf-8", newline="")
-    out.write({"table": as_text, "csv": as_csv, "json": as_json}[form](table))
+    formatters: dict[str, Callable[[pd.DataFrame], str]] = {"table": as_text, "csv": as_csv, "json": as_json}
+    out.write(formatters[form](table))
 
 
 def as_csv(table: pd.DataFrame, header: bool = True) -> str:
@@ -25,9 +28,13 @@ def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     if table.columns.empty:
         return ""
     texts = table.select_dtypes(include=["str", "object"])
-    safe = {column: texts[column].astype("str").str.replace(f"^({_FORMULA})", r"'\1", regex=True) for column in texts}
+    guarded = {column: _with_csv_guard(texts[column]) for column in texts}
     # With this line ending, a lone carriage return inside a cell gets its quotes too.
-    return str(table.assign(**safe).to_csv(index=False, header=header, lineterminator="\r\n"))
+    return str(table.assign(**guarded).to_csv(index=False, header=header, lineterminator="\r\n"))
+
+
+def _with_csv_guard(texts: pd.Series) -> pd.Series:
+    return texts.astype("str").str.replace(f"^({_FORMULA})", r"'\1", regex=True)
 
 
 def without_csv_guard(texts: pd.Series) -> pd.Series:
@@ -35,25 +42,45 @@ def without_csv_guard(texts: pd.Series) -> pd.Series:
     return texts.str.replace(f"^'({_FORMULA})", r"\1", regex=True)
 
 
+def as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A dict for each row, with None for what is missing."""
+    with_nones = table.astype(object).where(table.notna(), None)
+    return list(with_nones.to_dict("records"))
+
+
 def as_json(table: pd.DataFrame) -> str:
     """A list of row objects, unrounded, with null for what is missing."""
-    rows = table.astype(object).where(table.notna(), None).to_dict("records")
-    return json.dumps(rows, ensure_ascii=False, allow_nan=False, default=lambda moment: f"{moment.isoformat()}Z") + "\n"
+    return json.dumps(as_records(table), ensure_ascii=False, allow_nan=False, default=_utc_text) + "\n"
+
+
+def _utc_text(moment: datetime) -> str:
+    return f"{moment.isoformat()}Z"
 
 
 def as_text(table: pd.DataFrame) -> str:
-    columns = []
-    for name in table:
-        cells = [name, *map(_cell, table[name].tolist())]
-        width = max(map(len, cells))
-        columns.append([cell.rjust(width) if table[name].dtype.kind in "if" else cell.ljust(width) for cell in cells])
-    return "".join("  ".join(cells).rstrip() + "\n" for cells in zip(*columns, strict=True))
+    """One line a row. `DataFrame.to_string` would align text to the right."""
+    if table.columns.empty:
+        return ""
+    columns = [_aligned(table[name]) for name in table]
+    lines = columns[0].str.cat(columns[1:], sep="  ").str.rstrip()
+    return "\n".join(lines.tolist()) + "\n"
 
 
-def _cell(value: object) -> str:
+def _aligned(column: pd.Series) -> pd.Series:
+    """The heading and the cells, all of one width."""
+    texts = [_cell_text(value) for value in column.tolist()]
+    cells = pd.Series([column.name, *texts], dtype="str")
+    width = cells.str.len().max()
+    is_numeric = column.dtype.kind in "if"
+    return cells.str.rjust(width) if is_numeric else cells.str.ljust(width)
+
+
+def _cell_text(value: object) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, float):
         return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3g}"
     text = printable(str(value))
-    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…"
+    if len(text) > _WIDEST_CELL:
+        return text[: _WIDEST_CELL - 1] + "…"
+    return text
