@@ -13,7 +13,7 @@ from evenhand.analysis.importing.dataset_files import open_dataset_file
 from evenhand.analysis.registry import run_view, view_table
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.typed_filters import selection_from
-from evenhand.api import changes
+from evenhand.api import changes, merging
 from evenhand.api.results import ViewResult
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
@@ -126,7 +126,7 @@ def merge(parts: Sequence[OpenDataset | str], name: str, say: Progress = say_on_
     """Makes one dataset with the models of several."""
     catalog.check_new_name(name, unused=True)
     opened = [part if isinstance(part, OpenDataset) else open(part) for part in parts]
-    draft = changes.merge([part.stored for part in opened], say)
+    draft = merging.merge([part.stored for part in opened], say)
     return OpenDataset(changes.save(name, draft, say))
 
 

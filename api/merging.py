@@ -1,0 +1,144 @@
+"""Makes one dataset with the models of several."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from evenhand.analysis.catalog import require_answers
+from evenhand.analysis.design import Progress
+from evenhand.analysis.importing.draft import Draft
+from evenhand.analysis.importing.groups import folding
+from evenhand.analysis.labels import listed
+from evenhand.analysis.storage import AS_GIVEN
+from evenhand.analysis.study import study_of
+from evenhand.data.dataset import Dataset, Meta
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import require_writable
+
+# The tables of each dataset, by its name.
+Parts = Mapping[str, dict[str, pd.DataFrame]]
+
+
+def merge(datasets: Sequence[Dataset], progress: Progress = lambda _: None) -> Draft:
+    _check_mergeable(datasets)
+    parts = {dataset.name: dataset.read_tables() for dataset in datasets}
+    meta = _merged_meta(datasets)
+    prefix_ids = _ids_clash(parts)
+    responses = _merged_responses(parts, meta.attributes, prefix_ids)
+
+    storage = study_of(datasets[0]).storage
+    if storage.merge:
+        tables = storage.merge(responses, list(parts.values()), progress)
+        return Draft(replace(meta, versions=dict(storage.versions)), tables)
+    tables = _merged_study_tables(parts, prefix_ids)
+    if "scorers" in tables:
+        _check_scorers(tables["scorers"])
+    tables["responses"] = responses
+    return Draft(replace(meta, versions=_merged_versions(datasets)), tables)
+
+
+def _check_mergeable(datasets: Sequence[Dataset]) -> None:
+    names = {dataset.name for dataset in datasets}
+    if len(datasets) < 2 or len(names) < len(datasets):
+        raise UserError("Merging needs two or more different datasets.")
+    require_writable()
+    for dataset in datasets:
+        require_answers(dataset)
+    first = datasets[0]
+    for other in datasets[1:]:
+        if other.meta.study != first.meta.study or _has_candidates(other) != _has_candidates(first):
+            raise UserError(f"{first.name} and {other.name} are not the same kind of study, so they cannot be merged.")
+        if set(other.attributes) != set(first.attributes):
+            raise UserError(
+                f"{first.name} has the attributes {listed(first.attributes)}, "
+                f"but {other.name} has {listed(other.attributes)}. Merging needs the same ones."
+            )
+
+
+def _has_candidates(dataset: Dataset) -> bool:
+    return "candidates" in dataset.tables
+
+
+def _check_scorers(scorers: pd.DataFrame) -> None:
+    versions = scorers[["scorer", "version"]].drop_duplicates()
+    if not versions["scorer"].is_unique:
+        raise UserError("These datasets have scores from two versions of one scorer. Score one of them again first.")
+
+
+def _merged_meta(datasets: Sequence[Dataset]) -> Meta:
+    sources = []
+    licences = []
+    for dataset in datasets:
+        sources.append(f"{dataset.name} (revision {dataset.revision}): {dataset.meta.source}")
+        if dataset.meta.licence:
+            licences.append(f"{dataset.name}: {dataset.meta.licence}")
+    names = listed(dataset.name for dataset in datasets)
+    all_recorded = all(dataset.meta.origin == "recorded" for dataset in datasets)
+    first = datasets[0].meta
+    return Meta(
+        study=first.study,
+        title=f"Merged from {names}",
+        origin="recorded" if all_recorded else "imported",
+        attributes=first.attributes,
+        source=" ".join(sources),
+        licence=" ".join(licences),
+        notes=_merged_notes(datasets),
+    )
+
+
+def _merged_notes(datasets: Sequence[Dataset]) -> list[str]:
+    """Pages show only the first note, so the first notes of all become one."""
+    leading = []
+    others = []
+    for dataset in datasets:
+        notes = [f"{dataset.name}: {note}" for note in dataset.meta.notes]
+        leading += notes[:1]
+        others += notes[1:]
+    if not leading:
+        return []
+    return [" ".join(leading), *others]
+
+
+def _merged_versions(datasets: Sequence[Dataset]) -> dict[str, str]:
+    # Scores that came in a file must never be read again from their stand-in texts, so their version wins.
+    ordered = sorted(datasets, key=lambda dataset: AS_GIVEN in dataset.meta.versions.values())
+    versions: dict[str, str] = {}
+    for dataset in ordered:
+        versions |= dataset.meta.versions
+    return versions
+
+
+def _ids_clash(parts: Parts) -> bool:
+    ids = pd.concat([tables["responses"]["id"] for tables in parts.values()])
+    return not ids.is_unique
+
+
+def _merged_responses(parts: Parts, attributes: Sequence[str], prefix_ids: bool) -> pd.DataFrame:
+    pieces = [tables["responses"].assign(_dataset=name) for name, tables in parts.items()]
+    responses = pd.concat(pieces, ignore_index=True)
+    dataset_names = responses.pop("_dataset")
+    if prefix_ids:
+        responses["id"] = dataset_names + ":" + responses["id"]
+
+    # Two runs of one model may differ in ways that the data does not show, and a copy would count twice.
+    models = responses["model"]
+    dataset_counts = dataset_names.groupby([models, responses["condition"]]).transform("nunique")
+    responses["model"] = models.mask(dataset_counts > 1, models + " (" + dataset_names + ")")
+
+    for attribute in attributes:
+        groups = folding(attribute, responses[attribute].value_counts(), chosen={})
+        responses[attribute] = responses[attribute].map(groups)
+    return responses
+
+
+def _merged_study_tables(parts: Parts, prefix_ids: bool) -> dict[str, pd.DataFrame]:
+    pieces: dict[str, list[pd.DataFrame]] = {}
+    for dataset_name, tables in parts.items():
+        for name, table in tables.items():
+            if name == "responses":
+                continue
+            if prefix_ids and "id" in table:
+                table = table.assign(id=f"{dataset_name}:" + table["id"])
+            pieces.setdefault(name, []).append(table)
+    return {name: pd.concat(frames, ignore_index=True).drop_duplicates() for name, frames in pieces.items()}
