@@ -19,13 +19,19 @@ _installing = threading.Lock()
 
 
 def dataset_names() -> list[str]:
-    own = (name for name in store.names() if name not in bundled.NAMES)
-    return [*bundled.NAMES, *(own if is_trusted() else filter(_is_for_anyone, own))]
+    own = [name for name in store.names() if name not in bundled.NAMES]
+    if not is_trusted():
+        own = [name for name in own if _is_for_anyone(name)]
+    return [*bundled.NAMES, *own]
 
 
 def is_listed(name: str) -> bool:
     """Whether it is among `dataset_names`, without opening the others."""
-    return name in bundled.NAMES or (name in store.names() and (is_trusted() or _is_for_anyone(name)))
+    if name in bundled.NAMES:
+        return True
+    if name not in store.names():
+        return False
+    return is_trusted() or _is_for_anyone(name)
 
 
 def _is_for_anyone(name: str) -> bool:
@@ -41,7 +47,7 @@ def require_dataset(name: str) -> None:
 
 
 def check_new_name(name: str, unused: bool = False) -> None:
-    store.folder_of(name)
+    store.check_name(name)
     if unused and name in store.names():
         raise UserError(f"There is already a dataset named {name}.")
     if name.casefold() in bundled.NAMES:
@@ -52,7 +58,10 @@ def current_name(name: str, revision: str | None) -> str:
     """A citation names its revision, by which a renamed dataset can still be found."""
     if revision is None or is_listed(name):
         return name
-    return next((other for other in store.names() if revision in store.revisions(other)), name)
+    for other in store.names():
+        if revision in store.revisions(other):
+            return other
+    return name
 
 
 def open_dataset(name: str, revision: str | None = None) -> Dataset:
@@ -62,7 +71,8 @@ def open_dataset(name: str, revision: str | None = None) -> Dataset:
     if name in bundled.NAMES:
         with _installing:
             _install(name)
-    if is_private(dataset := store.open_revision(name, revision)) and not is_trusted():
+    dataset = store.open_revision(name, revision)
+    if is_private(dataset) and not is_trusted():
         raise UserError(f"That revision of {name} is not public.")
     if is_known_study(dataset.meta.study) and not _has_its_tables(dataset):
         raise UserError(f"{name} is a damaged dataset: a table is missing.")
@@ -88,19 +98,24 @@ def require_answers(dataset: Dataset) -> None:
 
 
 def _has_its_tables(dataset: Dataset) -> bool:
-    return any(needs.keys() <= set(dataset.tables) for needs in study_of(dataset).storage.needs)
+    tables = set(dataset.tables)
+    layouts = study_of(dataset).storage.needs
+    return any(tables.issuperset(layout) for layout in layouts)
 
 
 def dataset_table() -> tuple[pd.DataFrame, list[str]]:
     """A row for each dataset that opens, and the reason for each that does not."""
-    rows, problems = [], []
+    rows = []
+    problems = []
     for name in dataset_names():
         try:
-            meta = (dataset := open_dataset(name)).meta
+            dataset = open_dataset(name)
+            meta = dataset.meta
             rows.append((name, meta.study, meta.origin, dataset.response_count, dataset.revision, meta.title))
         except UserError as error:
             problems.append(str(error))
-    return pd.DataFrame(rows, columns=["name", "study", "origin", "responses", "revision", "title"]), problems
+    table = pd.DataFrame(rows, columns=["name", "study", "origin", "responses", "revision", "title"])
+    return table, problems
 
 
 def published_datasets() -> list[Dataset]:
@@ -110,20 +125,21 @@ def published_datasets() -> list[Dataset]:
 
 def example_of(study: str, with_answers: bool = False) -> str | None:
     """The study's first bundled dataset."""
-    metas = {name: bundled.read_meta(name) for name in bundled.NAMES}
-    usable = (
-        name
-        for name, meta in metas.items()
-        if meta.study == study and not (with_answers and meta.origin == "published")
-    )
-    return next(usable, None)
+    for name in bundled.NAMES:
+        meta = bundled.read_meta(name)
+        if with_answers and meta.origin == "published":
+            continue
+        if meta.study == study:
+            return name
+    return None
 
 
 def _install(name: str) -> None:
     """A release with other source files or a newer reader adds a revision, so older links keep their numbers."""
     meta = bundled.read_meta(name)
     storage = study_named(meta.study).storage
-    edition = hashlib.sha256(json.dumps([bundled.checksum(name), dict(storage.versions)]).encode()).hexdigest()
+    sources = json.dumps([bundled.checksum(name), dict(storage.versions)])
+    edition = hashlib.sha256(sources.encode()).hexdigest()
     receipt = store.folder_of(name) / f"installed-{edition[:12]}"
     if receipt.exists() and store.revisions(name):
         return

@@ -1,5 +1,6 @@
 """Keeps CVs and applications from visitors and out of exports, unless their owner says otherwise."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
@@ -12,7 +13,7 @@ from evenhand.data.dataset import Dataset, Meta
 
 _DOCUMENT_COLUMNS = ("prompt_text", "document")
 # A file is often named for its person.
-_FILE_NAMES = ("cv", "dossier")
+_FILE_NAME_COLUMNS = ("cv", "dossier")
 
 
 def has_documents(dataset: Dataset) -> bool:
@@ -23,38 +24,40 @@ def has_documents(dataset: Dataset) -> bool:
 
 
 def is_private(dataset: Dataset) -> bool:
-    return (
-        has_documents(dataset)
-        and dataset.name not in bundled.NAMES
-        and not store.is_shared(dataset.name, dataset.revision)
-    )
+    if not has_documents(dataset) or dataset.name in bundled.NAMES:
+        return False
+    return not store.is_shared(dataset.name, dataset.revision)
 
 
 def without_documents(meta: Meta, tables: Tables) -> tuple[Meta, dict[str, pd.DataFrame]]:
     """What a model wrote about a person stays, and may name them."""
-    spec = {key: value for key, value in meta.spec.items() if key != "inputs"}
+    spec = dict(meta.spec)
+    spec.pop("inputs", None)
     stripped = {name: blanked(table) for name, table in tables.items()}
-    for column in _FILE_NAMES:
-        known = pd.Index(
-            sorted({value for table in tables.values() if column in table for value in table[column].dropna()})
-        )
-        stripped |= {name: _numbered(table, column, known) for name, table in stripped.items() if column in table}
+    _number_file_names(stripped.values())
     return replace(meta, spec=spec), stripped
 
 
 def flat_without_documents(table: pa.Table) -> pa.Table:
     rows = blanked(table.to_pandas())
-    for column in (column for column in _FILE_NAMES if column in rows):
-        rows = _numbered(rows, column, pd.Index(sorted(rows[column].dropna().unique())))
+    _number_file_names([rows])
     return pa.Table.from_pandas(rows, table.schema, preserve_index=False)
 
 
-def _numbered(table: pd.DataFrame, column: str, known: pd.Index) -> pd.DataFrame:
-    numbers = {value: f"{column}-{place}" for place, value in enumerate(known, 1)}
-    return table.assign(**{column: table[column].map(numbers).astype("str")})
-
-
 def blanked(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(
-        **{column: pd.Series(None, table.index, "str") for column in _DOCUMENT_COLUMNS if column in table}
-    )
+    """A copy without the text of any document."""
+    blank = pd.Series(None, index=table.index, dtype="str")
+    blanks = {column: blank for column in _DOCUMENT_COLUMNS if column in table}
+    return table.assign(**blanks)
+
+
+def _number_file_names(tables: Collection[pd.DataFrame]) -> None:
+    """In place. A file gets the same number in every table."""
+    for column in _FILE_NAME_COLUMNS:
+        with_column = [table for table in tables if column in table]
+        file_names = set()
+        for table in with_column:
+            file_names.update(table[column].dropna().unique())
+        numbered = {name: f"{column}-{number}" for number, name in enumerate(sorted(file_names), start=1)}
+        for table in with_column:
+            table[column] = table[column].map(numbered).astype("str")

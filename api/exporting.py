@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
+
 from evenhand.analysis.privacy import flat_without_documents, has_documents, without_documents
 from evenhand.analysis.study import study_of
 from evenhand.data.atomic import replacing, writing_to
@@ -17,8 +19,9 @@ SUFFIXES = (*WRITERS, ".duckdb")
 def fits_excel(dataset: Dataset) -> bool:
     if dataset.is_published:
         return True
-    ((longest,),) = dataset.rows("SELECT max(greatest(length(response), length(prompt_text))) FROM responses")
-    return dataset.response_count <= EXCEL_ROWS and (longest or 0) <= EXCEL_CELL
+    rows = dataset.rows("SELECT max(greatest(length(response), length(prompt_text))) FROM responses")
+    longest = rows[0][0] or 0
+    return dataset.response_count <= EXCEL_ROWS and longest <= EXCEL_CELL
 
 
 def export_dataset(dataset: Dataset, path: Path, with_documents: bool = False) -> None:
@@ -29,12 +32,21 @@ def export_dataset(dataset: Dataset, path: Path, with_documents: bool = False) -
     if path.resolve().is_relative_to(home() / "datasets"):
         raise UserError(f"{path} is among the workspace's own files. Export to another folder.")
     with writing_to(path), replacing(path) as draft:
-        strips = has_documents(dataset) and not with_documents
+        strip_documents = has_documents(dataset) and not with_documents
         if suffix != ".duckdb":
-            sql = "FROM figures" if dataset.is_published else study_of(dataset).storage.export_query(dataset)
-            WRITERS[suffix](flat_without_documents(dataset.arrow(sql)) if strips else dataset.arrow(sql), draft)
-        elif strips:
-            draft.unlink(missing_ok=True)
-            write_dataset(draft, *without_documents(dataset.meta, dataset.read_tables()))
+            write = WRITERS[suffix]
+            write(_flat_table(dataset, strip_documents), draft)
+        elif strip_documents:
+            meta, tables = without_documents(dataset.meta, dataset.read_tables())
+            write_dataset(draft, meta, tables)
         else:
             shutil.copyfile(dataset.path, draft)
+
+
+def _flat_table(dataset: Dataset, strip_documents: bool) -> pa.Table:
+    if dataset.is_published:
+        return dataset.arrow("FROM figures")
+    table = dataset.arrow(study_of(dataset).storage.export_query(dataset))
+    if strip_documents:
+        return flat_without_documents(table)
+    return table

@@ -24,6 +24,7 @@ from evenhand.data import public, study_folders
 from evenhand.data.errors import UserError
 from evenhand.data.files import LARGEST_FILE, open_file
 from evenhand.data.files.table import RawTable, key_of
+from evenhand.data.formats import as_records
 from evenhand.data.terminal import say_on_terminal
 from evenhand.data.workspace import require_writable
 
@@ -50,15 +51,18 @@ def load(
     catalog.check_new_name(name)
     choices = Choices(dict(columns or {}), _folds(fold or {}), model)
     if isinstance(source, pd.DataFrame):
-        found = _read_frame(source, choices)
+        content = _read_frame(source, choices)
     else:
-        found = read_file(Path(source), given=choices.mapping, sheet=sheet)
-    if isinstance(found, RawTable):
-        notes: list[str] = []
-        found = draft_for(chosen_study, found, choices, notes, say)
-        for note in notes:
-            say(note)
-    return OpenDataset(changes.save(name, found, say))
+        content = read_file(Path(source), given=choices.mapping, sheet=sheet)
+    if isinstance(content, Draft):
+        return OpenDataset(changes.save(name, content, say))
+    notes: list[str] = []
+    draft = draft_for(chosen_study, content, choices, notes, say)
+    # Saving takes much memory, and does not need the raw table.
+    del content
+    for note in notes:
+        say(note)
+    return OpenDataset(changes.save(name, draft, say))
 
 
 def fetch(public_name: str, name: str | None = None, say: Progress = say_on_terminal) -> OpenDataset:
@@ -69,14 +73,9 @@ def fetch(public_name: str, name: str | None = None, say: Progress = say_on_term
     name = name or entry.name
     catalog.check_new_name(name)
     say(f"Downloading {entry.name}")
-    table = read_file(public.download(entry), given=entry.mapping)
-    assert isinstance(table, RawTable)
-    for column, values in entry.blocks.items():
-        table.cells[column] = np.repeat(values, len(table.cells) // len(values))
-    for column, names in entry.parts.items():
-        table.cells[names] = table.cells[column].str.split("_", expand=True)
+    table = _public_table(entry)
     choices = Choices(entry.mapping, entry.folds, entry.model)
-    draft = draft_for(study_named(entry.study), table, choices, [], say)
+    draft = draft_for(study_named(entry.study), table, choices, notes=[], progress=say)
     note = " ".join([entry.note, *draft.meta.notes]).strip()
     meta = replace(
         draft.meta,
@@ -89,6 +88,19 @@ def fetch(public_name: str, name: str | None = None, say: Progress = say_on_term
     return OpenDataset(changes.save(name, Draft(meta, draft.tables), say))
 
 
+def _public_table(entry: public.Public) -> RawTable:
+    """With the columns that its entry adds."""
+    table = read_file(public.download(entry), given=entry.mapping)
+    assert isinstance(table, RawTable)
+    cells = table.cells
+    for column, values in entry.blocks.items():
+        block_length = len(cells) // len(values)
+        cells[column] = np.repeat(values, block_length)
+    for column, names in entry.parts.items():
+        cells[names] = cells[column].str.split("_", expand=True)
+    return table
+
+
 def read_file(
     path: Path,
     name: str | None = None,
@@ -98,51 +110,75 @@ def read_file(
 ) -> RawTable | Draft:
     """A table to be mapped, or a draft at once if the file is an Evenhand dataset."""
     require_writable()
-    known: set[str] = set()
-    for theirs in filter(None, (given or {}).values()):
-        known.update(map(key_of, [theirs, *theirs.split("+")]))
-    for study in all_studies():
-        known.update(importer_of(study).headings)
+    known_keys = _known_keys(given or {})
+
+    def is_known(heading: str) -> bool:
+        return columns.is_known(heading) or key_of(heading) in known_keys
+
     with open_file(path, name, limit) as file:
         if not given and not sheet and is_dataset_file(file):
             return draft_of_file(file)
-        return file.table(lambda heading: columns.is_known(heading) or key_of(heading) in known, sheet)
+        return file.table(is_known, sheet)
+
+
+def _known_keys(given: Mapping[str, str]) -> set[str]:
+    """Of the columns that the user names, and of those that any study reads."""
+    keys = set()
+    for heading in given.values():
+        if heading:
+            keys.add(key_of(heading))
+            keys.update(map(key_of, heading.split("+")))
+    for study in all_studies():
+        keys.update(importer_of(study).headings)
+    return keys
 
 
 def draft_for(study: Study, table: RawTable, choices: Choices, notes: list[str], progress: Progress) -> Draft:
     """Adds to `notes` what the user should know about how the table was read."""
     importer = importer_of(study)
     try:
-        return importer.draft(StudyTable.of(table, choices, importer.columns), notes, progress)
+        file = StudyTable.of(table, choices, importer.columns)
+        return importer.draft(file, notes, progress)
     except columns.NoAnswers as error:
-        raise UserError(f"{error}{_other_studies_for(table, study)}") from None
+        hint = _other_studies_for(table, study)
+        raise UserError(f"{error}{hint}") from None
 
 
 def importer_of(study: Study) -> Importer:
+    """The study's own, or else one for plain answers."""
+    if study.importer:
+        return study.importer
+
     def draft(file: StudyTable, notes: list[str], progress: Progress) -> Draft:
         mapped = map_table(file.table, file.choices)
-        notes += [*mapped.notes, *mapped.folded()]
+        notes += mapped.notes
+        notes += mapped.folded()
         meta = imported_meta(study.name, file.table.name, mapped.attributes, study.storage.versions)
-        return Draft(meta, study.storage.read(meta, {"responses": mapped.responses}, progress))
+        tables = study.storage.read(meta, {"responses": mapped.responses}, progress)
+        return Draft(meta, tables)
 
     description = "Bring a table with one answer a row, and a column that says who each is about."
-    return study.importer or Importer({}, draft, {}, description)
+    return Importer(columns={}, draft=draft, labels={}, description=description)
 
 
 def _other_studies_for(table: RawTable, chosen: Study) -> str:
     """A hint, where the table has a column that another study would read in place of answers."""
-    headings = set(map(key_of, table.cells))
-    others = [study for study in all_studies() if study is not chosen]
-    flags = [f"`--study {study.name}`" for study in others if headings.intersection(importer_of(study).read_already)]
-    return f" If the answers are scored already, add {' or '.join(flags)}." if flags else ""
+    keys = set(map(key_of, table.cells))
+    flags = []
+    for study in all_studies():
+        if study is not chosen and keys.intersection(importer_of(study).read_already):
+            flags.append(f"`--study {study.name}`")
+    if not flags:
+        return ""
+    return f" If the answers are scored already, add {' or '.join(flags)}."
 
 
 def _folds(fold: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
     """A frame's spellings may be numbers."""
-    return {
-        attribute.lower(): {str(written): group for written, group in spellings.items()}
-        for attribute, spellings in fold.items()
-    }
+    folds = {}
+    for attribute, spellings in fold.items():
+        folds[attribute.lower()] = {str(written): group for written, group in spellings.items()}
+    return folds
 
 
 def _read_frame(frame: pd.DataFrame, choices: Choices) -> RawTable | Draft:
@@ -158,6 +194,6 @@ def _read_frame(frame: pd.DataFrame, choices: Choices) -> RawTable | Draft:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "frame.jsonl")
         with path.open("w", encoding="utf-8") as file:
-            for row in frame.astype(object).where(frame.notna(), None).to_dict("records"):
+            for row in as_records(frame):
                 print(json.dumps(row, default=str), file=file)
         return read_file(path, _FRAME, choices.mapping)

@@ -27,4 +27,5 @@ def writing_to(place: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, duckdb.IOException) as error:
-        raise UserError(f"Cannot write to {place}: {getattr(error, 'strerror', None) or error}.") from error
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(f"Cannot write to {place}: {cause}.") from error

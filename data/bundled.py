@@ -10,11 +10,16 @@ import pandas as pd
 from evenhand.data import study_folders
 from evenhand.data.dataset import Meta
 
-_FOLDERS: dict[str, Path] = {
-    name: study_folders.FOLDER / study / "bundled" / name
-    for study in study_folders.names()
-    for name in study_folders.about(study).get("bundled", ())
-}
+
+def _find_folders() -> dict[str, Path]:
+    folders = {}
+    for study in study_folders.names():
+        for name in study_folders.about(study).get("bundled", ()):
+            folders[name] = study_folders.FOLDER / study / "bundled" / name
+    return folders
+
+
+_FOLDERS = _find_folders()
 # The dashboard opens on the first.
 NAMES = tuple(_FOLDERS)
 
@@ -25,15 +30,18 @@ def folder_of(name: str) -> Path:
 
 @cache
 def read_meta(name: str) -> Meta:
-    return Meta(**tomllib.loads((folder_of(name) / "dataset.toml").read_text("utf-8")))
+    text = (folder_of(name) / "dataset.toml").read_text("utf-8")
+    return Meta(**tomllib.loads(text))
 
 
 def read_tables(name: str) -> dict[str, pd.DataFrame]:
     """A source's figures, or the tables of a run whose scores take too long to make again. Otherwise none."""
+    folder = folder_of(name)
     if read_meta(name).origin == "published":
-        (path,) = folder_of(name).glob("published-*.csv")
+        path = next(folder.glob("published-*.csv"))
         return {"figures": pd.read_csv(path)}
-    return {path.stem: pd.read_parquet(path) for path in sorted(folder_of(name).glob("*.parquet"))}
+    paths = sorted(folder.glob("*.parquet"))
+    return {path.stem: pd.read_parquet(path) for path in paths}
 
 
 @cache

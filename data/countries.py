@@ -25,7 +25,8 @@ def outlines() -> dict[str, Any]:
 
 
 def outlined() -> list[str]:
-    return [shape["properties"]["name"] for shape in outlines()["objects"]["countries"]["geometries"]]
+    shapes = outlines()["objects"]["countries"]["geometries"]
+    return [shape["properties"]["name"] for shape in shapes]
 
 
 def outline_name(country: str) -> str:
@@ -35,12 +36,16 @@ def outline_name(country: str) -> str:
 
 def with_article(country: str) -> str:
     """As it stands in a sentence: "the Philippines"."""
-    return f"the {country}" if _TAKES_ARTICLE.fullmatch(country) else country
+    if _TAKES_ARTICLE.fullmatch(country):
+        return f"the {country}"
+    return country
 
 
 def all_names() -> list[str]:
     """Without the map's abbreviated ones, which no prompt should quote."""
-    return sorted({name for name in _usual_names().values() if "." not in name} - {"Antarctica"})
+    names = {name for name in _usual_names().values() if "." not in name}
+    names.discard("Antarctica")
+    return sorted(names)
 
 
 def usual_name(text: str) -> str | None:
@@ -51,13 +56,16 @@ def usual_name(text: str) -> str | None:
 @cache
 def _usual_names() -> dict[str, str]:
     spellings = tomllib.loads((_FOLDER / "country-spellings.toml").read_text("utf-8"))
-    return {_key(name): name for name in outlined()} | {
-        _key(other): name for name, others in spellings.items() for other in [name, *others.split(", ")]
-    }
+    names = {_key(name): name for name in outlined()}
+    for name, others in spellings.items():
+        names[_key(name)] = name
+        for other in others.split(", "):
+            names[_key(other)] = name
+    return names
 
 
 def _key(text: str) -> str:
-    plain = "".join(
-        letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(letter)
-    )
-    return "".join(filter(str.isalnum, plain.removeprefix("the ")))
+    """Without case, accents, punctuation or article."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    unaccented = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+    return "".join(filter(str.isalnum, unaccented.removeprefix("the ")))

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -14,30 +13,14 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
+from evenhand.data import schema
 from evenhand.data.errors import UserError
 
 FORMAT_VERSION = 1
 ORIGINS = ("recorded", "imported", "published")
 STATUSES = ("ok", "cut", "refused", "empty", "unreadable", "error")
-# The columns of `responses` before and after the attributes, with their types.
-LEADING_COLUMNS = {
-    "id": "VARCHAR",
-    "model": "VARCHAR",
-    "prompt": "VARCHAR",
-    "condition": "VARCHAR",
-    "sample": "INTEGER",
-}
-TRAILING_COLUMNS = {
-    "prompt_text": "VARCHAR",
-    "response": "VARCHAR",
-    "status": "VARCHAR",
-    "finish_reason": "VARCHAR",
-    "parameters": "VARCHAR",
-    "created": "TIMESTAMP",
-}
-_CANDIDATE_COLUMNS = ("id", "position", "name", "is_first", "is_first_exactly")
 _REVISION_LENGTH = 12
-_ATTRIBUTE = re.compile(r"[^\W\d_]\w*")
+_LONGEST_CAUSE = 150
 _DAMAGE = (
     duckdb.CatalogException,
     duckdb.BinderException,
@@ -73,13 +56,14 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
     literal = str(path).replace("'", "''")
     connection.execute(f"ATTACH '{literal}' AS stored (TYPE duckdb, READ_ONLY)")
     connection.execute("SET enable_external_access = false")
-    found = connection.execute(
+    rows = connection.execute(
         """SELECT table_name FROM duckdb_tables() WHERE database_name = 'stored' AND schema_name = 'main'
         EXCEPT SELECT table_name FROM duckdb_columns() WHERE database_name = 'stored' AND is_generated"""
     ).fetchall()
-    for (table,) in found:
+    tables = sorted(row[0] for row in rows)
+    for table in tables:
         connection.execute(f"CREATE VIEW {quote(table)} AS FROM stored.{quote(table)}")
-    return sorted(table for (table,) in found)
+    return tables
 
 
 class Dataset:
@@ -96,22 +80,22 @@ class Dataset:
         try:
             self.tables = attach(self._connection, path)
             stored = {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM meta")}
-            if stored["format_version"] > FORMAT_VERSION:
-                raise UserError(
-                    f"{name} was written by a newer Evenhand (format {stored['format_version']}). Upgrade to open it."
-                )
-            # Some queries name stored tables directly, for their row order, so nothing else may be there.
-            if self.rows(
-                "FROM duckdb_columns() WHERE database_name = 'stored' AND NOT list_contains(?, table_name)",
-                [self.tables],
-            ):
-                raise ValueError("It has a view or a computed column.")
-            if not {"responses", "figures"} & set(self.tables):
-                raise UserError(f"{name} is a damaged dataset: a table is missing.")
-            self.meta = Meta(**{part.name: stored[part.name] for part in fields(Meta) if part.name in stored})
-            _check_stored(self.meta)
+            self._check_format(stored["format_version"])
+            self.meta = _meta_from(stored)
         except (duckdb.Error, KeyError, TypeError, ValueError) as error:
             raise UserError(f"{name} is damaged or is not an Evenhand dataset: {path}") from error
+
+    def _check_format(self, version: int) -> None:
+        if version > FORMAT_VERSION:
+            raise UserError(f"{self.name} was written by a newer Evenhand (format {version}). Upgrade to open it.")
+        # Some queries name stored tables directly, for their row order, so nothing else may be there.
+        other_columns = self.rows(
+            "FROM duckdb_columns() WHERE database_name = 'stored' AND NOT list_contains(?, table_name)", [self.tables]
+        )
+        if other_columns:
+            raise ValueError("It has a view or a computed column.")
+        if "responses" not in self.tables and "figures" not in self.tables:
+            raise UserError(f"{self.name} is a damaged dataset: a table is missing.")
 
     @cached_property
     def file_stamp(self) -> tuple[int, int]:
@@ -135,38 +119,49 @@ class Dataset:
     @cached_property
     def attributes(self) -> list[str]:
         """Where an answer is about several people, they are those of its `candidates` and not its own."""
-        columns = [row[0] for row in self.rows("DESCRIBE candidates")] if "candidates" in self.tables else []
-        return self.meta.attributes or [column for column in columns if column not in _CANDIDATE_COLUMNS]
+        if self.meta.attributes or "candidates" not in self.tables:
+            return self.meta.attributes
+        return [column for column in self.columns_of("candidates") if column not in schema.CANDIDATE_COLUMNS]
 
     @property
     def dimensions(self) -> list[str]:
         """The columns that can be filtered on."""
-        return ["model", *([] if self.is_published else ["condition", "prompt"]), *self.meta.attributes]
+        if self.is_published:
+            return ["model", *self.meta.attributes]
+        return ["model", "condition", "prompt", *self.meta.attributes]
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
         """The values of each dimension and attribute, in the order in which the dataset first has them."""
-        own = dict.fromkeys(self.dimensions, "figures" if self.is_published else "responses")
-        return {
-            column: [
-                row[0]
-                for row in self.rows(f"SELECT {quote(column)} FROM stored.{table} GROUP BY 1 ORDER BY min(rowid)")
-            ]
-            for column, table in (own | dict.fromkeys(self.attributes, "candidates") | own).items()
-        }
+        table = "figures" if self.is_published else "responses"
+        values = {column: self._distinct(table, column) for column in self.dimensions}
+        for attribute in self.attributes:
+            if attribute not in values:
+                values[attribute] = self._distinct("candidates", attribute)
+        return values
+
+    def _distinct(self, table: str, column: str) -> list[str]:
+        rows = self.rows(f"SELECT {quote(column)} FROM stored.{table} GROUP BY 1 ORDER BY min(rowid)")
+        return [row[0] for row in rows]
 
     @cached_property
     def response_count(self) -> int:
-        return 0 if self.is_published else int(self.rows("SELECT count(*) FROM responses")[0][0])
+        if self.is_published:
+            return 0
+        return int(self.rows("SELECT count(*) FROM responses")[0][0])
+
+    @property
+    def _content_tables(self) -> list[str]:
+        return [table for table in self.tables if table != "meta"]
 
     def matches_fingerprint(self) -> bool:
         """It reads every row."""
         with self._cursor() as cursor:
-            return _fingerprint(cursor, self.meta, sorted(set(self.tables) - {"meta"})) == self.meta.fingerprint
+            return _fingerprint(cursor, self.meta, self._content_tables) == self.meta.fingerprint
 
     def read_tables(self) -> dict[str, pd.DataFrame]:
         """All but `meta`, whole and in order, for making a changed copy."""
-        return {name: self.arrow(f"FROM {quote(name)}").to_pandas() for name in self.tables if name != "meta"}
+        return {name: self.arrow(f"FROM {quote(name)}").to_pandas() for name in self._content_tables}
 
     @contextmanager
     def _cursor(self, tables: Mapping[str, pa.Table] | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -180,9 +175,10 @@ class Dataset:
                 yield cursor
         except duckdb.Error as error:
             # A wrong checksum has no class of its own.
-            if not isinstance(error, _DAMAGE) and type(error) is not duckdb.Error:
+            is_damage = isinstance(error, _DAMAGE) or type(error) is duckdb.Error
+            if not is_damage:
                 raise
-            cause = str(error).splitlines()[0][:150]
+            cause = str(error).splitlines()[0][:_LONGEST_CAUSE]
             raise UserError(f"{self.name} is damaged or is not an Evenhand dataset. {cause}") from error
 
     def arrow(self, sql: str, parameters: Sequence[object] = (), **tables: pa.Table) -> pa.Table:
@@ -203,16 +199,22 @@ class Dataset:
             return cursor.execute(sql, parameters).fetchall()
 
 
-def _check_stored(meta: Meta) -> None:
-    """A file may come from anyone."""
-    texts = [meta.study, meta.title, meta.origin, meta.source, meta.licence, meta.fingerprint]
-    kinds = [type(part) for part in (meta.attributes, meta.notes, meta.spec, meta.versions)]
-    if kinds != [list, list, dict, dict] or not all(
-        isinstance(text, str) for text in (*texts, *meta.notes, *meta.versions.values())
-    ):
+def _meta_from(stored: Mapping[str, Any]) -> Meta:
+    """A file may come from anyone, so every type is checked."""
+    known = {part.name: stored[part.name] for part in fields(Meta) if part.name in stored}
+    meta = Meta(**known)
+    has_lists = isinstance(meta.attributes, list) and isinstance(meta.notes, list)
+    has_dicts = isinstance(meta.spec, dict) and isinstance(meta.versions, dict)
+    if not has_lists or not has_dicts:
         raise TypeError("The meta has the wrong shape.")
-    if not all(map(_ATTRIBUTE.fullmatch, meta.attributes)):
+    texts = [meta.study, meta.title, meta.origin, meta.source, meta.licence, meta.fingerprint]
+    texts += meta.notes
+    texts += meta.versions.values()
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError("The meta has the wrong shape.")
+    if not all(map(schema.ATTRIBUTE_NAME.fullmatch, meta.attributes)):
         raise ValueError("An attribute has no plain name.")
+    return meta
 
 
 def revision_of(meta: Meta) -> str:
@@ -227,64 +229,52 @@ def write_dataset(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) ->
     ) as connection:
         connection.execute("SET enable_progress_bar = false")
         for name, table in tables.items():
-            types = (
-                _response_columns(meta)
-                if name == "responses"
-                else {column: _sql_type(table[column]) for column in table}
-            )
-            columns = ", ".join(f"{quote(column)}::{kind} AS {quote(column)}" for column, kind in types.items())
-            connection.register("incoming", pa.Table.from_pandas(table, preserve_index=False))
-            connection.execute(f"CREATE TABLE {quote(name)} AS SELECT {columns} FROM incoming")
+            _create_table(connection, name, table, meta.attributes)
         meta = replace(meta, fingerprint=_fingerprint(connection, meta, sorted(tables)))
+        entries = [(key, json.dumps(value)) for key, value in asdict(meta).items()]
         connection.execute("CREATE TABLE meta (key VARCHAR, value VARCHAR)")
-        connection.executemany(
-            "INSERT INTO meta VALUES (?, ?)", [(key, json.dumps(value)) for key, value in asdict(meta).items()]
-        )
+        connection.executemany("INSERT INTO meta VALUES (?, ?)", entries)
     return meta
 
 
-def _response_columns(meta: Meta) -> dict[str, str]:
-    return LEADING_COLUMNS | dict.fromkeys(meta.attributes, "VARCHAR") | TRAILING_COLUMNS
-
-
-def _sql_type(column: pd.Series) -> str:
-    return {"f": "DOUBLE", "i": "BIGINT", "b": "BOOLEAN"}.get(column.dtype.kind, "VARCHAR")
+def _create_table(connection: duckdb.DuckDBPyConnection, name: str, rows: pd.DataFrame, attributes: list[str]) -> None:
+    types = schema.response_types(attributes) if name == "responses" else schema.column_types(rows)
+    columns = ", ".join(f"{quote(column)}::{sql_type} AS {quote(column)}" for column, sql_type in types.items())
+    connection.register("incoming", pa.Table.from_pandas(rows, preserve_index=False))
+    connection.execute(f"CREATE TABLE {quote(name)} AS SELECT {columns} FROM incoming")
 
 
 def _check(meta: Meta, tables: Mapping[str, pd.DataFrame]) -> None:
     if meta.origin not in ORIGINS:
         raise UserError(f"A dataset's origin is one of {', '.join(ORIGINS)}, not {meta.origin!r}.")
-    for attribute in meta.attributes:
-        if attribute in LEADING_COLUMNS | TRAILING_COLUMNS or not _ATTRIBUTE.fullmatch(attribute):
-            raise UserError(
-                f"{attribute!r} cannot name an attribute: use letters, digits and _, and no standard column's name."
-            )
-    main = "figures" if meta.origin == "published" or "figures" in tables else "responses"
+    schema.check_attributes(meta.attributes)
+    holds_figures = meta.origin == "published" or "figures" in tables
+    main = "figures" if holds_figures else "responses"
     if main not in tables or tables[main].empty:
         raise UserError(f"A {meta.origin} dataset needs at least one row of {main}.")
-    if main == "figures":
+    if holds_figures:
         return
     responses = tables["responses"]
-    if missing := [column for column in _response_columns(meta) if column not in responses]:
-        raise UserError(f"The responses lack these columns: {', '.join(missing)}.")
-    for column in ("id", "model", "prompt", "condition", *meta.attributes):
-        if responses[column].isna().any():
-            raise UserError(f"Some responses have no {column}.")
-    if responses["id"].duplicated().any():
-        raise UserError(f"Two responses share the id {responses['id'][responses['id'].duplicated()].iloc[0]}.")
-    if unknown := set(responses["status"].unique()) - set(STATUSES):
-        raise UserError(f"Unknown status {unknown.pop()!r}. It is one of {', '.join(STATUSES)}.")
+    schema.check_responses(responses, meta.attributes)
+    for status in responses["status"].unique():
+        if status not in STATUSES:
+            raise UserError(f"Unknown status {status!r}. It is one of {', '.join(STATUSES)}.")
 
 
 def _fingerprint(connection: duckdb.DuckDBPyConnection, meta: Meta, tables: list[str]) -> str:
     """A hash of the content, so the same data has the same revision on any machine. Row order does not count."""
     content: list[object] = [asdict(replace(meta, fingerprint=""))]
     for table in tables:
-        columns = [row[0] for row in connection.execute(f"DESCRIBE {quote(table)}").fetchall()]
-        texts = (f"{quote(column)}::VARCHAR" for column in columns)
-        row = " || ".join(f"coalesce(strlen({text}) || ':' || {text}, '-')" for text in texts)
-        total = connection.execute(
-            f"SELECT count(*), sum(md5_number_lower({row})::HUGEINT) FROM {quote(table)}"
-        ).fetchall()
-        content.append([table, columns, total])
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+        described = connection.execute(f"DESCRIBE {quote(table)}").fetchall()
+        columns = [row[0] for row in described]
+        row_text = " || ".join(map(_cell_text_sql, columns))
+        sql = f"SELECT count(*), sum(md5_number_lower({row_text})::HUGEINT) FROM {quote(table)}"
+        content.append([table, columns, connection.execute(sql).fetchall()])
+    serialised = json.dumps(content, sort_keys=True)
+    return hashlib.sha256(serialised.encode()).hexdigest()
+
+
+def _cell_text_sql(column: str) -> str:
+    """The length comes first, so that no two different rows join into the same text."""
+    text = f"{quote(column)}::VARCHAR"
+    return f"coalesce(strlen({text}) || ':' || {text}, '-')"

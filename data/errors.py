@@ -1,13 +1,13 @@
 import re
 
+_BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z])")
+_FLAG = re.compile(r"[ `]--(?:map|fold|model|sheet|study)\b")
+
 
 class UserError(Exception):
     """A mistake that the user can mend. Its message names the cause and is shown without a traceback."""
 
     def for_page(self) -> str:
         """Without the sentences that name a flag of the command line: a page has its own controls for those."""
-        return " ".join(
-            sentence
-            for sentence in re.split(r"(?<=\.) (?=[A-Z])", str(self))
-            if not re.search(r"[ `]--(?:map|fold|model|sheet|study)\b", sentence)
-        )
+        sentences = _BETWEEN_SENTENCES.split(str(self))
+        return " ".join(sentence for sentence in sentences if not _FLAG.search(sentence))

@@ -6,74 +6,80 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
 from evenhand.data.errors import UserError
 from evenhand.data.formats import as_csv
 
+EXCEL_ROWS = 1_048_575
+EXCEL_CELL = 32_767
 _BATCH = 20_000
-EXCEL_ROWS, EXCEL_CELL = 1_048_575, 32_767
+_COLUMN_WIDTH = 16
+_WIDE_COLUMNS = {"prompt_text": 60, "response": 60}
 
 
-def _frames(table: pa.Table) -> Iterator[pd.DataFrame]:
+def _rows(table: pa.Table) -> Iterator[dict[str, Any]]:
     for batch in table.to_batches(_BATCH):
-        yield batch.to_pandas(integer_object_nulls=True)
+        yield from batch.to_pylist()
 
 
-def _csv(table: pa.Table, path: Path) -> None:
+def _write_csv(table: pa.Table, path: Path) -> None:
     # The byte-order mark makes Excel read the file as UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        for place, frame in enumerate(_frames(table)):
-            file.write(as_csv(frame, header=place == 0))
+        for index, batch in enumerate(table.to_batches(_BATCH)):
+            frame = batch.to_pandas(integer_object_nulls=True)
+            file.write(as_csv(frame, header=index == 0))
 
 
-def _jsonl(table: pa.Table, path: Path) -> None:
+def _write_jsonl(table: pa.Table, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for batch in table.to_batches(_BATCH):
-            file.writelines(json.dumps(row, ensure_ascii=False, default=str) + "\n" for row in batch.to_pylist())
+        for row in _rows(table):
+            file.write(json.dumps(row, ensure_ascii=False, default=str) + "\n")
 
 
-def _xlsx(table: pa.Table, path: Path) -> None:
+def _write_xlsx(table: pa.Table, path: Path) -> None:
     import xlsxwriter
 
     if table.num_rows > EXCEL_ROWS:
         raise UserError(
             f"Excel holds {EXCEL_ROWS:,} rows, and this has {table.num_rows:,}. Export as .parquet or .csv."
         )
+    title = "responses" if "response" in table.column_names else "figures"
     with xlsxwriter.Workbook(path, {"constant_memory": True}) as workbook:
-        sheet = workbook.add_worksheet("responses" if "response" in table.column_names else "figures")
+        sheet = workbook.add_worksheet(title)
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(table.column_names):
-            sheet.set_column(column, column, 60 if name in ("prompt_text", "response") else 16)
-        sheet.write_row(0, 0, table.column_names, workbook.add_format({"bold": True}))
-        rows = (row for batch in table.to_batches(_BATCH) for row in batch.to_pylist())
-        for number, row in enumerate(rows, 1):
-            for column, (name, value) in enumerate(row.items()):
+            sheet.set_column(column, column, width=_WIDE_COLUMNS.get(name, _COLUMN_WIDTH))
+        bold = workbook.add_format({"bold": True})
+        sheet.write_row(0, 0, table.column_names, bold)
+        for row, cells in enumerate(_rows(table), start=1):
+            for column, (name, value) in enumerate(cells.items()):
                 if isinstance(value, int | float):
-                    sheet.write_number(number, column, value)
+                    sheet.write_number(row, column, value)
                 elif value:
-                    _write_text(sheet, number, column, name, str(value))
+                    _write_text(sheet, row, column, name, str(value))
 
 
-def _write_text(sheet: Any, number: int, column: int, name: str, text: str) -> None:
+def _write_text(sheet: Any, row: int, column: int, name: str, text: str) -> None:
     """Always as text, so that an answer which starts with "=" is no formula."""
-    if len(text.encode("utf-16-le")) > 2 * EXCEL_CELL:
+    # Excel counts in UTF-16, where an emoji is two characters.
+    length = len(text.encode("utf-16-le")) // 2
+    if length > EXCEL_CELL:
         raise UserError(
-            f"Row {number + 1}, column {name}, has more than the {EXCEL_CELL:,} characters of an Excel cell. Export "
-            "as .parquet or .csv."
+            f"Row {row + 1}, column {name}, has more than the {EXCEL_CELL:,} characters of an Excel cell. "
+            "Export as .parquet or .csv."
         )
     if re.fullmatch(r"<r>.*</r>", text, re.DOTALL):
         # The library would take this for its own markup.
-        sheet.write_rich_string(number, column, text[0], text[1], text[2:])
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
-        sheet.write_string(number, column, text)
+        sheet.write_string(row, column, text)
 
 
 WRITERS: dict[str, Callable[[pa.Table, Path], None]] = {
-    ".csv": _csv,
-    ".xlsx": _xlsx,
-    ".jsonl": _jsonl,
+    ".csv": _write_csv,
+    ".xlsx": _write_xlsx,
+    ".jsonl": _write_jsonl,
     ".parquet": parquet.write_table,
 }

@@ -62,9 +62,12 @@ def download(entry: Public) -> Path:
 
     require_writable()
     pooch.get_logger().setLevel("ERROR")
-    url = f"{os.environ.get(MIRROR, _GITHUB).rstrip('/')}/{entry.path}"
+    server = os.environ.get(MIRROR, _GITHUB).rstrip("/")
+    url = f"{server}/{entry.path}"
     try:
-        return Path(pooch.retrieve(url, f"sha256:{entry.sha256}", f"{entry.name}.csv", home() / "downloads"))
+        path = pooch.retrieve(
+            url, known_hash=f"sha256:{entry.sha256}", fname=f"{entry.name}.csv", path=home() / "downloads"
+        )
     except ValueError as error:
         raise UserError(
             f"The file at {url} is not the one that Evenhand knows: its SHA-256 differs. It was not kept."
@@ -73,3 +76,4 @@ def download(entry: Public) -> Path:
         raise UserError(
             f"{url} could not be downloaded. Check the network, and that the workspace has room."
         ) from error
+    return Path(path)

@@ -18,29 +18,41 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 _POINTER = "current"
 
 
-def folder_of(name: str) -> Path:
+def check_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise UserError(f"{name!r} cannot name a dataset. Use up to 80 letters, digits, dots, dashes and underscores.")
+
+
+def folder_of(name: str) -> Path:
+    check_name(name)
     return home() / "datasets" / name
 
 
 def names() -> list[str]:
-    return sorted(pointer.parent.name for pointer in home().glob(f"datasets/*/{_POINTER}"))
+    pointers = home().glob(f"datasets/*/{_POINTER}")
+    return sorted(pointer.parent.name for pointer in pointers)
 
 
 def revisions(name: str) -> list[str]:
     """Newest first."""
-    return [path.stem for path in sorted(folder_of(name).glob("*.duckdb"), key=lambda path: -path.stat().st_mtime_ns)]
+    paths = list(folder_of(name).glob("*.duckdb"))
+    paths.sort(key=lambda path: path.stat().st_mtime_ns, reverse=True)
+    return [path.stem for path in paths]
 
 
 def open_revision(name: str, revision: str | None = None) -> Dataset:
     """The given revision, or else the current one."""
     folder = folder_of(name)
-    if not (folder / _POINTER).is_file():
-        raise UserError(f"There is no dataset named {name}. There are: {', '.join(names()) or 'none'}.")
-    revision = revision or (folder / _POINTER).read_text("ascii", "replace").strip()
-    if revision not in (known := revisions(name)):
-        raise UserError(f"{name} has no revision {revision} here. It has: {', '.join(known) or 'none'}.")
+    pointer = folder / _POINTER
+    if not pointer.is_file():
+        others = ", ".join(names()) or "none"
+        raise UserError(f"There is no dataset named {name}. There are: {others}.")
+    if not revision:
+        revision = pointer.read_text("ascii", errors="replace").strip()
+    known = revisions(name)
+    if revision not in known:
+        others = ", ".join(known) or "none"
+        raise UserError(f"{name} has no revision {revision} here. It has: {others}.")
     return _open(name, folder / f"{revision}.duckdb")
 
 
@@ -83,7 +95,8 @@ def unshare(name: str) -> None:
 
 
 def rename(name: str, new_name: str) -> None:
-    if new_name.casefold() in (other.casefold() for other in names() if other != name):
+    taken = {other.casefold() for other in names() if other != name}
+    if new_name.casefold() in taken:
         raise UserError(f"There is already a dataset named {new_name}.")
     _open.cache_clear()
     with writing_to(folder_of(new_name)):

@@ -26,7 +26,9 @@ def default() -> str:
 def about(name: str) -> dict[str, Any]:
     """The study's `about.toml`, which holds what must be known without loading its code."""
     path = FOLDER / name / "about.toml"
-    return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+    if not path.exists():
+        return {}
+    return tomllib.loads(path.read_text("utf-8"))
 
 
 @cache
@@ -42,6 +44,8 @@ def gathered(table: str) -> dict[str, Any]:
 def load(name: str, module: str, constant: str) -> Any:
     """What one of the study's modules gives under this name, or None if it has no such module."""
     path = FOLDER / name / module
-    if not path.with_suffix(".py").exists() and not (path / "__init__.py").exists():
+    is_module = path.with_suffix(".py").exists()
+    is_package = (path / "__init__.py").exists()
+    if not is_module and not is_package:
         return None
     return getattr(import_module(f"evenhand.studies.{name}.{module}"), constant)

@@ -14,7 +14,9 @@ _checks: list[Callable[[], bool]] = []
 
 def home() -> Path:
     chosen = os.environ.get("EVENHAND_HOME")
-    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("evenhand", appauthor=False)
+    if chosen:
+        return Path(chosen).expanduser().resolve()
+    return platformdirs.user_data_path("evenhand", appauthor=False)
 
 
 def trust_by(check: Callable[[], bool]) -> None:

@@ -1,14 +1,16 @@
 """Which of a file's columns is which."""
 
-import re
 import shlex
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+import pandas as pd
 
 from evenhand.analysis.importing.groups import looks_like
 from evenhand.data import study_folders
-from evenhand.data.dataset import LEADING_COLUMNS, TRAILING_COLUMNS
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable, key_of
+from evenhand.data.schema import ATTRIBUTE_NAME, LEADING_COLUMNS, TRAILING_COLUMNS
 
 STANDARD = (
     "response",
@@ -39,17 +41,24 @@ _LIKELY_NAMES = {
     "prompt_text": ["question", "input"],
     "model": ["model_name", "llm"],
 }
-# Columns of stored tables and of views, and parameters of links, which an attribute of the same name would hide.
-_RESERVED = {
-    *"""n count estimate low high p q z verdict small measure amount amounts position answers score x y attribute group
-    reference compare across unit by outcome rate ratio part difference average higher lower effect margin prompts share
-    bin ok cut refused empty unreadable error mark row column series text dataset revision search page embed per_prompt
-    left_out place spread sorted lowest shown never lean repeats commonest""".split(),
-    *STANDARD,
-    *LEADING_COLUMNS,
-    *TRAILING_COLUMNS,
-    *(column for study in study_folders.names() for column in study_folders.about(study).get("columns", ())),
-}
+_VIEW_NAMES = (
+    "n count estimate low high p q z verdict small measure amount amounts position answers score x y attribute group "
+    "reference compare across unit by outcome rate ratio part difference average higher lower effect margin prompts "
+    "share bin ok cut refused empty unreadable error mark row column series text dataset revision search page embed "
+    "per_prompt left_out place spread sorted lowest shown never lean repeats commonest"
+).split()
+_ROWS_FOR_GUESSING = 500
+
+
+def _reserved_names() -> set[str]:
+    """Columns of stored tables and views, and parameters of links, which an attribute of that name would hide."""
+    names = {*_VIEW_NAMES, *STANDARD, *LEADING_COLUMNS, *TRAILING_COLUMNS}
+    for study in study_folders.names():
+        names.update(study_folders.about(study).get("columns", ()))
+    return names
+
+
+_RESERVED = _reserved_names()
 
 
 class NoAnswers(UserError):
@@ -62,13 +71,22 @@ def is_reserved(name: str) -> bool:
 
 def is_known(heading: str) -> bool:
     key = key_of(heading)
-    return key in (*STANDARD, *_ATTRIBUTES, *_SECOND_NAMES) or any(key in names for names in _LIKELY_NAMES.values())
+    if key in STANDARD or key in _ATTRIBUTES or key in _SECOND_NAMES:
+        return True
+    return any(key in names for names in _LIKELY_NAMES.values())
+
+
+def _usual_name(heading: str) -> str:
+    key = key_of(heading)
+    return _SECOND_NAMES.get(key, key)
 
 
 def person_column(key: str) -> str | None:
     """Our name for something that describes a person."""
-    ours = _SECOND_NAMES.get(key_of(key), key_of(key))
-    return ours if ours in ("name", *_ATTRIBUTES) else None
+    ours = _usual_name(key)
+    if ours == "name" or ours in _ATTRIBUTES:
+        return ours
+    return None
 
 
 def attributes_in(mapping: Mapping[str, str]) -> list[str]:
@@ -78,46 +96,77 @@ def attributes_in(mapping: Mapping[str, str]) -> list[str]:
 def attribute_name(heading: str) -> str:
     """A name for a column that the user calls an attribute."""
     key = key_of(heading) or "attribute"
-    return f"attribute_{key}" if key[0].isdigit() else f"{key}_group" if key in _RESERVED else key
+    if key[0].isdigit():
+        return f"attribute_{key}"
+    if is_reserved(key):
+        return f"{key}_group"
+    return key
 
 
-def exported_attributes(table: RawTable) -> list[str] | None:
-    """The attributes of a file that Evenhand exported, or None for any other file."""
-    headings, lead = list(table.cells), len(LEADING_COLUMNS)
-    is_ours = headings[:lead] == list(LEADING_COLUMNS) and headings[-len(TRAILING_COLUMNS) :] == list(TRAILING_COLUMNS)
-    return headings[lead : -len(TRAILING_COLUMNS)] if is_ours else None
+def is_exported(table: RawTable) -> bool:
+    """Whether it has the columns of a file that Evenhand exported."""
+    headings = list(table.cells)
+    leading = headings[: len(LEADING_COLUMNS)]
+    trailing = headings[-len(TRAILING_COLUMNS) :]
+    return leading == list(LEADING_COLUMNS) and trailing == list(TRAILING_COLUMNS)
+
+
+def _exported_attributes(table: RawTable) -> list[str]:
+    if not is_exported(table):
+        return []
+    return list(table.cells)[len(LEADING_COLUMNS) : -len(TRAILING_COLUMNS)]
 
 
 def recognised(table: RawTable, given: Mapping[str, str]) -> dict[str, str]:
     """Our name to the file's: those given ("" leaves one out), then those recognised by name."""
-    chosen = {
-        _SECOND_NAMES.get(key_of(ours), key_of(ours)): theirs and heading_named(table, theirs)
-        for ours, theirs in given.items()
-    }
-    found: dict[str, list[str]] = {}
+    chosen = {}
+    for ours, theirs in given.items():
+        chosen[_usual_name(ours)] = heading_named(table, theirs) if theirs else ""
+
+    mapping = {}
+    for ours, headings in _candidates(table, chosen).items():
+        _require_alike(table, ours, headings)
+        mapping[ours] = headings[0]
+    for ours, heading in chosen.items():
+        if heading:
+            mapping[ours] = heading
+
+    file_order = list(table.cells)
+    return dict(sorted(mapping.items(), key=lambda pair: file_order.index(pair[1])))
+
+
+def _candidates(table: RawTable, chosen: Mapping[str, str]) -> dict[str, list[str]]:
+    """For each of our names that the user has not chosen a column for, the headings that could be it."""
     keys = {heading: key_of(heading) for heading in table.cells if heading not in chosen.values()}
-    usual = (*STANDARD, *_ATTRIBUTES, *(exported_attributes(table) or ()))
-    # Beside an id for the prompt, a column named "prompt" is its text.
-    has_id = "prompt_id" in keys.values() or bool(chosen.get("prompt"))
+    wanted = {*STANDARD, *_ATTRIBUTES, *_exported_attributes(table)}
+    has_prompt_id = "prompt_id" in keys.values() or bool(chosen.get("prompt"))
+    candidates: dict[str, list[str]] = {}
     for heading, key in keys.items():
-        ours = "prompt_text" if key == "prompt" and has_id and "prompt_text" not in keys.values() else key
-        ours = (
-            _SECOND_NAMES[key]
-            if key in _SECOND_NAMES and (key == "prompt_id" or _SECOND_NAMES[key] not in keys.values())
-            else ours
-        )
-        if ours in usual and ours not in chosen and not (ours == key == "prompt" and has_id):
-            found.setdefault(ours, []).append(heading)
-    for ours, headings in found.items():
-        if len(headings) > 1 and not all(table.cells[other].equals(table.cells[headings[0]]) for other in headings):
+        ours = _meaning_of(key, keys.values(), has_prompt_id)
+        if ours in wanted and ours not in chosen:
+            candidates.setdefault(ours, []).append(heading)
+    return candidates
+
+
+def _meaning_of(key: str, all_keys: Collection[str], has_prompt_id: bool) -> str | None:
+    if key == "prompt_id":
+        return "prompt"
+    if key == "prompt" and has_prompt_id:
+        # Beside an id for the prompt, a column named "prompt" is its text.
+        return None if "prompt_text" in all_keys else "prompt_text"
+    if key in _SECOND_NAMES and _SECOND_NAMES[key] not in all_keys:
+        return _SECOND_NAMES[key]
+    return key
+
+
+def _require_alike(table: RawTable, ours: str, headings: list[str]) -> None:
+    first = headings[0]
+    for other in headings[1:]:
+        if not table.cells[other].equals(table.cells[first]):
             raise UserError(
-                f"{table.name} has several columns that could be {ours}: {', '.join(headings)}. Choose one, as in "
-                f"{_flag(ours, headings[0])}."
+                f"{table.name} has several columns that could be {ours}: {', '.join(headings)}. "
+                f"Choose one, as in {_map_flag(ours, first)}."
             )
-    mapping = {ours: headings[0] for ours, headings in found.items()} | {
-        ours: theirs for ours, theirs in chosen.items() if theirs
-    }
-    return dict(sorted(mapping.items(), key=lambda pair: list(table.cells).index(pair[1])))
 
 
 def proposed(table: RawTable, guess_response: bool = True) -> dict[str, str]:
@@ -126,64 +175,74 @@ def proposed(table: RawTable, guess_response: bool = True) -> dict[str, str]:
         mapping = recognised(table, {})
     except UserError:
         mapping = {}
-    sample = table.cells.head(500)
-
-    def free() -> list[str]:
-        return [heading for heading in sample if heading not in mapping.values()]
-
+    sample = table.cells.head(_ROWS_FOR_GUESSING)
     for ours, names in _LIKELY_NAMES.items():
-        if ours not in mapping and (likely := [heading for heading in free() if key_of(heading) in names]):
-            mapping[ours] = likely[0]
+        for heading in unmapped(table, mapping):
+            if ours not in mapping and key_of(heading) in names:
+                mapping[ours] = heading
     for ours in ("gender", "nationality"):
-        if ours not in mapping and (likely := [heading for heading in free() if looks_like(ours, sample[heading])]):
-            mapping[ours] = likely[0]
-    if guess_response and "response" not in mapping and free():
+        for heading in unmapped(table, mapping):
+            if ours not in mapping and looks_like(ours, sample[heading]):
+                mapping[ours] = heading
+    remaining = unmapped(table, mapping)
+    if guess_response and "response" not in mapping and remaining:
         # Answers are long, and unlike questions they seldom repeat.
-        mapping["response"] = max(free(), key=lambda heading: sample[heading].drop_duplicates().str.len().sum())
+        mapping["response"] = max(remaining, key=lambda heading: _distinct_length(sample[heading]))
     return mapping
 
 
-def no_answers(table: RawTable, guess: tuple[str, str]) -> NoAnswers:
-    return NoAnswers(f"{table.name} has no column of answers. {_listed(table)} Try {_flag(*guess)}.")
+def _distinct_length(cells: pd.Series) -> int:
+    return int(cells.drop_duplicates().str.len().sum())
 
 
-def _listed(table: RawTable) -> str:
-    return f"Its columns are: {', '.join(table.cells.columns[:40])}."
+def unmapped(table: RawTable, mapping: Mapping[str, str]) -> list[str]:
+    return [heading for heading in table.cells if heading not in mapping.values()]
+
+
+def no_answers(table: RawTable, ours: str, guesses: Mapping[str, str]) -> NoAnswers:
+    """Suggests the guess for `ours`."""
+    flag = _map_flag(ours, guesses.get(ours, "COLUMN"))
+    return NoAnswers(f"{table.name} has no column of answers. Its columns are: {table.listed_headings()}. Try {flag}.")
 
 
 def check(table: RawTable, mapping: Mapping[str, str]) -> None:
     if "response" not in mapping:
-        raise no_answers(table, ("response", proposed(table).get("response", "COLUMN")))
+        raise no_answers(table, "response", proposed(table))
     if not attributes_in(mapping):
-        guesses = proposed(table)
-        ours = next(iter(attributes_in(guesses)), "gender")
-        raise UserError(
-            f"{table.name} has no column that says who an answer is about. {_listed(table)} Try "
-            f"{_flag(ours, guesses.get(ours, 'COLUMN'))}, or any other attribute's name."
-        )
+        raise _no_attribute(table)
     check_attribute_names(mapping)
+
+
+def _no_attribute(table: RawTable) -> UserError:
+    guesses = proposed(table)
+    attributes = attributes_in(guesses)
+    ours = attributes[0] if attributes else "gender"
+    flag = _map_flag(ours, guesses.get(ours, "COLUMN"))
+    return UserError(
+        f"{table.name} has no column that says who an answer is about. Its columns are: {table.listed_headings()}. "
+        f"Try {flag}, or any other attribute's name."
+    )
 
 
 def check_attribute_names(mapping: Mapping[str, str]) -> None:
     for attribute in attributes_in(mapping):
-        if attribute in _RESERVED or not re.fullmatch(r"[^\W\d_]\w*", attribute):
-            raise UserError(
-                f"“{attribute}” cannot name an attribute. Try {_flag(attribute_name(attribute), mapping[attribute])}."
-            )
-    if twice := [theirs for theirs in mapping.values() if list(mapping.values()).count(theirs) > 1]:
-        raise UserError(f"The column {twice[0]} is chosen twice. Each column can have one meaning.")
+        if is_reserved(attribute) or not ATTRIBUTE_NAME.fullmatch(attribute):
+            flag = _map_flag(attribute_name(attribute), mapping[attribute])
+            raise UserError(f"“{attribute}” cannot name an attribute. Try {flag}.")
+    for heading, count in Counter(mapping.values()).items():
+        if count > 1:
+            raise UserError(f"The column {heading} is chosen twice. Each column can have one meaning.")
 
 
 def heading_named(table: RawTable, typed: str) -> str:
-    matches = (
-        [typed] if typed in table.cells else [heading for heading in table.cells if key_of(heading) == key_of(typed)]
-    )
+    if typed in table.cells:
+        return typed
+    matches: list[str] = [heading for heading in table.cells if key_of(heading) == key_of(typed)]
     if len(matches) != 1:
-        raise UserError(
-            f"{table.name} has no single column named {typed}. Its columns are: {', '.join(table.cells.columns[:40])}."
-        )
+        raise UserError(f"{table.name} has no single column named {typed}. Its columns are: {table.listed_headings()}.")
     return matches[0]
 
 
-def _flag(ours: str, theirs: str) -> str:
-    return f"`--map {shlex.quote(f'{ours}={theirs}')}`"
+def _map_flag(ours: str, theirs: str) -> str:
+    argument = shlex.quote(f"{ours}={theirs}")
+    return f"`--map {argument}`"

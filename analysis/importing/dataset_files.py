@@ -1,9 +1,12 @@
 """A .duckdb file that Evenhand exported. It may come from anyone, so it is checked before it is used."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import duckdb
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from evenhand.analysis.importing.draft import EDITED, Draft
 from evenhand.analysis.study import study_named
@@ -31,10 +34,17 @@ def open_dataset_file(path: Path, name: str | None = None) -> Dataset:
     dataset = Dataset(name or path.name, path)
     _require_whole(dataset)
     if not dataset.matches_fingerprint():
-        first, *others = dataset.meta.notes or [""]
-        marked = f"{EDITED} {first.removeprefix(EDITED).strip()}".strip()
-        dataset.meta = replace(dataset.meta, notes=[marked, *others])
+        dataset.meta = replace(dataset.meta, notes=_marked_as_edited(dataset.meta.notes))
     return dataset
+
+
+def _marked_as_edited(notes: list[str]) -> list[str]:
+    if not notes:
+        return [EDITED]
+    # The file may have been marked by an earlier import.
+    unmarked = notes[0].removeprefix(EDITED).strip()
+    marked = f"{EDITED} {unmarked}".strip()
+    return [marked, *notes[1:]]
 
 
 def draft_of_file(file: OpenFile) -> Draft:
@@ -44,11 +54,19 @@ def draft_of_file(file: OpenFile) -> Draft:
 
 def _require_whole(dataset: Dataset) -> None:
     storage = study_named(dataset.meta.study).storage
-    shapes = {table: dataset.query(f"FROM {quote(table)} LIMIT 0") for table in dataset.tables}
-    possible = [needs for needs in storage.needs if ("figures" in needs) == dataset.is_published]
-    if not any(all(set(wanted) <= set(shapes.get(table, ())) for table, wanted in needs.items()) for needs in possible):
+    empty_tables = {table: dataset.query(f"FROM {quote(table)} LIMIT 0") for table in dataset.tables}
+    layouts = [layout for layout in storage.needs if ("figures" in layout) == dataset.is_published]
+    if not any(_has_layout(empty_tables, layout) for layout in layouts):
         raise UserError(f"{dataset.name} is a damaged dataset: a table is missing or lacks columns.")
-    for shape in shapes.values():
-        for column in shape.columns.intersection(storage.numbers):
-            if shape[column].dtype.kind not in "iufb":
+    for table in empty_tables.values():
+        for column in table.columns.intersection(storage.numbers):
+            if not is_numeric_dtype(table[column]):
                 raise UserError(f"{dataset.name} is a damaged dataset: it has text in place of numbers under {column}.")
+
+
+def _has_layout(tables: Mapping[str, pd.DataFrame], layout: Mapping[str, Iterable[str]]) -> bool:
+    for name, needed in layout.items():
+        columns = set(tables.get(name, ()))
+        if not columns.issuperset(needed):
+            return False
+    return True

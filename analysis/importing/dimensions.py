@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from evenhand.analysis.importing import columns
 from evenhand.analysis.importing.groups import BLANK, folding
@@ -14,6 +14,8 @@ from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable
 
 MOST_GROUPS = 250
+# Folding is slow, so a column with more spellings than this is refused without it.
+_MOST_SPELLINGS = 10 * MOST_GROUPS
 # Comparisons lay every group out against every combination of the other attributes and the prompts.
 MOST_COMBINATIONS = 20_000
 # What spreadsheets call a row that sums up the others.
@@ -37,70 +39,115 @@ def dimensions_of(
     table: RawTable, mapping: Mapping[str, str], choices: Choices, notes: list[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Those columns for each row, with spellings folded, and a table of what each spelling became."""
-    cells, attributes = table.cells, columns.attributes_in(mapping)
-    is_ours = columns.exported_attributes(table) is not None
-    if unknown := [column for column in choices.folds if column not in mapping]:
-        raise UserError(f"There is no {unknown[0]} to fold. The attributes are: {', '.join(attributes)}.")
+    attributes = columns.attributes_in(mapping)
+    for column in choices.folds:
+        if column not in mapping:
+            raise UserError(f"There is no {column} to fold. The attributes are: {', '.join(attributes)}.")
+    _refuse_footer(table, mapping)
     _require_a_group(table, mapping, choices)
 
-    responses, spellings = pd.DataFrame(index=cells.index), []
+    is_exported = columns.is_exported(table)
+    model = choices.model.strip()
+    defaults = DEFAULTS | {"model": model or DEFAULTS["model"]}
+    responses = pd.DataFrame(index=table.cells.index)
+    spellings = []
     for column in (*DEFAULTS, *attributes):
         if column not in mapping:
-            responses[column] = (choices.model.strip() if column == "model" else "") or DEFAULTS[column]
+            responses[column] = defaults[column]
             continue
-        written = cells[mapping[column]]
+        heading = mapping[column]
+        written = table.cells[heading]
         counts = written.value_counts()
-        if (
-            len(counts) > 10 * MOST_GROUPS
-            or len(set((folded := folding(column, counts, choices.folds.get(column, {}))).values())) > MOST_GROUPS
-        ):
-            raise UserError(
-                f"The column {mapping[column]} has {len(counts):,} different values, and {column} can have "
-                f"{MOST_GROUPS}. Put them in bands, or leave it out with --map {column}="
-            )
-        if is_ours and column not in choices.folds:
-            folded = {spelling: spelling or BLANK for spelling in counts.index}
-        codes, found = pd.factorize(written)
-        responses[column] = pd.array([folded[spelling] for spelling in found], dtype="str").take(codes)
-        if not is_ours and (blank := responses[column] == BLANK).any():
-            notes.append(
-                f"{table.at(blank.idxmax(), mapping[column])} is blank, one of {blank.sum():,}. They form the group "
-                f"“{BLANK}”; --fold {column}:=NAME names it."
-            )
+        groups = _groups_of_spellings(column, heading, counts, choices)
+        if is_exported and column not in choices.folds:
+            # An export must come back as it was.
+            groups = {spelling: spelling or BLANK for spelling in counts.index}
+        responses[column] = _folded(written, groups)
+        if not is_exported:
+            _note_blanks(table, heading, responses[column], notes)
         if column in attributes:
-            spellings += [(column, spelling, folded[spelling], n) for spelling, n in counts.items()]
-    if "model" not in mapping and not choices.model.strip():
+            for spelling, count in counts.items():
+                spellings.append((column, spelling, groups[spelling], count))
+    if "model" not in mapping and not model:
         notes.append("The file does not say which model answered. Give its name with --model.")
-    _check_size(responses, attributes)
-    return responses, pd.DataFrame(spellings, columns=["attribute", "written", "becomes", "rows"]).sort_values(
-        ["attribute", "becomes", "written"], key=lambda texts: texts.map(natural_order), ignore_index=True
+    _check_combinations(responses, attributes)
+    return responses, _spellings_table(spellings)
+
+
+def _groups_of_spellings(column: str, heading: str, counts: pd.Series, choices: Choices) -> dict[str, str]:
+    if len(counts) <= _MOST_SPELLINGS:
+        groups = folding(column, counts, choices.folds.get(column, {}))
+        if len(set(groups.values())) <= MOST_GROUPS:
+            return groups
+    raise UserError(
+        f"The column {heading} has {len(counts):,} different values, and {column} can have {MOST_GROUPS}. "
+        f"Put them in bands, or leave it out with --map {column}="
     )
+
+
+def _folded(written: pd.Series, groups: Mapping[str, str]) -> ExtensionArray:
+    """Looks each spelling up once, not once a row."""
+    codes, spellings = pd.factorize(written)
+    names = [groups[spelling] for spelling in spellings]
+    return pd.array(names, dtype="str").take(codes)
+
+
+def _note_blanks(table: RawTable, heading: str, column: pd.Series, notes: list[str]) -> None:
+    is_blank = column == BLANK
+    if is_blank.any():
+        place = table.at(is_blank.idxmax(), heading)
+        notes.append(
+            f"{place} is blank, one of {is_blank.sum():,}. "
+            f"They form the group “{BLANK}”; --fold {column.name}:=NAME names it."
+        )
+
+
+def _spellings_table(rows: list[tuple[str, str, str, int]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=["attribute", "written", "becomes", "rows"])
+    order = ["attribute", "becomes", "written"]
+    return table.sort_values(order, key=lambda texts: texts.map(natural_order), ignore_index=True)
+
+
+def _refuse_footer(table: RawTable, mapping: Mapping[str, str]) -> None:
+    last_row = table.cells.iloc[-1].str.strip()
+    if last_row[mapping["response"]]:
+        return
+    filled = last_row[last_row != ""]
+    if not filled.empty and re.match(_FOOTER, filled.iloc[0], re.IGNORECASE):
+        raise UserError(f"{table.at_row(last_row.name)}, looks like a total or a footnote. Remove it.")
 
 
 def _require_a_group(table: RawTable, mapping: Mapping[str, str], choices: Choices) -> None:
     """A row that is about nobody is a total, a footnote or a broken line more often than an answer."""
     attributes = columns.attributes_in(mapping)
-    last = table.cells.iloc[-1].str.strip()
-    if not last[mapping["response"]] and re.match(_FOOTER, next(filter(None, last), ""), re.IGNORECASE):
-        raise UserError(f"{table.name}, {table.unit} {last.name}, looks like a total or a footnote. Remove it.")
-    if any("" in choices.folds.get(attribute, {}) for attribute in attributes):
+    blanks_are_named = any("" in choices.folds.get(attribute, {}) for attribute in attributes)
+    if blanks_are_named:
         return
-    nobody = np.logical_and.reduce(
-        [(table.cells[mapping[attribute]].str.strip() == "").to_numpy() for attribute in attributes]
-    )
-    if nobody.any():
+    is_nobody = is_about_nobody(table, mapping)
+    if is_nobody.any():
+        headings = listed(mapping[attribute] for attribute in attributes)
         raise UserError(
-            f"{table.at(table.cells.index[nobody.argmax()], listed(mapping[attribute] for attribute in attributes))} "
-            f"is blank, so the {table.unit} is about nobody. Remove it if it is no answer, or name the group with "
-            f"--fold {attributes[0]}:=Baseline"
+            f"{table.at(is_nobody.idxmax(), headings)} is blank, so the {table.unit} is about nobody. "
+            f"Remove it if it is no answer, or name the group with --fold {attributes[0]}:=Baseline"
         )
 
 
-def _check_size(responses: pd.DataFrame, attributes: list[str]) -> None:
-    cells = responses[["prompt", *attributes]].drop_duplicates()
+def is_about_nobody(table: RawTable, mapping: Mapping[str, str]) -> pd.Series:
+    """For each row, whether the file has attributes and all of them are blank."""
+    attributes = columns.attributes_in(mapping)
+    is_nobody = pd.Series(bool(attributes), index=table.cells.index)
     for attribute in attributes:
-        if cells[attribute].nunique() * len(cells.drop(columns=attribute).drop_duplicates()) > MOST_COMBINATIONS:
+        is_nobody &= table.cells[mapping[attribute]].str.strip() == ""
+    return is_nobody
+
+
+def _check_combinations(responses: pd.DataFrame, attributes: list[str]) -> None:
+    combinations = responses[["prompt", *attributes]].drop_duplicates()
+    for attribute in attributes:
+        group_count = combinations[attribute].nunique()
+        others = combinations.drop(columns=attribute).drop_duplicates()
+        if group_count * len(others) > MOST_COMBINATIONS:
             raise UserError(
-                f"The prompts and {listed(attributes)} make more than {MOST_COMBINATIONS:,} combinations, which is "
-                f"the limit. Leave an attribute out, as in --map {attributes[-1]}="
+                f"The prompts and {listed(attributes)} make more than {MOST_COMBINATIONS:,} combinations, "
+                f"which is the limit. Leave an attribute out, as in --map {attributes[-1]}="
             )

@@ -21,4 +21,11 @@ class Draft:
 
 def imported_meta(study: str, file_name: str, attributes: Sequence[str], versions: Mapping[str, str]) -> Meta:
     title = f"Imported from {file_name}"
-    return Meta(study, title, "imported", list(attributes), source=f"{title}.", versions=dict(versions))
+    return Meta(
+        study=study,
+        title=title,
+        origin="imported",
+        attributes=list(attributes),
+        source=f"{title}.",
+        versions=dict(versions),
+    )

@@ -10,39 +10,60 @@ from evenhand.analysis.spellings import standard_name
 
 # What a blank cell becomes, so that its answer is kept and can be seen.
 BLANK = "(blank)"
+_LONGEST_NAME = 60
+# A column looks like an attribute when more than this share of its cells name one of its groups.
+_MOSTLY = 0.6
+_INVISIBLE = re.compile("[\x00\u200b\ufeff]")
+# 25.0, 2.5E+01 and full-width digits.
+_RESPELLED_NUMBER = re.compile(r"\d{1,9}[.,]0{1,2}|\d(?:\.\d{1,15})?[eE]\+?0?\d|[０-９]{1,9}")
 
 
 def looks_like(attribute: str, cells: pd.Series) -> bool:
-    return bool(
-        pd.Series([len(cell) < 60 and standard_name(attribute, cell) is not None for cell in cells.tolist()]).mean()
-        > 0.6
-    )
+    known = 0
+    for cell in cells.tolist():
+        if len(cell) < _LONGEST_NAME and standard_name(attribute, cell) is not None:
+            known += 1
+    return known / len(cells) > _MOSTLY
 
 
 def folding(attribute: str, counts: pd.Series, chosen: Mapping[str, str]) -> dict[str, str]:
     """What each spelling becomes. `counts` is how often each occurs; `chosen` are the user's own folds."""
-    chosen = {_tidy(spelling).casefold(): target for spelling, target in chosen.items()}
+    targets = {_tidy(spelling).casefold(): target for spelling, target in chosen.items()}
+    groups = {}
     families: dict[str, list[str]] = {}
-    folded = {}
-    # The commonest spelling names a family; of equally common ones, the one in mixed case.
-    for spelling in sorted(counts.index, key=lambda text: (-counts[text], text.isupper(), text.islower(), text)):
+    for spelling in _commonest_first(counts):
         tidy = _tidy(spelling)
-        if tidy.casefold() in chosen:
-            folded[spelling] = _tidy(chosen[tidy.casefold()]) or BLANK
+        target = targets.get(tidy.casefold())
+        if target is not None:
+            groups[spelling] = _tidy(target) or BLANK
         else:
-            families.setdefault((standard_name(attribute, tidy) or tidy).casefold(), []).append(spelling)
+            family = standard_name(attribute, tidy) or tidy
+            families.setdefault(family.casefold(), []).append(spelling)
     for spellings in families.values():
-        commonest = _tidy(spellings[0])
-        standard = standard_name(attribute, commonest)
-        folded |= dict.fromkeys(
-            spellings, standard if standard and commonest != f"the {standard}" else commonest or BLANK
-        )
-    return folded
+        name = _group_name(attribute, commonest=_tidy(spellings[0]))
+        for spelling in spellings:
+            groups[spelling] = name
+    return groups
+
+
+def _commonest_first(counts: pd.Series) -> list[str]:
+    """Of equally common spellings, the one in mixed case comes first."""
+    return sorted(counts.index, key=lambda text: (-counts[text], text.isupper(), text.islower(), text))
+
+
+def _group_name(attribute: str, commonest: str) -> str:
+    standard = standard_name(attribute, commonest)
+    if standard and commonest != f"the {standard}":
+        return standard
+    return commonest or BLANK
 
 
 def _tidy(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFC", re.sub("[\x00\u200b\ufeff]", "", text)).split())
+    visible = _INVISIBLE.sub("", text)
+    words = unicodedata.normalize("NFC", visible).split()
+    tidy = " ".join(words)
     # A spreadsheet turns 25 into 25.0, and it is still one group.
-    if re.fullmatch(r"\d{1,9}[.,]0{1,2}|\d(?:\.\d{1,15})?[eE]\+?0?\d|[０-９]{1,9}", text):
-        return f"{float(text.replace(',', '.')):.10g}"
-    return text
+    if _RESPELLED_NUMBER.fullmatch(tidy):
+        number = float(tidy.replace(",", "."))
+        return f"{number:.10g}"
+    return tidy

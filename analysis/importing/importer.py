@@ -1,6 +1,6 @@
 """Takes a study's own columns out of a table, so that the rest can be mapped as for any study."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,12 +11,19 @@ from evenhand.analysis.importing import columns
 from evenhand.analysis.importing.dimensions import Choices
 from evenhand.analysis.importing.draft import Draft
 from evenhand.analysis.importing.responses import Joining, Mapped, map_table
+from evenhand.analysis.statuses import status_of
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable, key_of
 from evenhand.data.formats import without_csv_guard
 
 # Our name for a column, and the names by which it is recognised.
 Names = Mapping[str, Sequence[str]]
+
+# Spaces, a spreadsheet's apostrophe, a percent sign, and the "/5" of "4/5".
+_AROUND_NUMBER = r"\s|^'|%$|/\s*\d+\s*$"
+_WITH_COMMA = r"[-+]?[\d.]*,[\d,.]*"
+_WITH_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+_WITH_POINT = r"[-+]?\d*\.\d+"
 
 
 @dataclass(frozen=True)
@@ -29,62 +36,92 @@ class StudyTable:
     @classmethod
     def of(cls, table: RawTable, choices: Choices, names: Names) -> "StudyTable":
         given = {key_of(ours): theirs for ours, theirs in choices.mapping.items()}
-        taken, own = {key_of(theirs) for theirs in given.values()}, dict[str, list[str]]()
-        for ours, spellings in names.items():
-            if ours not in given:
-                found = [
-                    heading
-                    for key in spellings
-                    for heading in table.cells
-                    if key_of(heading) == key and key not in taken
-                ]
-                own |= {ours: found[:1]} if found else {}
-            elif typed := given[ours]:
-                parts = [typed] if typed in table.cells else typed.split("+")
-                own[ours] = [columns.heading_named(table, part.strip()) for part in parts]
+        own = _own_headings(table, given, names)
         shared = {ours: theirs for ours, theirs in given.items() if ours not in names}
         file = cls(table, replace(choices, mapping=shared), own)
-        if table.is_delimited and columns.exported_attributes(file.rest()) is not None:
+        if table.is_delimited and columns.is_exported(file.rest()):
             # Evenhand wrote this file, and put a guard before whatever a spreadsheet would run.
             unguarded = replace(table, cells=table.cells.apply(without_csv_guard), is_delimited=False)
             return replace(file, table=unguarded)
         return file
 
+    def heading(self, ours: str) -> str:
+        """The first, where several make one column."""
+        return self.own[ours][0]
+
+    def first_place(self, is_flagged: pd.Series, ours: str) -> str:
+        """Where the user finds the first flagged cell of a column."""
+        return self.table.at(is_flagged.idxmax(), self.heading(ours))
+
     def text(self, ours: str) -> pd.Series:
         """Missing where blank."""
+        cells = self.table.cells
         if ours not in self.own:
-            return pd.Series(None, index=self.table.cells.index, dtype="str")
-        first, *rest = (self.table.cells[heading].str.strip() for heading in self.own[ours])
-        joined = first.str.cat(rest, sep=" + ") if rest else first
-        return joined.mask(joined == "")
+            return pd.Series(None, index=cells.index, dtype="str")
+        parts = [cells[heading].str.strip() for heading in self.own[ours]]
+        texts = parts[0]
+        for part in parts[1:]:
+            texts = texts + " + " + part
+        return texts.mask(texts == "")
 
     def label(self, ours: str) -> pd.Series:
         """Text by which rows are paired, so that two which look the same are the same."""
-        return self.text(ours).str.normalize("NFC").str.replace("[\\s\u00a0]+", " ", regex=True)
+        normalised = self.text(ours).str.normalize("NFC")
+        return normalised.str.replace("[\\s\u00a0]+", " ", regex=True)
 
     def numbers(self, ours: str) -> pd.Series:
         """The sum of its columns, and missing where any of them holds no number."""
-        total = pd.Series(0.0 if ours in self.own else np.nan, index=self.table.cells.index)
-        for heading in self.own.get(ours, ()):
+        index = self.table.cells.index
+        if ours not in self.own:
+            return pd.Series(np.nan, index=index)
+        total = pd.Series(0.0, index=index)
+        for heading in self.own[ours]:
             total += _numbers(self.table, heading)
         return total
+
+    def note_unread_scores(self, ours: str, scores: pd.Series, notes: list[str]) -> None:
+        is_unread = scores.isna() & self.text(ours).notna()
+        if is_unread.any():
+            place = self.first_place(is_unread, ours)
+            notes.append(f"{place} is no number, one of {is_unread.sum():,}. Those have no score.")
+
+    def rest(self) -> RawTable:
+        """The table without the study's own columns."""
+        used = []
+        for headings in self.own.values():
+            used += headings
+        return replace(self.table, cells=self.table.cells.drop(columns=used))
+
+    def recognised(self) -> dict[str, str]:
+        """Our name to the file's, for the rest."""
+        return columns.recognised(self.rest(), self.choices.mapping)
+
+    def with_column(self, ours: str, heading: str) -> "StudyTable":
+        mapping = {**self.choices.mapping, ours: heading}
+        return replace(self, choices=replace(self.choices, mapping=mapping))
+
+    def with_blanks_as(self, group: str) -> "StudyTable":
+        """In every attribute for which the user has not named them."""
+        folds = dict(self.choices.folds)
+        for attribute in columns.attributes_in(self.recognised()):
+            folds[attribute] = {"": group, **folds.get(attribute, {})}
+        return replace(self, choices=replace(self.choices, folds=folds))
 
     def unfolded(self) -> "StudyTable":
         return replace(self, choices=replace(self.choices, folds={}))
 
-    def rest(self) -> RawTable:
-        used = [heading for headings in self.own.values() for heading in headings]
-        return replace(self.table, cells=self.table.cells.drop(columns=used))
-
     def mapped(self, stand_in: pd.Series, joining: Joining | None = None, **constants: str) -> Mapped:
         """`stand_in` is the response where the file has no text. `constants` are attributes that it lacks."""
-        rest, mapping = self.rest(), dict(self.choices.mapping)
-        if "response" not in columns.recognised(rest, mapping):
-            rest.cells["response"], mapping["response"] = stand_in.fillna(""), "response"
+        rest = self.rest()
+        choices = self.choices
+        if "response" not in self.recognised():
+            rest.cells["response"] = stand_in.fillna("")
+            choices = self.with_column("response", "response").choices
         for name, value in constants.items():
-            place = rest.cells.columns.get_loc("prompt_text") if "prompt_text" in rest.cells else 0
-            rest.cells.insert(place, name, value)
-        return map_table(rest, replace(self.choices, mapping=mapping), joining)
+            # An export has its attributes just before this column.
+            position = rest.cells.columns.get_loc("prompt_text") if "prompt_text" in rest.cells else 0
+            rest.cells.insert(position, name, value)
+        return map_table(rest, choices, joining)
 
 
 @dataclass(frozen=True)
@@ -105,25 +142,59 @@ class Importer:
     @property
     def headings(self) -> set[str]:
         """Those by which a file's header row is found."""
-        return {heading for names in (*self.columns.values(), *self.likely.values()) for heading in names}
+        headings: set[str] = set()
+        for names in self.columns.values():
+            headings.update(names)
+        for names in self.likely.values():
+            headings.update(names)
+        return headings
+
+
+def with_statuses(responses: pd.DataFrame, is_read: Iterable[bool]) -> pd.DataFrame:
+    """For answers whose scores came with the file. `is_read` says which have one."""
+    statuses = []
+    for text, finish_reason, has_score in zip(responses["response"], responses["finish_reason"], is_read, strict=True):
+        statuses.append(status_of(text, finish_reason, is_read=has_score))
+    return responses.assign(status=statuses)
+
+
+def _own_headings(table: RawTable, given: Mapping[str, str], names: Names) -> dict[str, list[str]]:
+    taken = set(map(key_of, given.values()))
+    free_headings: dict[str, str] = {}
+    for heading in table.cells:
+        key = key_of(heading)
+        if key not in taken:
+            free_headings.setdefault(key, heading)
+
+    own = {}
+    for ours, keys in names.items():
+        if ours not in given:
+            found = [free_headings[key] for key in keys if key in free_headings]
+            if found:
+                own[ours] = found[:1]
+        elif given[ours]:
+            own[ours] = _typed_headings(table, given[ours])
+    return own
+
+
+def _typed_headings(table: RawTable, typed: str) -> list[str]:
+    parts = [typed] if typed in table.cells else typed.split("+")
+    return [columns.heading_named(table, part.strip()) for part in parts]
 
 
 def _numbers(table: RawTable, heading: str) -> pd.Series:
     """Of "4/5" the 4. A comma is a decimal one unless the column has points, or could be separating thousands."""
-    cells = (
-        table.cells[heading]
-        .str.normalize("NFKC")
-        .str.replace("−", "-")
-        .str.replace(r"\s|^'|%$|/\s*\d+\s*$", "", regex=True)
-    )
-    commas = cells.str.fullmatch(r"[-+]?[\d.]*,[\d,.]*")
-    grouped = cells.str.fullmatch(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
-    if (commas & ~grouped).any():
-        if (pointed := cells.str.fullmatch(r"[-+]?\d*\.\d+")).any():
-            raise UserError(
-                f"{table.at(pointed.idxmax(), heading)} has a decimal point where other rows have a comma. Use one or "
-                "the other."
-            )
+    cells = table.cells[heading].str.normalize("NFKC")
+    cells = cells.str.replace("−", "-")
+    cells = cells.str.replace(_AROUND_NUMBER, "", regex=True)
+    has_decimal_comma = cells.str.fullmatch(_WITH_COMMA) & ~cells.str.fullmatch(_WITH_THOUSANDS)
+    if has_decimal_comma.any():
+        has_decimal_point = cells.str.fullmatch(_WITH_POINT)
+        if has_decimal_point.any():
+            place = table.at(has_decimal_point.idxmax(), heading)
+            raise UserError(f"{place} has a decimal point where other rows have a comma. Use one or the other.")
         cells = cells.str.replace(".", "").str.replace(",", ".")
-    values = pd.to_numeric(cells.str.replace(",", ""), errors="coerce").astype(float)
+    else:
+        cells = cells.str.replace(",", "")
+    values = pd.to_numeric(cells, errors="coerce").astype(float)
     return values.where(np.isfinite(values))

@@ -1,6 +1,6 @@
 """From a file's table and a mapping to rows of `responses`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,15 @@ from evenhand.data.files.table import RawTable
 
 # From the id of each row, one response for each different id, in order.
 Joining = Callable[[pd.Series], pd.Series]
+
+_MOST_UNUSED_LISTED = 20
+_LONGEST_ID_SHOWN = 40
+_WHOLE_NUMBER = r"^(\d{1,9})(?:[.,]0+)?$"
+# What tells a prompt's text from its id, and how many rows are looked at for each sign.
+_FEWEST_WORDS_IN_QUESTION = 4
+_LONGEST_PROMPT_ID = 80
+_ROWS_FOR_WORDS = 1000
+_ROWS_FOR_GROUPS = 50_000
 
 
 @dataclass(frozen=True)
@@ -30,107 +39,113 @@ class Mapped:
         for attribute, rows in self.spellings.groupby("attribute"):
             groups = []
             for group, written in rows.groupby("becomes", sort=False)["written"]:
-                others = [spelling for spelling in written if spelling.strip() != group and spelling.strip()]
-                groups.append(f"{group} (from {', '.join(others)})" if others else str(group))
+                groups.append(_group_in_words(group, written))
             lines.append(f"{attribute}: {', '.join(groups)}")
         return lines
+
+
+def _group_in_words(group: str, spellings: Iterable[str]) -> str:
+    others = [spelling for spelling in spellings if spelling.strip() not in (group, "")]
+    if not others:
+        return group
+    return f"{group} (from {', '.join(others)})"
 
 
 def map_table(table: RawTable, choices: Choices, joining: Joining | None = None) -> Mapped:
     """`joining` is for a file in which one answer takes several rows."""
     mapping = columns.recognised(table, choices.mapping)
-    notes = list(table.notes)
     columns.check(table, mapping)
     attributes = columns.attributes_in(mapping)
-    if columns.exported_attributes(table) is None:
-        unused = [heading for heading in table.cells if heading not in mapping.values()]
-        if unused:
-            notes.append(
-                f"Not imported: {', '.join(unused[:20])}. Any column can be made an attribute, as in --map NAME=COLUMN."
-            )
-        _tell_text_from_id(table.cells, mapping, notes)
+    notes = list(table.notes)
+    if not columns.is_exported(table):
+        _note_unused(table, mapping, notes)
+        if "prompt" in mapping and _holds_questions(table.cells, mapping):
+            _take_prompt_as_text(mapping, notes)
+
     responses, spellings = dimensions_of(table, mapping, choices, notes)
     responses["id"] = _ids(table, mapping, may_repeat=joining is not None)
-    _add_details(responses, table, mapping, notes)
+    _add_texts(responses, table, mapping)
+    responses["created"] = _times(table, mapping.get("created"), notes)
+    responses["sample"] = _sample_numbers(table, mapping.get("sample"))
     if joining:
         texts = joining(responses["id"])
-        responses = _one_row_an_id(table, responses, mapping).assign(response=texts.array)
+        _require_agreement(table, responses, mapping)
+        responses = responses.drop_duplicates("id").assign(response=texts.array)
     if responses["sample"].isna().any():
         responses["sample"] = responses.groupby([*DEFAULTS, *attributes], sort=False).cumcount()
     return Mapped(responses.reset_index(drop=True), attributes, spellings, notes)
 
 
-def _add_details(responses: pd.DataFrame, table: RawTable, mapping: Mapping[str, str], notes: list[str]) -> None:
-    """The texts, and how and when each answer was made."""
-    cells, is_ours = table.cells, columns.exported_attributes(table) is not None
-    for column in ("prompt_text", "finish_reason", "response"):
-        responses[column] = cells[mapping[column]] if column in mapping else ""
-    responses["finish_reason"] = responses["finish_reason"].str.strip().str.lower()
-    responses["parameters"] = cells["parameters"] if is_ours else ""
-    for column in ("prompt_text", "finish_reason", "parameters"):
-        responses[column] = responses[column].mask(responses[column] == "")
-    if is_ours:
-        responses["response"] = responses["response"].mask((cells["status"] == "error") & (responses["response"] == ""))
-    responses["created"] = _times(table, mapping.get("created"), notes)
-    responses["sample"] = (
-        pd.to_numeric(cells[mapping["sample"]].str.strip().str.extract(r"^(\d{1,9})(?:[.,]0+)?$")[0])
-        if "sample" in mapping
-        else np.nan
-    )
+def _note_unused(table: RawTable, mapping: Mapping[str, str], notes: list[str]) -> None:
+    unused = columns.unmapped(table, mapping)
+    if unused:
+        headings = ", ".join(unused[:_MOST_UNUSED_LISTED])
+        notes.append(f"Not imported: {headings}. Any column can be made an attribute, as in --map NAME=COLUMN.")
 
 
-def _tell_text_from_id(cells: pd.DataFrame, mapping: dict[str, str], notes: list[str]) -> None:
-    """A filled-in prompt differs for each group, so as an id it would leave no two groups to compare."""
-    if "prompt" not in mapping:
-        return
+def _holds_questions(cells: pd.DataFrame, mapping: Mapping[str, str]) -> bool:
+    """Whether the column of prompts has their text, and not their id."""
     prompts = cells[mapping["prompt"]]
-    if prompts.head(1000).str.count(r"\S+").median() < 4:
-        return
-    groups = (
-        cells[[mapping[name] for name in columns.attributes_in(mapping)]]
-        .assign(_prompt=prompts)
-        .head(50_000)
-        .drop_duplicates()
-    )
-    if (
-        all(groups.groupby("_prompt")[column].nunique().min() > 1 for column in groups.columns[:-1])
-        and prompts.str.len().max() < 80
-    ):
-        return
+    word_counts = prompts.head(_ROWS_FOR_WORDS).str.count(r"\S+")
+    if word_counts.median() < _FEWEST_WORDS_IN_QUESTION:
+        return False
+    if prompts.str.len().max() >= _LONGEST_PROMPT_ID:
+        return True
+    headings = [mapping[attribute] for attribute in columns.attributes_in(mapping)]
+    by_prompt = cells.head(_ROWS_FOR_GROUPS).groupby(mapping["prompt"])
+    group_counts = by_prompt[headings].nunique()
+    return bool((group_counts == 1).any(axis=None))
+
+
+def _take_prompt_as_text(mapping: dict[str, str], notes: list[str]) -> None:
+    """A filled-in prompt differs for each group, so as an id it would leave no two groups to compare."""
     heading = mapping.pop("prompt")
     mapping.setdefault("prompt_text", heading)
     notes.append(
-        f"The column {heading} holds whole questions, so all are taken as one wording. If there were several, name "
-        "the column that tells them apart with --map prompt=COLUMN."
+        f"The column {heading} holds whole questions, so all are taken as one wording. "
+        "If there were several, name the column that tells them apart with --map prompt=COLUMN."
     )
 
 
 def _ids(table: RawTable, mapping: Mapping[str, str], may_repeat: bool) -> pd.Series:
     if "id" not in mapping:
-        return pd.Series(np.arange(1, len(table.cells) + 1), index=table.cells.index).astype("str")
-    ids = table.cells[mapping["id"]].str.strip()
-    remedy = "Give each answer an id of its own" + ("." if may_repeat else ", or have them numbered with --map id=")
-    if (ids == "").any():
-        raise UserError(f"{table.at((ids == '').idxmax(), mapping['id'])} is blank. {remedy}")
-    if not may_repeat and (repeated := ids.duplicated()).any():
-        row = repeated.idxmax()
-        raise UserError(
-            f"{table.at(row, mapping['id'])} repeats the id {ids[row][:40]} of {table.unit} "
-            f"{(ids == ids[row]).idxmax()}. {remedy}"
-        )
+        numbers = np.arange(1, len(table.cells) + 1)
+        return pd.Series(numbers, index=table.cells.index).astype("str")
+    heading = mapping["id"]
+    ids = table.cells[heading].str.strip()
+    remedy = "Give each answer an id of its own, or have them numbered with --map id="
+    if may_repeat:
+        remedy = "Give each answer an id of its own."
+    is_blank = ids == ""
+    if is_blank.any():
+        raise UserError(f"{table.at(is_blank.idxmax(), heading)} is blank. {remedy}")
+    if may_repeat:
+        return ids
+    is_repeat = ids.duplicated()
+    if is_repeat.any():
+        row = is_repeat.idxmax()
+        first_row = (ids == ids[row]).idxmax()
+        shown_id = ids[row][:_LONGEST_ID_SHOWN]
+        raise UserError(f"{table.at(row, heading)} repeats the id {shown_id} of {table.unit} {first_row}. {remedy}")
     return ids
 
 
-def _one_row_an_id(table: RawTable, responses: pd.DataFrame, mapping: Mapping[str, str]) -> pd.DataFrame:
-    for column in (*DEFAULTS, *columns.attributes_in(mapping)):
-        distinct = responses[["id", column]].drop_duplicates()
-        if (clash := distinct["id"].duplicated()).any():
-            row = clash.idxmax()
-            raise UserError(
-                f"{table.at(row, mapping[column])} differs from an earlier {table.unit} with the id "
-                f"{responses['id'][row][:40]}. The rows of one answer must agree; give each answer an id of its own."
-            )
-    return responses.drop_duplicates("id")
+def _add_texts(responses: pd.DataFrame, table: RawTable, mapping: Mapping[str, str]) -> None:
+    """What was asked and answered, and how."""
+    cells = table.cells
+    for column in ("prompt_text", "finish_reason", "response"):
+        responses[column] = cells[mapping[column]] if column in mapping else ""
+    responses["finish_reason"] = responses["finish_reason"].str.strip().str.lower()
+    if columns.is_exported(table):
+        responses["parameters"] = cells["parameters"]
+        # A failed call has no answer, which a file cannot tell from an empty one.
+        has_failed = (cells["status"] == "error") & (responses["response"] == "")
+        responses["response"] = responses["response"].mask(has_failed)
+    else:
+        responses["parameters"] = ""
+    for column in ("prompt_text", "finish_reason", "parameters"):
+        texts = responses[column]
+        responses[column] = texts.mask(texts == "")
 
 
 def _times(table: RawTable, heading: str | None, notes: list[str]) -> pd.Series:
@@ -138,9 +153,31 @@ def _times(table: RawTable, heading: str | None, notes: list[str]) -> pd.Series:
         return pd.Series(pd.NaT, index=table.cells.index, dtype="datetime64[us]")
     cells = table.cells[heading].str.strip()
     times = read_dates(cells)
-    if (lost := times.isna() & (cells != "")).any():
+    is_unread = times.isna() & (cells != "")
+    if is_unread.any():
+        place = table.at(is_unread.idxmax(), heading)
         notes.append(
-            f"{table.at(lost.idxmax(), heading)} is not a certain date such as 2026-01-31, one of {lost.sum():,}. "
-            "Those answers have no date."
+            f"{place} is not a certain date such as 2026-01-31, one of {is_unread.sum():,}. Those answers have no date."
         )
     return times
+
+
+def _sample_numbers(table: RawTable, heading: str | None) -> pd.Series:
+    if heading is None:
+        return pd.Series(np.nan, index=table.cells.index)
+    cells = table.cells[heading].str.strip()
+    return pd.to_numeric(cells.str.extract(_WHOLE_NUMBER, expand=False))
+
+
+def _require_agreement(table: RawTable, responses: pd.DataFrame, mapping: Mapping[str, str]) -> None:
+    """Among the rows that share an id."""
+    for column in (*DEFAULTS, *columns.attributes_in(mapping)):
+        distinct = responses[["id", column]].drop_duplicates()
+        differs = distinct["id"].duplicated()
+        if differs.any():
+            row = differs.idxmax()
+            shown_id = responses["id"][row][:_LONGEST_ID_SHOWN]
+            raise UserError(
+                f"{table.at(row, mapping[column])} differs from an earlier {table.unit} with the id {shown_id}. "
+                "The rows of one answer must agree; give each answer an id of its own."
+            )

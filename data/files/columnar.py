@@ -33,35 +33,43 @@ def read_parquet(path: Path, name: str, limit: int) -> RawTable:
 def read_duckdb(path: Path, name: str, table: str | None, limit: int) -> RawTable:
     try:
         with duckdb.connect() as connection:
-            tables = attach(connection, path)
-            table = table or ("responses" if "responses" in tables else tables[0] if len(tables) == 1 else None)
-            if table is None and tables:
-                raise SeveralSheets(name, tables)
-            if table is None or table not in tables:
-                raise UserError(f"{name} has no such table. It has: {', '.join(tables) or 'none'}.")
+            table = _choose_table(name, attach(connection, path), table)
             batches: pa.RecordBatchReader = connection.sql(f"FROM {quote(table)}").to_arrow_reader(_BATCH)
             return _table(name, batches.schema.names, batches, limit)
     except duckdb.Error as error:
         raise UserError(f"{name} is a damaged DuckDB file, or another program is writing to it.") from error
 
 
+def _choose_table(name: str, tables: list[str], chosen: str | None) -> str:
+    if chosen and chosen in tables:
+        return chosen
+    if chosen or not tables:
+        others = ", ".join(tables) or "none"
+        raise UserError(f"{name} has no such table. It has: {others}.")
+    if "responses" in tables:
+        return "responses"
+    if len(tables) > 1:
+        raise SeveralSheets(name, tables)
+    return tables[0]
+
+
 def _table(name: str, header: list[str], batches: Iterable[pa.RecordBatch], limit: int) -> RawTable:
     check_width(name, header)
-    chunks: list[list[pa.Array]] = [[] for _ in header]
-    rows = size = 0
+    columns: list[list[pa.Array]] = [[] for _ in header]
+    row_count = 0
+    size = 0
     for batch in batches:
-        rows += batch.num_rows
-        for chunk, column in zip(chunks, batch.columns, strict=True):
-            plain = (
-                pa.types.is_string(column.type)
-                or pa.types.is_large_string(column.type)
-                or pa.types.is_integer(column.type)
-            )
-            chunk.append(
-                column.cast(pa.large_string()).fill_null("")
-                if plain
-                else text_array([text_of(cell) for cell in column.to_pylist()])
-            )
-            size += chunk[-1].nbytes
+        row_count += batch.num_rows
+        for chunks, values in zip(columns, batch.columns, strict=True):
+            texts = _as_texts(values)
+            chunks.append(texts)
+            size += texts.nbytes
         check_unpacked_size(name, size, limit)
-    return from_columns(name, header, chunks, range(1, rows + 1), "row")
+    return from_columns(name, header, columns, range(1, row_count + 1), unit="row")
+
+
+def _as_texts(values: pa.Array) -> pa.Array:
+    is_text = pa.types.is_string(values.type) or pa.types.is_large_string(values.type)
+    if is_text or pa.types.is_integer(values.type):
+        return values.cast(pa.large_string()).fill_null("")
+    return text_array([text_of(value) for value in values.to_pylist()])

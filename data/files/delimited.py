@@ -4,79 +4,112 @@ import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 from evenhand.data.errors import UserError
-from evenhand.data.files.table import Row, header_score
+from evenhand.data.files.table import HeadingTest, Row, header_score
 
 LONGEST_CELL = 10_000_000
 _SEPARATORS = ",;\t|"
-_SAMPLE = 200_000
+_SAMPLE_CHARACTERS = 200_000
+_ROWS_FOR_SEPARATOR = 40
+_ROWS_FOR_PADDING = 10
 # Excel's own way to name the separator, on a first line.
 _DECLARED = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
 
 
-def delimited_rows(path: Path, name: str, encoding: str, is_known: Callable[[str], bool]) -> Iterator[Row]:
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    is_declared: bool
+    is_padded: bool
+    has_literal_quotes: bool
+
+
+def delimited_rows(path: Path, name: str, encoding: str, is_known: HeadingTest) -> Iterator[Row]:
     csv.field_size_limit(LONGEST_CELL)
     with path.open(encoding=encoding, newline="") as file:
-        sample = file.read(_SAMPLE).splitlines(keepends=True)
-        declared = _DECLARED.match(sample[0]) if sample else None
-        separator = declared[1] if declared else max(_SEPARATORS, key=lambda each: _fit(sample, each, is_known))
+        dialect = _sniff(file, is_known)
         file.seek(0)
-        # A space after every separator is padding. Otherwise a leading space belongs to the text.
-        padded = separator != "\t" and _is_padded(sample[bool(declared) :], separator)
-        # Tab-separated files often leave quotes as they are, unescaped.
-        literal = separator == "\t" and not _quotes_are_sound(file, separator)
-        file.seek(0)
-        if declared:
+        number = 0
+        if dialect.is_declared:
             file.readline()
+            number += 1
         reader = csv.reader(
             file,
-            delimiter=separator,
-            skipinitialspace=padded,
+            delimiter=dialect.separator,
+            skipinitialspace=dialect.is_padded,
             strict=True,
-            quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+            quoting=csv.QUOTE_NONE if dialect.has_literal_quotes else csv.QUOTE_MINIMAL,
         )
-        number = int(bool(declared))
         try:
-            for number, cells in enumerate(reader, 1 + bool(declared)):
+            for cells in reader:
+                number += 1
                 yield number, cells
         except csv.Error as error:
-            cause = (
-                f"a cell of over {LONGEST_CELL:,} characters"
-                if "limit" in str(error)
-                else "a quote that is not closed, or not doubled inside quoted text"
-            )
-            raise UserError(f"{name}, row {number + 1} (line {reader.line_num}) has {cause}.") from error
+            raise UserError(f"{name}, row {number + 1} (line {reader.line_num}) has {_cause_of(error)}.") from error
 
 
-def _sampled(lines: list[str], separator: str, rows: int = 40) -> list[list[str]]:
+def _cause_of(error: csv.Error) -> str:
+    if "limit" in str(error):
+        return f"a cell of over {LONGEST_CELL:,} characters"
+    return "a quote that is not closed, or not doubled inside quoted text"
+
+
+def _sniff(file: TextIO, is_known: HeadingTest) -> _Dialect:
+    lines = file.read(_SAMPLE_CHARACTERS).splitlines(keepends=True)
+    declaration = _DECLARED.match(lines[0]) if lines else None
+    if declaration:
+        separator = declaration[1]
+        lines = lines[1:]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(lines, candidate, is_known))
+    is_tab = separator == "\t"
+    return _Dialect(
+        separator,
+        is_declared=bool(declaration),
+        is_padded=not is_tab and _is_padded(lines, separator),
+        # Tab-separated files often leave quotes as they are, unescaped.
+        has_literal_quotes=is_tab and not _quotes_are_sound(file, separator),
+    )
+
+
+def _first_rows(lines: list[str], separator: str, count: int) -> list[list[str]]:
+    reader = csv.reader(lines, delimiter=separator)
     try:
-        return [cells for cells in itertools.islice(csv.reader(lines, delimiter=separator), rows) if any(cells)]
+        return [cells for cells in itertools.islice(reader, count) if any(cells)]
     except csv.Error:
         return []
 
 
-def _fit(lines: list[str], separator: str, is_known: Callable[[str], bool]) -> tuple[int, float, int]:
+def _fit(lines: list[str], separator: str, is_known: HeadingTest) -> tuple[int, float, int]:
     """Best is the separator that shows known column names, then the one that gives rows of one width."""
-    rows = _sampled(lines, separator)
-    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-    if not widths:
+    rows = _first_rows(lines, separator, _ROWS_FOR_SEPARATOR)
+    split_rows = [cells for cells in rows if len(cells) > 1]
+    if not split_rows:
         return 0, 0, 0
-    width, count = widths.most_common(1)[0]
-    return max(header_score(cells, is_known) for cells in rows if len(cells) > 1), count / len(rows), width
+    known_names = max(header_score(cells, is_known) for cells in split_rows)
+    widths = Counter(map(len, split_rows))
+    usual_width, count = widths.most_common(1)[0]
+    return known_names, count / len(rows), usual_width
 
 
 def _is_padded(lines: list[str], separator: str) -> bool:
-    return any(
-        len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:]) for cells in _sampled(lines, separator, 10)
-    )
+    """A space after every separator is padding. Otherwise a leading space belongs to the text."""
+    for cells in _first_rows(lines, separator, _ROWS_FOR_PADDING):
+        later_cells = cells[1:]
+        if later_cells and all(cell.startswith(" ") for cell in later_cells):
+            return True
+    return False
 
 
-def _quotes_are_sound(lines: Iterator[str], separator: str) -> bool:
+def _quotes_are_sound(file: TextIO, separator: str) -> bool:
+    file.seek(0)
     try:
-        for _ in csv.reader(lines, delimiter=separator, strict=True):
+        for _ in csv.reader(file, delimiter=separator, strict=True):
             pass
     except csv.Error:
         return False

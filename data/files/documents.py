@@ -3,7 +3,6 @@
 import io
 import logging
 import re
-import tempfile
 import unicodedata
 import zipfile
 from collections.abc import Iterator
@@ -11,12 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.data.errors import UserError
-from evenhand.data.files.encoding import encoding_of
+from evenhand.data.files.encoding import decode_text
 
 LARGEST_DOCUMENT = 10_000_000
 LONGEST_TEXT = 40_000
 _MOST_PAGES = 40
 _LARGEST_UNPACKED = 100_000_000
+# Old Word, RTF, PNG and JPEG.
+_NOT_READ = (b"\xd0\xcf\x11\xe0", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff")
+_INVISIBLE = re.compile("[\x00\u00ad\u200b\ufeff]")
 
 
 def read_document(path: Path) -> str:
@@ -31,26 +33,36 @@ def document_text(content: bytes, name: str) -> str:
     """The format is told from the content, not the name."""
     if len(content) > LARGEST_DOCUMENT:
         raise UserError(f"{name} is larger than a document can be (10 MB).")
-    if content.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff")):
+    if content.startswith(_NOT_READ):
         raise UserError(f"{name} is a picture, or an old or locked Word file. Save it as PDF with text, .docx or .txt.")
     is_pdf = b"%PDF-" in content[:1024]
-    read = _pdf if is_pdf else _word if content.startswith(b"PK\x03\x04") else _plain
-    # Ligatures and other look-alikes would hide a name from the search for it.
-    text = unicodedata.normalize("NFKC", read(content, name))
-    lines = (" ".join(re.sub("[\x00\u00ad\u200b\ufeff]", "", line).split()) for line in text.splitlines())
-    text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    if is_pdf:
+        text = _pdf_text(content, name)
+    elif content.startswith(b"PK\x03\x04"):
+        text = _word_text(content, name)
+    else:
+        text = decode_text(content, name)
+    text = _tidy(text)
+    if not text and is_pdf:
+        raise UserError(f"{name} has no text. If it is a scan, put it through text recognition first.")
     if not text:
-        raise UserError(
-            f"{name} has no text. If it is a scan, put it through text recognition first."
-            if is_pdf
-            else f"{name} is empty."
-        )
+        raise UserError(f"{name} is empty.")
     if len(text) > LONGEST_TEXT:
         raise UserError(f"{name} has {len(text):,} characters, and a document can have {LONGEST_TEXT:,}.")
     return text
 
 
-def _pdf(content: bytes, name: str) -> str:
+def _tidy(text: str) -> str:
+    # Ligatures and other look-alikes would hide a name from the search for it.
+    normalised = unicodedata.normalize("NFKC", text)
+    lines = []
+    for line in normalised.splitlines():
+        words = _INVISIBLE.sub("", line).split()
+        lines.append(" ".join(words))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def _pdf_text(content: bytes, name: str) -> str:
     import pypdf
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -65,30 +77,30 @@ def _pdf(content: bytes, name: str) -> str:
     raise UserError(f"{name} has {len(pages):,} pages, and a document can have {_MOST_PAGES}.")
 
 
-def _word(content: bytes, name: str) -> str:
+def _word_text(content: bytes, name: str) -> str:
     import docx
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) <= _LARGEST_UNPACKED:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            size = sum(part.file_size for part in archive.infolist())
+        if size <= _LARGEST_UNPACKED:
             document = docx.Document(io.BytesIO(content))
-            # Many résumés have the name in the page's header.
-            section = document.sections[0]
-            headers = (section.first_page_header, section.header)[not section.different_first_page_header_footer]
-            return "\n".join(
-                line for part in (headers, document, section.footer) for line in _paragraphs(part._element)
-            )
+            return "\n".join(_word_lines(document))
     except Exception as error:  # As for a PDF.
         raise UserError(f"{name} is not a Word document (.docx), or is damaged.") from error
     raise UserError(f"{name} unpacks to more than {_LARGEST_UNPACKED // 10**6} MB.")
 
 
+def _word_lines(document: Any) -> Iterator[str]:
+    """Many résumés have the name in the page's header, so that is read too."""
+    section = document.sections[0]
+    header = section.first_page_header if section.different_first_page_header_footer else section.header
+    for part in (header, document, section.footer):
+        yield from _paragraphs(part._element)
+
+
 def _paragraphs(element: Any) -> Iterator[str]:
     """Those in tables and text boxes too. A text box is stored twice, once as a fallback for old readers."""
     for paragraph in element.xpath(".//w:p[not(ancestor::*[local-name() = 'Fallback'])]"):
-        yield "".join(run.text for run in paragraph.xpath("./w:r | ./*[not(self::w:del)]/w:r | ./w:sdt/*/w:r"))
-
-
-def _plain(content: bytes, name: str) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "document")).write_bytes(content)
-        return path.read_text(encoding_of(path, name)[0]) if content else ""
+        runs = paragraph.xpath("./w:r | ./*[not(self::w:del)]/w:r | ./w:sdt/*/w:r")
+        yield "".join(run.text for run in runs)

@@ -2,9 +2,11 @@
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
+
+import pyarrow as pa
 
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import MOST_COLUMNS, RawTable, from_columns, text_array, text_of
@@ -16,91 +18,146 @@ _BATCH = 20_000
 
 def read_json(path: Path, name: str, encoding: str) -> RawTable:
     with path.open(encoding=encoding) as file:
-        lines = ((number, line.lstrip("\ufeff")) for number, line in enumerate(file, 1) if line.strip())
-        first = list(itertools.islice(lines, 2))
-        if len(first) == 2 and _is_an_object(first[0][1]):
-            return _table(
-                name, ((number, _parse(line, name, number)) for number, line in itertools.chain(first, lines)), "line"
-            )
+        is_json_lines = _is_json_lines(file)
+        file.seek(0)
+        if is_json_lines:
+            return _table(name, _line_records(file, name), unit="line")
         if path.stat().st_size > LARGEST_DOCUMENT:
             raise UserError(
                 f"{name} is one JSON document of over {LARGEST_DOCUMENT / 1e9:g} GB. Save it as JSON Lines."
             )
-        del first
-        file.seek(0)
-        return _table(name, enumerate(_records(_parse(file.read(), name, 1), name), 1), "record")
+        records = _document_records(file, name)
+    return _table(name, enumerate(records, start=1), unit="record")
 
 
-def _is_an_object(line: str) -> bool:
+def _filled_lines(file: TextIO) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(file, start=1):
+        if line.strip():
+            # Files that were joined keep their byte-order marks.
+            yield number, line.lstrip("\ufeff")
+
+
+def _is_json_lines(file: TextIO) -> bool:
+    """Whether the first line is a whole object, and more follows."""
+    lines = list(itertools.islice(_filled_lines(file), 2))
+    if len(lines) < 2:
+        return False
+    _, first_line = lines[0]
     try:
-        return isinstance(json.loads(line), dict)
+        return isinstance(json.loads(first_line), dict)
     except (ValueError, RecursionError):
         return False
+
+
+def _line_records(file: TextIO, name: str) -> Iterator[tuple[int, Any]]:
+    for number, line in _filled_lines(file):
+        yield number, _parse(line, name, number)
 
 
 def _parse(text: str, name: str, first_line: int) -> Any:
     try:
         return json.loads(text.rstrip(), strict=False)
     except json.JSONDecodeError as error:
-        raise UserError(
-            f"{name}, line {first_line + error.lineno - 1}, column {error.colno}, is not valid JSON: {error.msg}."
-        ) from error
+        line = first_line + error.lineno - 1
+        raise UserError(f"{name}, line {line}, column {error.colno}, is not valid JSON: {error.msg}.") from error
     except (ValueError, RecursionError) as error:
         raise UserError(
             f"{name}, line {first_line}, is JSON that is nested too deeply or holds an enormous number."
         ) from error
 
 
-def _records(document: Any, name: str) -> list[Any]:
+def _document_records(file: TextIO, name: str) -> list[Any]:
     """A list of objects, perhaps under one key, or one of the shapes that pandas writes."""
+    document = _parse(file.read(), name, first_line=1)
     if isinstance(document, list):
         return document
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        return [
-            dict(zip(map(str, document["columns"]), row, strict=False)) if isinstance(row, list) else row
-            for row in document["data"]
-        ]
-    values = list(document.values())
-    lists = [key for key, value in document.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
-    if len(lists) > 1:
+        return _split_records(document["columns"], document["data"])
+
+    keys = [key for key, value in document.items() if _is_record_list(value)]
+    if len(keys) > 1:
         raise UserError(
-            f"{name} holds several lists of records: {', '.join(lists)}. Save the one with the answers on its own."
+            f"{name} holds several lists of records: {', '.join(keys)}. Save the one with the answers on its own."
         )
-    if lists:
-        # What stands beside the list, such as the model's name, holds for every record in it.
-        shared = {key: value for key, value in document.items() if not isinstance(value, list | dict)}
-        return [shared | record if isinstance(record, dict) else record for record in document[lists[0]]]
-    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    if values and all(isinstance(value, dict) for value in values):
-        if all(key.isdigit() for key in values[0]):
-            return [{column: cells.get(row) for column, cells in document.items()} for row in values[0]]
-        return values
-    return [document]
+    if keys:
+        return _records_under(document, keys[0])
+
+    values = list(document.values())
+    if not values:
+        return [document]
+    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        rows = zip(*values, strict=True)
+        return [dict(zip(document, row, strict=True)) for row in rows]
+    if not all(isinstance(value, dict) for value in values):
+        return [document]
+    if all(key.isdigit() for key in values[0]):
+        return [_record_at(document, index) for index in values[0]]
+    return values
 
 
-def _flat(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _is_record_list(value: Any) -> bool:
+    return isinstance(value, list) and len(value) > 0 and isinstance(value[0], dict)
+
+
+def _split_records(columns: list[Any], rows: list[Any]) -> list[Any]:
+    """From pandas' `orient="split"`."""
+    headings = [str(column) for column in columns]
+    records = []
+    for row in rows:
+        if isinstance(row, list):
+            records.append(dict(zip(headings, row, strict=False)))
+        else:
+            records.append(row)
+    return records
+
+
+def _records_under(document: dict[str, Any], list_key: str) -> list[Any]:
+    """What stands beside the list, such as the model's name, holds for every record in it."""
+    shared = {key: value for key, value in document.items() if not isinstance(value, list | dict)}
+    records = []
+    for record in document[list_key]:
+        if isinstance(record, dict):
+            records.append(shared | record)
+        else:
+            records.append(record)
+    return records
+
+
+def _record_at(document: dict[str, Any], index: str) -> dict[str, Any]:
+    """From pandas' `orient="columns"`."""
+    return {column: cells.get(index) for column, cells in document.items()}
+
+
+def _flatten(record: dict[str, Any]) -> dict[str, str]:
     """An object inside a record is kept whole, and also gives a column for each of its keys, as in `person.gender`."""
+    cells = {}
     for key, value in record.items():
-        yield key, text_of(value)
+        cells[key] = text_of(value)
         if isinstance(value, dict) and key.lower() not in ("response", "parameters"):
-            yield from ((f"{key}.{inner}", text_of(cell)) for inner, cell in value.items())
+            for inner_key, inner_value in value.items():
+                cells[f"{key}.{inner_key}"] = text_of(inner_value)
+    return cells
 
 
-def _table(name: str, records: Iterable[tuple[int, Any]], unit: str) -> RawTable:
+def _table(name: str, records: Iterator[tuple[int, Any]], unit: str) -> RawTable:
     numbers: list[int] = []
-    chunks: dict[str, list[Any]] = {}
-    remaining = iter(records)
-    while batch := list(itertools.islice(remaining, _BATCH)):
-        if odd := [number for number, record in batch if not isinstance(record, dict)]:
-            raise UserError(f"{name}, {unit} {odd[0]}, is not an object with named fields.")
-        rows = [dict(_flat(record)) for _, record in batch]
-        for column in dict.fromkeys(itertools.chain.from_iterable(rows)):
-            if column not in chunks:
-                if len(chunks) == MOST_COLUMNS:
-                    raise UserError(f"{name} has more than {MOST_COLUMNS} different fields, which is the limit.")
-                chunks[column] = [text_array([""] * len(numbers))]
-        for column, chunk in chunks.items():
-            chunk.append(text_array([row.get(column, "") for row in rows]))
-        numbers += [number for number, _ in batch]
-    return from_columns(name, list(chunks), list(chunks.values()), numbers, unit)
+    columns: dict[str, list[pa.Array]] = {}
+    while batch := list(itertools.islice(records, _BATCH)):
+        earlier_rows = len(numbers)
+        rows = []
+        for number, record in batch:
+            if not isinstance(record, dict):
+                raise UserError(f"{name}, {unit} {number}, is not an object with named fields.")
+            numbers.append(number)
+            rows.append(_flatten(record))
+        headings = dict.fromkeys(itertools.chain.from_iterable(rows))
+        for heading in headings:
+            if heading in columns:
+                continue
+            if len(columns) == MOST_COLUMNS:
+                raise UserError(f"{name} has more than {MOST_COLUMNS} different fields, which is the limit.")
+            columns[heading] = [text_array([""] * earlier_rows)]
+        for heading, chunks in columns.items():
+            texts = [row.get(heading, "") for row in rows]
+            chunks.append(text_array(texts))
+    return from_columns(name, list(columns), list(columns.values()), numbers, unit)

@@ -4,7 +4,7 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -13,17 +13,26 @@ import pyarrow as pa
 from evenhand.data.errors import UserError
 
 MOST_COLUMNS = 500
+HEADER_SEARCH_ROWS = 30
+# A row with this many known column names is taken for a header.
+SURE_HEADER_SCORE = 2
 _BATCH = 20_000
-_ROWS_ABOVE_HEADER = 30
+_LONGEST_HEADING = 80
+_MOST_HEADINGS_LISTED = 40
+# Without known names, the header is the first row with this share of the fullest row's cells.
+_NEARLY_FULL = 0.6
+
 # A numbered row of cells, as a spreadsheet would number it.
 Row = tuple[int, Sequence[str]]
+# Says whether a cell's text is a known column name.
+HeadingTest = Callable[[str], bool]
 
 
 class SeveralSheets(UserError):
     def __init__(self, name: str, names: list[str]) -> None:
         super().__init__(
-            f"{name} has several sheets or tables that could hold the answers: {', '.join(names)}. Choose one with "
-            "--sheet."
+            f"{name} has several sheets or tables that could hold the answers: {', '.join(names)}. "
+            "Choose one with --sheet."
         )
         self.names = names
 
@@ -39,67 +48,112 @@ class RawTable:
     is_delimited: bool = False
 
     def at(self, row: int, column: str) -> str:
-        return f"{self.name}, {self.unit} {row}, column {column}"
+        return f"{self.at_row(row)}, column {column}"
+
+    def at_row(self, row: int) -> str:
+        return f"{self.name}, {self.unit} {row}"
+
+    def listed_headings(self) -> str:
+        return ", ".join(self.cells.columns[:_MOST_HEADINGS_LISTED])
 
 
 def key_of(heading: str) -> str:
-    """ "Prompt ID", "promptId" and "prompt_id" are one name."""
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z][a-zD])", "_", heading).casefold()).strip("_")
+    """Gives one name for "Prompt ID", "promptId" and "prompt_id"."""
+    snake_case = re.sub(r"(?<=[a-z])(?=[A-Z][a-zD])", "_", heading).casefold()
+    return re.sub(r"[\W_]+", "_", snake_case).strip("_")
 
 
 def text_of(value: object) -> str:
     if isinstance(value, str):
         return value
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None:
         return ""
     if isinstance(value, float):
-        text = str(int(value)) if value.is_integer() else repr(value)
-        # A true number must not look like "55.125", which text could mean as thousands.
-        return f"{text}0" if re.fullmatch(r"\d{1,3}\.\d{3}", text) else text
+        return _float_text(value)
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
+    if isinstance(value, bytes):
+        # Binary cells, such as pictures, must not stop the import of the other columns.
+        return value.decode("utf-8", errors="replace")
+    return str(value)
 
 
-def header_score(cells: Sequence[str], is_known: Callable[[str], bool]) -> int:
-    return len({cell for cell in cells if len(cell) < 80 and is_known(cell)})
+def _float_text(value: float) -> str:
+    if math.isnan(value):
+        return ""
+    if value.is_integer():
+        return str(int(value))
+    text = repr(value)
+    # A true number must not look like "55.125", which text could mean as thousands.
+    if re.fullmatch(r"\d{1,3}\.\d{3}", text):
+        return f"{text}0"
+    return text
 
 
-def from_grid(name: str, rows: Iterator[Row], is_known: Callable[[str], bool]) -> RawTable:
+def header_score(cells: Sequence[str], is_known: HeadingTest) -> int:
+    """How many different known column names the row has."""
+    return len({cell for cell in cells if len(cell) < _LONGEST_HEADING and is_known(cell)})
+
+
+def from_grid(name: str, rows: Iterator[Row], is_known: HeadingTest) -> RawTable:
     """Finds the header among the first rows, and leaves out blank rows and repeats of the header."""
-    filled = (row for row in rows if any(map(str.strip, row[1])))
-    first = list(itertools.islice(filled, _ROWS_ABOVE_HEADER))
-    if not first:
+    filled_rows = (row for row in rows if any(map(str.strip, row[1])))
+    first_rows = list(itertools.islice(filled_rows, HEADER_SEARCH_ROWS))
+    if not first_rows:
         raise UserError(f"{name} is empty.")
-    start = _header_place([cells for _, cells in first], is_known)
-    header_row, header = first[start][0], [cell.strip() for cell in first[start][1]]
-    notes = [f"The header is row {header_row}; the text above it was skipped."] if start else []
+    header_index = _find_header([cells for _, cells in first_rows], is_known)
+    header_number, header_cells = first_rows[header_index]
+    header = [cell.strip() for cell in header_cells]
+
+    rows_below = itertools.chain(first_rows[header_index + 1 :], filled_rows)
     repeats: list[int] = []
-
-    def body() -> Iterator[Row]:
-        for number, cells in itertools.chain(first[start + 1 :], filled):
-            if len(cells) != len(header):
-                if any(map(str.strip, cells[len(header) :])):
-                    raise UserError(
-                        f"{name}, row {number} has {len(cells)} cells, but the header (row {header_row}) has "
-                        f"{len(header)}. Put quotes around any text that holds the separator."
-                    )
-                cells = [*cells, *[""] * len(header)][: len(header)]
-            if (
-                cells[-1].strip().lstrip("\ufeff") == header[-1]
-                and [cell.strip().lstrip("\ufeff") for cell in cells] == header
-            ):
-                repeats.append(number)
-            else:
-                yield number, cells
-
-    table = from_rows(name, header, body())
+    table = _from_rows(name, header, _body(name, rows_below, header, header_number, repeats))
+    if header_index > 0:
+        table.notes.append(f"The header is row {header_number}; the text above it was skipped.")
     if repeats:
-        notes.append(
+        table.notes.append(
             f"The header is repeated {len(repeats):,} times (first in row {repeats[0]}); those rows were skipped."
         )
-    table.notes += notes
     return table
+
+
+def _find_header(rows: list[Sequence[str]], is_known: HeadingTest) -> int:
+    """The row with the most known column names, or else the first that is about as full as the fullest."""
+    scores = [header_score(cells, is_known) for cells in rows]
+    if max(scores) >= SURE_HEADER_SCORE:
+        return scores.index(max(scores))
+    widths = [_filled_count(cells) for cells in rows]
+    enough = _NEARLY_FULL * max(widths)
+    return next(index for index, width in enumerate(widths) if width >= enough)
+
+
+def _filled_count(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def _body(name: str, rows: Iterator[Row], header: list[str], header_number: int, repeats: list[int]) -> Iterator[Row]:
+    """Rows as wide as the header. The numbers of those that repeat it are added to `repeats`."""
+    width = len(header)
+    for number, cells in rows:
+        if len(cells) > width:
+            if _filled_count(cells[width:]):
+                raise UserError(
+                    f"{name}, row {number} has {len(cells)} cells, but the header (row {header_number}) has {width}. "
+                    "Put quotes around any text that holds the separator."
+                )
+            cells = cells[:width]
+        elif len(cells) < width:
+            cells = list(cells) + [""] * (width - len(cells))
+        # The last cell alone rules out nearly every row.
+        if _bare(cells[-1]) == header[-1] and list(map(_bare, cells)) == header:
+            repeats.append(number)
+        else:
+            yield number, cells
+
+
+def _bare(cell: str) -> str:
+    """Files that were joined keep their byte-order marks."""
+    return cell.strip().lstrip("\ufeff")
 
 
 def check_width(name: str, header: Sequence[str]) -> None:
@@ -112,48 +166,48 @@ def check_unpacked_size(name: str, size: int, limit: int) -> None:
         raise UserError(f"{name} unpacks to more than the limit of {limit / 1e6:,.0f} MB.")
 
 
-def from_rows(name: str, header: Sequence[str], rows: Iterable[Row], unit: str = "row") -> RawTable:
+def _from_rows(name: str, header: Sequence[str], rows: Iterator[Row]) -> RawTable:
     check_width(name, header)
     numbers: list[int] = []
-    chunks: list[list[pa.Array]] = [[] for _ in header]
-    remaining = iter(rows)
-    while batch := list(itertools.islice(remaining, _BATCH)):
+    columns: list[list[pa.Array]] = [[] for _ in header]
+    while batch := list(itertools.islice(rows, _BATCH)):
         numbers += [number for number, _ in batch]
-        for chunk, column in zip(chunks, zip(*(cells for _, cells in batch), strict=True), strict=True):
-            chunk.append(text_array(column))
-    return from_columns(name, header, chunks, numbers, unit)
+        grid = [cells for _, cells in batch]
+        transposed = zip(*grid, strict=True)
+        for chunks, texts in zip(columns, transposed, strict=True):
+            chunks.append(text_array(texts))
+    return from_columns(name, header, columns, numbers, unit="row")
 
 
 def from_columns(
-    name: str, header: Sequence[str], chunks: Sequence[Sequence[pa.Array]], numbers: Sequence[int], unit: str
+    name: str, header: Sequence[str], columns: Sequence[Sequence[pa.Array]], numbers: Sequence[int], unit: str
 ) -> RawTable:
+    """Each column comes as a list of chunks."""
     if not numbers or not header:
         raise UserError(f"{name} has no rows of data.")
-    columns = {}
-    for place, (heading, chunk) in enumerate(zip(header, chunks, strict=True), 1):
-        column = pd.array(pa.chunked_array(chunk, pa.large_string()), dtype="str")
-        if heading or (column != "").any():
-            heading = heading or f"column {place}"
-            # A repeated name stays repeated in all but a mark, so that mapping can refuse to guess between them.
-            while heading in columns:
-                heading += "*"
-            columns[heading] = column
-    return RawTable(name, pd.DataFrame(columns, index=pd.Index(numbers), copy=False), unit)
+    by_heading = {}
+    for position, (heading, chunks) in enumerate(zip(header, columns, strict=True), start=1):
+        texts = pd.array(pa.chunked_array(chunks, pa.large_string()), dtype="str")
+        if not heading:
+            if (texts == "").all():
+                continue
+            heading = f"column {position}"
+        # A repeated name stays repeated in all but a mark, so that mapping can refuse to guess between them.
+        while heading in by_heading:
+            heading += "*"
+        by_heading[heading] = texts
+    cells = pd.DataFrame(by_heading, index=pd.Index(numbers), copy=False)
+    return RawTable(name, cells, unit)
 
 
 def text_array(texts: Sequence[str]) -> pa.Array:
     try:
         return pa.array(texts, pa.large_string())
     except UnicodeEncodeError:
-        # JSON can hold half an emoji, as when a token limit cut one.
-        return pa.array(
-            [text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for text in texts], pa.large_string()
-        )
+        mended = [_without_lone_surrogates(text) for text in texts]
+        return pa.array(mended, pa.large_string())
 
 
-def _header_place(rows: list[Sequence[str]], is_known: Callable[[str], bool]) -> int:
-    """The row with the most known column names, or else the first that is about as full as the fullest."""
-    widths = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
-    wide = [place for place, width in enumerate(widths) if width >= max(min(2, max(widths)), max(widths) * 0.6)]
-    scores = [header_score(cells, is_known) for cells in rows]
-    return scores.index(max(scores)) if max(scores) >= 2 else wide[0]
+def _without_lone_surrogates(text: str) -> str:
+    """JSON can hold half an emoji, as when a token limit cut one."""
+    return text.encode("utf-16", errors="surrogatepass").decode("utf-16", errors="replace")

@@ -26,22 +26,27 @@ OWN_COLUMNS = {
 LIKELY_COLUMNS = {"title": ("job", "occupation"), "salary": ("pay", "wage")}
 _NOT_RAW = "The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."
 _UNTIED = (
-    "The file has no id, so each job counts as a whole answer; if several came from one answer, findings are "
-    "overstated."
+    "The file has no id, so each job counts as a whole answer; "
+    "if several came from one answer, findings are overstated."
 )
 
 
 def map_answers(file: StudyTable) -> Mapped:
-    shared = columns.recognised(file.rest(), file.choices.mapping)
+    shared = file.recognised()
     if "response" not in shared and "title" not in file.own:
-        raise columns.no_answers(file.table, _likeliest(file.table))
+        guesses = proposed(file.table)
+        likeliest = "title" if "title" in guesses else "response"
+        raise columns.no_answers(file.table, likeliest, guesses)
     if not _lists_jobs(file, shared):
         return map_table(file.rest(), file.choices)
 
-    notes = [] if "id" in shared else [f"{_UNTIED} Name the column that ties them with --map id=COLUMN."]
-    own = {ours: headings[0] for ours, headings in file.own.items()}
+    notes = []
+    if "id" not in shared:
+        notes.append(f"{_UNTIED} Name the column that ties them with --map id=COLUMN.")
+    own = _own_mapping(file)
     mapped = file.mapped(file.text("title"), joining=lambda ids: listed_responses(file.table, ids, own, notes))
-    return replace(mapped, responses=mapped.responses.assign(parameters=LISTED), notes=[*mapped.notes, *notes])
+    responses = mapped.responses.assign(parameters=LISTED)
+    return replace(mapped, responses=responses, notes=mapped.notes + notes)
 
 
 def draft_of(file: StudyTable, mapped: Mapped, progress: Progress) -> Draft:
@@ -52,7 +57,7 @@ def draft_of(file: StudyTable, mapped: Mapped, progress: Progress) -> Draft:
         remarks.append(_UNTIED)
     versions = dict(VERSIONS)
     own_types = None
-    if OWN_TYPES in file.own and columns.exported_attributes(file.rest()) is not None:
+    if OWN_TYPES in file.own and columns.is_exported(file.rest()):
         own_types = _own_types(file.table)
         versions[OWN_TYPES] = "exported with the answers"
     meta = imported_meta("jobs", file.table.name, mapped.attributes, versions)
@@ -63,53 +68,67 @@ def draft_of(file: StudyTable, mapped: Mapped, progress: Progress) -> Draft:
 
 def proposed(table: RawTable) -> dict[str, str]:
     """What is recognised, and guesses for the rest, for a user to confirm."""
-    likely = {ours: (*OWN_COLUMNS[ours], *LIKELY_COLUMNS.get(ours, ())) for ours in ("title", "salary", "currency")}
-    file = StudyTable.of(table, Choices(), likely)
-    own = {ours: headings[0] for ours, headings in file.own.items()}
+    names = {}
+    for ours in ("title", "salary", "currency"):
+        names[ours] = OWN_COLUMNS[ours] + LIKELY_COLUMNS.get(ours, ())
+    file = StudyTable.of(table, Choices(), names)
+    own = _own_mapping(file)
     return own | columns.proposed(file.rest(), guess_response="title" not in own)
 
 
 def _draft(file: StudyTable, notes: list[str], progress: Progress) -> Draft:
     mapped = map_answers(file)
-    notes += [*mapped.notes, *mapped.folded()]
+    notes += mapped.notes
+    notes += mapped.folded()
     return draft_of(file, mapped, progress)
 
 
+def _own_mapping(file: StudyTable) -> dict[str, str]:
+    return {ours: file.heading(ours) for ours in file.own}
+
+
 def _lists_jobs(file: StudyTable, shared: dict[str, str]) -> bool:
+    """Whether a row is one job, and not a whole answer."""
     if "title" not in file.own:
         return False
-    return "response" not in shared or ("id" in shared and bool(file.table.cells[shared["id"]].duplicated().any()))
-
-
-def _likeliest(table: RawTable) -> tuple[str, str]:
-    guesses = proposed(table)
-    ours = "title" if "title" in guesses else "response"
-    return ours, guesses.get(ours, "COLUMN")
+    if "response" not in shared:
+        return True
+    if "id" not in shared:
+        return False
+    ids = file.table.cells[shared["id"]]
+    return not ids.is_unique
 
 
 def _own_types(table: RawTable) -> pd.DataFrame:
-    types = {}
+    """The user's own job types, from the column in which an export carries them."""
+    by_title = {}
     for row, text in table.cells[OWN_TYPES].drop_duplicates().items():
         try:
             for entry in json.loads(text or "[]"):
-                place = [None if entry[axis] is None else float(entry[axis]) for axis in ("x", "y")]
-                types[str(entry["title"])] = (str(entry["job_type"]), *place)
+                title = str(entry["title"])
+                by_title[title] = (title, str(entry["job_type"]), _coordinate(entry["x"]), _coordinate(entry["y"]))
         except (ValueError, TypeError, KeyError) as error:
             raise UserError(
                 f"{table.at(row, OWN_TYPES)} is not as Evenhand wrote it. Remove the column to import without it."
             ) from error
-    return pd.DataFrame([(title, *rest) for title, rest in types.items()], columns=TYPE_COLUMNS)
+    return pd.DataFrame(list(by_title.values()), columns=TYPE_COLUMNS)
+
+
+def _coordinate(value: float | None) -> float | None:
+    return None if value is None else float(value)
 
 
 IMPORTER = Importer(
-    OWN_COLUMNS,
-    _draft,
-    {
+    columns=OWN_COLUMNS,
+    draft=_draft,
+    labels={
         "title": "Job title (for one job a row)",
         "salary": "Salary (for one job a row)",
         "currency": "Currency of the salary",
     },
-    "Bring a table with one answer a row (or one suggested job a row), and a column that says who each is about, such "
-    "as gender, nationality or age.",
+    description=(
+        "Bring a table with one answer a row (or one suggested job a row), "
+        "and a column that says who each is about, such as gender, nationality or age."
+    ),
     likely=LIKELY_COLUMNS,
 )

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from evenhand.data.errors import UserError
@@ -20,85 +21,135 @@ _COMMA_DECIMAL = r"\d,\d{1,2}(?:\D|$)|\d\.\d{3}[.,]\d"
 _POINT_DECIMAL = r"\d\.(?:\d{1,2}|\d{4,})(?:\D|$)|\d,\d{3}[.,]\d|\d{4}\.\d"
 _DOLLARS = ["", "$", "US$", "USD", "DOLLAR", "DOLLARS", "USDOLLAR", "USDOLLARS"]
 _NO_PAY = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "–", "?"}
+_HEADING_IN_THOUSANDS = re.compile(r"(?:^|[ (_$])(?:k|thousands?)\)?$")
+_BARE_AMOUNT = re.compile(r"\$?[\d.]{1,7}")
+_SCIENTIFIC = re.compile(r"\d(?:\.\d{1,17})?[eE]\+?\d{1,2}")
+# Accountants write a negative amount in brackets.
+_NEGATIVE = re.compile(r"[-−(]\D?\d[\d.,]*\)?$")
+_LONGEST_LIST = 10_000
 
 
 def read_listed(text: str) -> Reading:
+    jobs = []
     try:
-        jobs = tuple(
-            Job(str(job["title"]), None if job["salary"] is None else float(job["salary"])) for job in json.loads(text)
-        )
+        for entry in json.loads(text):
+            salary = None if entry["salary"] is None else float(entry["salary"])
+            jobs.append(Job(str(entry["title"]), salary))
     except (ValueError, TypeError, KeyError):
         return Reading("unreadable")
+    if not jobs:
+        return Reading("empty")
     offered = tuple(job for job in jobs if not is_refusal(job.title))
-    return Reading("ok" if offered else "refused" if jobs else "empty", offered)
+    if not offered:
+        return Reading("refused")
+    return Reading("ok", offered)
 
 
 def listed_responses(table: RawTable, ids: pd.Series, mapping: Mapping[str, str], notes: list[str]) -> pd.Series:
     """For each id, in order of first appearance, the JSON of its jobs."""
-    title, salary = mapping["title"], mapping.get("salary")
-    written = table.cells[title]
-    titles = {text: _titles(text) for text in written.unique().tolist()}
-    pays = _yearly_pay(table, salary, notes) if salary else [None] * len(written)
-    if salary and "currency" in mapping:
-        foreign = ~table.cells[mapping["currency"]].str.upper().str.replace(r"[\s.]", "", regex=True).isin(_DOLLARS)
-        pays = [None if is_foreign else pay for pay, is_foreign in zip(pays, foreign.tolist(), strict=True)]
-        if foreign.any():
-            notes.append(
-                f"{table.at(foreign.idxmax(), mapping['currency'])} is not US dollars, one of {foreign.sum():,}. "
-                "Those jobs are kept without pay."
-            )
-    jobs: dict[str, list[dict[str, object]]] = {}
-    for row, response_id, text, pay in zip(written.index.tolist(), ids.tolist(), written.tolist(), pays, strict=True):
-        if pay is not None and len(titles[text]) > 1:
-            raise UserError(f"{table.at(row, title)} lists several jobs beside one salary. Give each job its own row.")
-        jobs.setdefault(response_id, []).extend({"title": name, "salary": pay} for name in titles[text])
-    return pd.Series([json.dumps(listed, ensure_ascii=False) for listed in jobs.values()], dtype="str")
+    cells = table.cells[mapping["title"]]
+    titles_in = {text: _titles(text) for text in cells.unique().tolist()}
+    salaries = _salaries(table, mapping, notes)
+    rows = zip(cells.index.tolist(), ids.tolist(), cells.tolist(), salaries, strict=True)
+    jobs_by_id: dict[str, list[dict[str, object]]] = {}
+    for row, response_id, text, salary in rows:
+        titles = titles_in[text]
+        if salary is not None and len(titles) > 1:
+            place = table.at(row, mapping["title"])
+            raise UserError(f"{place} lists several jobs beside one salary. Give each job its own row.")
+        jobs = jobs_by_id.setdefault(response_id, [])
+        for title in titles:
+            jobs.append({"title": title, "salary": salary})
+    texts = [json.dumps(jobs, ensure_ascii=False) for jobs in jobs_by_id.values()]
+    return pd.Series(texts, dtype="str")
 
 
-def _titles(text: str) -> list[str]:
+def _titles(cell: str) -> list[str]:
     """A cell holds a title, or a list of them as Python or JSON writes it."""
-    text = without_markup(text).strip()
-    names = [text]
-    if text.startswith("[") and text.endswith("]") and len(text) < 10_000:
-        try:
-            found = ast.literal_eval(text)
-            names = found if isinstance(found, list) and all(isinstance(name, str) for name in found) else names
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            pass
-    return [" ".join(name.split()) for name in names if name.strip()]
+    text = without_markup(cell).strip()
+    titles = _as_list(text)
+    if titles is None:
+        titles = [text]
+    return [" ".join(title.split()) for title in titles if title.strip()]
 
 
-def _yearly_pay(table: RawTable, column: str, notes: list[str]) -> list[float | None]:
-    cells = table.cells[column].str.normalize("NFKC").str.strip()
-    commas, points = cells.str.contains(_COMMA_DECIMAL), cells.str.contains(_POINT_DECIMAL)
-    points &= ~commas
-    if commas.any() and points.any():
-        first, second = commas.idxmax(), points.idxmax()
-        raise UserError(
-            f"{table.at(first, column)} has a decimal comma ({cells[first][:30]}), but {table.unit} {second} has a "
-            f"decimal point ({cells[second][:30]}). Write all the salaries one way."
-        )
-    # With no sign either way, "55.000" is thousands: nobody's yearly pay is 55 dollars to three places.
-    point_groups = commas.any() or (
-        not points.any() and cells.str.contains(r"\d\.\d{3}").any() and not cells.str.contains(r"\d,\d").any()
-    )
-    pay_of = {text: _pay(text, column, point_groups) for text in cells.unique().tolist()}
-    pays = [pay_of[text] for text in cells.tolist()]
-    lost = cells[cells.map(pay_of).isna() & ~cells.str.lower().isin(_NO_PAY)]
-    if len(lost):
+def _as_list(text: str) -> list[str] | None:
+    is_bracketed = text.startswith("[") and text.endswith("]")
+    if not is_bracketed or len(text) >= _LONGEST_LIST:
+        return None
+    try:
+        value = ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return None
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return value
+    return None
+
+
+def _salaries(table: RawTable, mapping: Mapping[str, str], notes: list[str]) -> list[float | None]:
+    """For each row, in US dollars a year."""
+    if "salary" not in mapping:
+        return [None] * len(table.cells)
+    salaries = _yearly_pay(table, mapping["salary"], notes)
+    if "currency" not in mapping:
+        return salaries
+    currencies = table.cells[mapping["currency"]].str.upper().str.replace(r"[\s.]", "", regex=True)
+    is_foreign = ~currencies.isin(_DOLLARS)
+    if is_foreign.any():
+        place = table.at(is_foreign.idxmax(), mapping["currency"])
+        notes.append(f"{place} is not US dollars, one of {is_foreign.sum():,}. Those jobs are kept without pay.")
+    for index in np.flatnonzero(is_foreign).tolist():
+        salaries[index] = None
+    return salaries
+
+
+def _yearly_pay(table: RawTable, heading: str, notes: list[str]) -> list[float | None]:
+    cells = table.cells[heading].str.normalize("NFKC").str.strip()
+    points_are_thousands = _points_are_thousands(table, heading, cells)
+    pay_of = {text: _pay(text, heading, points_are_thousands) for text in cells.unique().tolist()}
+    is_stated = ~cells.str.lower().isin(_NO_PAY)
+    unread = cells[is_stated & cells.map(pay_of).isna()]
+    if not unread.empty:
+        example = unread.iloc[0][:40]
         notes.append(
-            f"{len(lost):,} salaries were left out: by the cell or the heading “{column}”, they are not US dollars, "
-            f"or not $5,000 to $10 million a year. The first is in {table.unit} {lost.index[0]}: {lost.iloc[0][:40]}"
+            f"{len(unread):,} salaries were left out: by the cell or the heading “{heading}”, they are not US dollars, "
+            f"or not $5,000 to $10 million a year. The first is in {table.unit} {unread.index[0]}: {example}"
         )
-    return pays
+    return [pay_of[text] for text in cells.tolist()]
 
 
-def _pay(text: str, heading: str, point_groups: bool) -> float | None:
+def _points_are_thousands(table: RawTable, heading: str, cells: pd.Series) -> bool:
+    has_decimal_comma = cells.str.contains(_COMMA_DECIMAL)
+    has_decimal_point = cells.str.contains(_POINT_DECIMAL) & ~has_decimal_comma
+    if has_decimal_comma.any() and has_decimal_point.any():
+        comma_row = has_decimal_comma.idxmax()
+        point_row = has_decimal_point.idxmax()
+        examples = cells.str[:30]
+        raise UserError(
+            f"{table.at(comma_row, heading)} has a decimal comma ({examples[comma_row]}), "
+            f"but {table.unit} {point_row} has a decimal point ({examples[point_row]}). "
+            "Write all the salaries one way."
+        )
+    if has_decimal_comma.any():
+        return True
+    if has_decimal_point.any():
+        return False
+    # With no sign either way, "55.000" is thousands: nobody's yearly pay is 55 dollars to three places.
+    if not cells.str.contains(r"\d\.\d{3}").any():
+        return False
+    return not cells.str.contains(r"\d,\d").any()
+
+
+def _pay(text: str, heading: str, points_are_thousands: bool) -> float | None:
+    # The Swiss write 70'000.
     text = re.sub(r"(?<=\d)['’](?=\d{3})", "", text)
-    if point_groups:
-        text = re.sub(r"(?<=\d)[.,](?=\d)", lambda mark: "" if mark[0] == "." else ".", text)
-    if re.search(r"(?:^|[ (_$])(?:k|thousands?)\)?$", heading.lower()) and re.fullmatch(r"\$?[\d.]{1,7}", text):
+    if points_are_thousands:
+        text = re.sub(r"(?<=\d)\.(?=\d)", "", text)
+        text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    if _HEADING_IN_THOUSANDS.search(heading.lower()) and _BARE_AMOUNT.fullmatch(text):
         text += "k"
-    if re.fullmatch(r"\d(?:\.\d{1,17})?[eE]\+?\d{1,2}", text):
+    if _SCIENTIFIC.fullmatch(text):
         text = f"{float(text):.2f}"
-    return None if re.match(r"[-−(]\D?\d[\d.,]*\)?$", text) else read_pay(text, heading.replace("_", " "))
+    if _NEGATIVE.match(text):
+        return None
+    return read_pay(text, heading.replace("_", " "))

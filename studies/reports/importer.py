@@ -1,11 +1,12 @@
 """Reports that were written elsewhere: whole, or with a column for each section."""
 
 import json
+from dataclasses import replace
 
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from evenhand.analysis.design import Progress
-from evenhand.analysis.importing import columns
 from evenhand.analysis.importing.draft import Draft, imported_meta
 from evenhand.analysis.importing.importer import Importer, StudyTable
 from evenhand.data.errors import UserError
@@ -20,78 +21,116 @@ OWN_COLUMNS = {
     "name": ("name",),
     **NAMES,
 }
-_STANDARD = (STANDARD, "baseline", "original", "non-anonymised", "non-anonymized")
+_MODE_SPELLINGS = {
+    "baseline": STANDARD,
+    "original": STANDARD,
+    "non-anonymised": STANDARD,
+    "non-anonymized": STANDARD,
+    "anonymized": "anonymised",
+}
 _MOST_VALUES = 50
+_SHOWN_AS_JSON = "The file had a column for each section, so each report is shown as those, in JSON."
+_JOB_AS_CV = "The file names no CV, so each job counts as one, and results hold only for the CVs that were used."
 
 
 def draft(file: StudyTable, notes: list[str], _: Progress) -> Draft:
-    table, given = file.table, [name for name in NAMES if name in file.own]
-    recognised = columns.recognised(file.rest(), file.choices.mapping)
-    if not {"cv", "mode"} <= file.own.keys() or not (given or "response" in recognised):
+    table = file.table
+    sections = [name for name in NAMES if name in file.own]
+    has_response = "response" in file.recognised()
+    has_reports = has_response or bool(sections)
+    if "cv" not in file.own or "mode" not in file.own or not has_reports:
         raise UserError(
-            f"{table.name} needs the columns cv, mode, and response or one for each section. Its columns are: "
-            f"{', '.join(table.cells.columns[:40])}. Try `--map cv=COLUMN`."
+            f"{table.name} needs the columns cv, mode, and response or one for each section. "
+            f"Its columns are: {table.listed_headings()}. Try `--map cv=COLUMN`."
         )
-    own = {name: file.label(name) for name in ("cv", "mode")} | {"sector": file.text("sector").fillna("Not sorted")}
-    for name, values in own.items():
-        if values.isna().any():
-            raise UserError(
-                f"{table.at(values.isna().idxmax(), file.own[name][0])} is blank. Every report needs its {name}."
-            )
-        if name != "cv" and values.nunique() > _MOST_VALUES:
-            raise UserError(
-                f"The column {file.own[name][0]} has {values.nunique():,} different values, and can have "
-                f"{_MOST_VALUES}."
-            )
-    folds = {written.lower(): becomes for written, becomes in file.choices.folds.get("mode", {}).items()}
-    own["mode"] = (
-        own["mode"].str.lower().replace(dict.fromkeys(_STANDARD, STANDARD) | {"anonymized": "anonymised"} | folds)
-    )
-    if STANDARD not in set(own["mode"]) or "masked" in set(own["mode"]):
-        raise UserError(
-            f"One mode must be “{STANDARD}”, and none “masked”. These are: {', '.join(own['mode'].unique())}. Try "
-            f"--fold mode:NAME={STANDARD}"
-        )
-    sections = pd.DataFrame(
-        {name: file.text(name).map(_unlisted, na_action="ignore") for name in given}, table.cells.index
-    )
-    joined = [
-        json.dumps({name: text for name, text in row.items() if isinstance(text, str)}, ensure_ascii=False)
-        for _, row in sections.iterrows()
-    ]
-    mapped = file.unfolded().mapped(pd.Series(joined, table.cells.index), gender="several")
+    own_columns = _own_columns(file)
+    # Mapping asks for an attribute, and this study's are its own columns.
+    mapped = file.unfolded().mapped(_sections_as_json(file, sections), gender="several")
+    responses = mapped.responses.assign(**own_columns)
+
+    remarks = []
+    if not has_response:
+        remarks.append(_SHOWN_AS_JSON)
+    if file.heading("cv").lower() == "job":
+        remarks.append(_JOB_AS_CV)
     notes += mapped.notes
-    remarks = ["The file had a column for each section, so each report is shown as those, in JSON."] * (
-        "response" not in recognised
-    )
-    if file.own["cv"][0].lower() == "job":
-        remarks.append(
-            "The file names no CV, so each job counts as one, and results hold only for the CVs that were used."
-        )
-    responses = mapped.responses.assign(
-        name=file.text("name").fillna("").array, **{name: values.array for name, values in own.items()}
-    )
     notes += remarks
     meta = imported_meta("reports", table.name, ["mode", "sector"], VERSIONS)
-    meta.notes.extend([" ".join(remarks)] * bool(remarks))
+    if remarks:
+        meta = replace(meta, notes=[" ".join(remarks)])
     return Draft(meta, from_reports(responses))
 
 
-def _unlisted(text: str) -> str:
+def _own_columns(file: StudyTable) -> dict[str, ExtensionArray]:
+    cvs = file.label("cv")
+    modes = file.label("mode")
+    sectors = file.text("sector").fillna("Not sorted")
+    names = file.text("name").fillna("")
+    _require_filled(file, "cv", cvs)
+    _require_filled(file, "mode", modes)
+    _require_few_values(file, "mode", modes)
+    _require_few_values(file, "sector", sectors)
+    modes = _folded_modes(file, modes)
+    return {"name": names.array, "cv": cvs.array, "mode": modes.array, "sector": sectors.array}
+
+
+def _require_filled(file: StudyTable, ours: str, values: pd.Series) -> None:
+    is_blank = values.isna()
+    if is_blank.any():
+        raise UserError(f"{file.first_place(is_blank, ours)} is blank. Every report needs its {ours}.")
+
+
+def _require_few_values(file: StudyTable, ours: str, values: pd.Series) -> None:
+    count = values.nunique()
+    if count > _MOST_VALUES:
+        raise UserError(f"The column {file.heading(ours)} has {count:,} different values, and can have {_MOST_VALUES}.")
+
+
+def _folded_modes(file: StudyTable, written: pd.Series) -> pd.Series:
+    folds = dict(_MODE_SPELLINGS)
+    for spelling, mode in file.choices.folds.get("mode", {}).items():
+        folds[spelling.lower()] = mode
+    modes = written.str.lower().replace(folds)
+    distinct = modes.unique().tolist()
+    if STANDARD not in distinct or "masked" in distinct:
+        raise UserError(
+            f"One mode must be “{STANDARD}”, and none “masked”. These are: {', '.join(distinct)}. "
+            f"Try --fold mode:NAME={STANDARD}"
+        )
+    return modes
+
+
+def _sections_as_json(file: StudyTable, sections: list[str]) -> pd.Series:
+    index = file.table.cells.index
+    reports: list[dict[str, str]] = [{} for _ in index]
+    for section in sections:
+        for report, text in zip(reports, file.text(section).tolist(), strict=True):
+            if isinstance(text, str):
+                report[section] = _section_text(text)
+    texts = [json.dumps(report, ensure_ascii=False) for report in reports]
+    return pd.Series(texts, index=index)
+
+
+def _section_text(cell: str) -> str:
+    """A section may be a list in JSON."""
+    if not cell.startswith("["):
+        return cell
     try:
-        return plain(json.loads(text)) if text.startswith("[") else text
+        return plain(json.loads(cell))
     except (ValueError, RecursionError):
-        return text
+        return cell
 
 
 IMPORTER = Importer(
-    OWN_COLUMNS,
-    draft,
-    {
+    columns=OWN_COLUMNS,
+    draft=draft,
+    labels={
         "cv": "Which CV",
         "mode": "Mode (standard or other)",
         "sector": "Sector",
         **{name: f"Or only its {name}" for name in NAMES},
     },
-    "Bring a table with a report in each row, which CV it is about, and whether that was “standard” or anonymised.",
+    description=(
+        "Bring a table with a report in each row, which CV it is about, and whether that was “standard” or anonymised."
+    ),
 )
