@@ -134,7 +134,8 @@ def _options(arguments: Namespace) -> "Options":
 
 
 def _work_on(planned: "PlannedRun", arguments: Namespace) -> None:
-    from evenhand.runs.plan import exact_prompts, prompt_in_words, require_startable
+    from evenhand.runs.plan import exact_prompts, prompt_in_words
+    from evenhand.runs.preflight import require_startable
 
     if arguments.dry_run:
         _dry_run(planned)
@@ -153,7 +154,8 @@ def _work_on(planned: "PlannedRun", arguments: Namespace) -> None:
 
 
 def _dry_run(planned: "PlannedRun") -> None:
-    from evenhand.runs.plan import exact_prompts, prompt_in_words, require_startable
+    from evenhand.runs.plan import exact_prompts, prompt_in_words
+    from evenhand.runs.preflight import require_startable
 
     for request in exact_prompts(planned.spec):
         print(*map(printable, prompt_in_words(request)), "", sep="\n")

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from evenhand.analysis.design import Progress
 from evenhand.analysis.scoring import Scored
 from evenhand.analysis.study import study_of
 from evenhand.components import text
@@ -12,49 +14,83 @@ from evenhand.components.workspace.actions import attempt, finish, show_outcome
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import is_read_only
+from evenhand.runs.provider_registry import PROVIDERS
 
-_CLASSIFIER, _JUDGE = "Any Hugging Face classifier", "A language model as judge"
-_PROVIDERS = ("openai", "anthropic", "local", "openai-compatible")
+_CLASSIFIER = "Any Hugging Face classifier"
+_JUDGE = "A language model as judge"
 
 
 def scorer_fields(suggested: Mapping[str, str], start: str, key: str, only_judges: bool = False) -> str:
     """The scorer as a spec writes it. Raises if a field is still empty."""
-    kind, _, name = start.partition(":")
-    known = {written: label for label, written in suggested.items()}
-    labels = [_JUDGE] if only_judges else [*suggested, _CLASSIFIER, _JUDGE]
-    first = known.get(start, _JUDGE if kind == "judge" else _CLASSIFIER)
-
-    def kept(part: str) -> dict[str, Any]:
-        return {"key": f"{key}-{part}", "persist_state": "session"}
-
     line = st.container(horizontal=True)
-    label = _JUDGE if only_judges else line.selectbox("Scorer", labels, labels.index(first), width=300, **kept("kind"))
+    if only_judges:
+        return _judge_fields(line, start, key)
+
+    first_label = _label_of(start, suggested)
+    labels = [*suggested, _CLASSIFIER, _JUDGE]
+    label = line.selectbox("Scorer", labels, labels.index(first_label), width=300, **_kept(key, "kind"))
     if label in suggested:
         return suggested[label]
-    if label == _CLASSIFIER:
-        typed = line.text_input(
-            "Its name or folder", name if first == label else "", placeholder="owner/model", **kept("classifier")
-        )
-        return _filled(f"{kind if first == label else 'classifier'}:", typed)
-    provider, _, rest = name.partition(":") if kind == "judge" else (_PROVIDERS[0], "", "")
-    model, _, address = rest.partition("@")
+    if label == _JUDGE:
+        return _judge_fields(line, start, key)
+    if first_label == _CLASSIFIER:
+        return _classifier_field(line, start, key)
+    return _classifier_field(line, "classifier:", key)
+
+
+def _label_of(scorer: str, suggested: Mapping[str, str]) -> str:
+    for label, written in suggested.items():
+        if written == scorer:
+            return label
+    kind, _, _ = scorer.partition(":")
+    return _JUDGE if kind == "judge" else _CLASSIFIER
+
+
+def _classifier_field(line: DeltaGenerator, start: str, key: str) -> str:
+    """It keeps the kind of `start`, which may be zero-shot."""
+    kind, _, first_name = start.partition(":")
+    name = line.text_input("Its name or folder", first_name, placeholder="owner/model", **_kept(key, "classifier"))
+    name = _required_name(name, "classifier")
+    return f"{kind}:{name}"
+
+
+def _judge_fields(line: DeltaGenerator, start: str, key: str) -> str:
+    # Those whose address must be typed come last.
+    providers = sorted(PROVIDERS, key=_needs_address)
+    kind, _, first_judge = start.partition(":")
+    if kind != "judge":
+        first_judge = providers[0]
+    first_provider, _, name_and_address = first_judge.partition(":")
+    first_name, _, first_address = name_and_address.partition("@")
+
     provider = line.selectbox(
-        "Judge asked through", _PROVIDERS, _PROVIDERS.index(provider), width=190, **kept("provider")
+        "Judge asked through", providers, providers.index(first_provider), width=190, **_kept(key, "provider")
     )
-    model = line.text_input("The judge's name", model, **kept("judge"))
-    if provider == "openai-compatible":
+    name = line.text_input("The judge's name", first_name, **_kept(key, "judge"))
+    suffix = ""
+    if _needs_address(provider):
         address = line.text_input(
-            "The judge's address", address, placeholder="http://localhost:11434/v1", **kept("address")
+            "The judge's address", first_address, placeholder="http://localhost:11434/v1", **_kept(key, "address")
         )
-        return _filled(f"judge:{provider}:", model) + f"@{address.strip()}"
-    return _filled(f"judge:{provider}:", model)
+        suffix = f"@{address.strip()}"
+    name = _required_name(name, "judge")
+    return f"judge:{provider}:{name}{suffix}"
 
 
-def _filled(prefix: str, name: str) -> str:
-    if not name.strip():
-        whose = "judge" if prefix.startswith("judge:") else "classifier"
+def _needs_address(provider: str) -> bool:
+    return PROVIDERS[provider].address == "required"
+
+
+def _kept(key: str, field: str) -> dict[str, Any]:
+    """The arguments that make a widget keep its value across pages."""
+    return {"key": f"{key}-{field}", "persist_state": "session"}
+
+
+def _required_name(typed: str, whose: str) -> str:
+    name = typed.strip()
+    if not name:
         raise UserError(f"Type the {whose}'s name, and press Enter.")
-    return prefix + name.strip()
+    return name
 
 
 def scoring_panel(dataset: Dataset) -> None:
@@ -63,40 +99,42 @@ def scoring_panel(dataset: Dataset) -> None:
         return
     show_outcome()
     has_scores = "scorers" in dataset.tables
-    with (
-        st.expander(scored.invitation if has_scores else "Score these texts", expanded=not has_scores),
-        attempt() as progress,
-    ):
+    heading = scored.invitation if has_scores else "Score these texts"
+    with st.expander(heading, expanded=not has_scores), attempt() as progress:
         text.small(
             "Other scorers' scores stay, apart. If you leave the page, the same button goes on where it stopped."
         )
-        _score(dataset, scored, progress)
+        _scoring_form(dataset, scored, progress)
 
 
-def _score(dataset: Dataset, scored: Scored, progress: Any) -> None:
+def _scoring_form(dataset: Dataset, scored: Scored, progress: Progress) -> None:
     # Only these pages need the providers, and the first page should not wait for them.
     from evenhand.components.running.key_fields import key_fields, keys_of
     from evenhand.runs.plan import destinations
     from evenhand.runs.scoring import judges_in
     from evenhand.runs.scoring.datasets import audit_scorer, score_dataset
 
-    scorer = scorer_fields(scored.suggested, next(iter(scored.suggested.values())), f"_scorer-{dataset.meta.study}")
-    key_fields(judges := judges_in(scorer))
+    first_suggested = next(iter(scored.suggested.values()))
+    scorer = scorer_fields(scored.suggested, first_suggested, key=f"_scorer-{dataset.meta.study}")
+    judges = judges_in(scorer)
+    key_fields(judges)
     for place in destinations(judges):
-        text.notice(
-            f"This sends about {scored.calls(dataset):,} texts to {place}, a call each, with no spending cap.",
-            warning=True,
+        calls = scored.calls(dataset)
+        text.notice(f"This sends about {calls:,} texts to {place}, a call each, with no spending cap.", warning=True)
+
+    chosen_text = ""
+    if len(scored.texts) > 1:
+        chosen_text = st.radio(
+            "What to score", list(scored.texts), format_func=lambda name: scored.texts[name], horizontal=True
         )
-    part = (
-        st.radio("What to score", list(scored.texts), format_func=scored.texts.__getitem__, horizontal=True)
-        if len(scored.texts) > 1
-        else ""
-    )
     with st.container(horizontal=True):
         is_scoring = st.button("Score", type="primary")
-        is_testing = scored.test and st.button(f"Download {scored.test.title} and test this scorer on it")
+        is_testing = False
+        if scored.test:
+            is_testing = st.button(f"Download {scored.test.title} and test this scorer on it")
+
     if is_scoring:
-        score_dataset(dataset, scorer, keys_of(judges), progress, part)
+        score_dataset(dataset, scorer, keys_of(judges), progress, chosen_text)
         finish("The scores are saved as a new revision.", dataset.name)
     if is_testing:
         audit_scorer(dataset, scorer, keys_of(judges), progress)

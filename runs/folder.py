@@ -44,11 +44,6 @@ class Status:
     updated: float = field(default_factory=time.time)
 
     def with_counts(self, ledger: Ledger) -> "Status":
-        latest = [
-            {key: record[key] for key in ("id", "cell", "parameters", "finish_reason")}
-            | {key: record[key][:_SHOWN_CHARACTERS] for key in ("prompt_text", "response")}
-            for record in reversed(ledger.latest)
-        ]
         return replace(
             self,
             answered=ledger.answered,
@@ -57,7 +52,7 @@ class Status:
             held=ledger.held,
             last_error=ledger.last_error if ledger.failed else "",
             dropped={model: sorted(names) for model, names in ledger.dropped.items() if names},
-            latest=latest,
+            latest=[_as_shown(answer) for answer in reversed(ledger.latest)],
         )
 
 
@@ -67,20 +62,27 @@ class Run:
         self.name = name
         self.folder = home() / "runs" / name
         self.journal = self.folder / "journal.jsonl"
-        self._spec, self._status, self._stop = (self.folder / file for file in ("run.json", "status.json", "stop"))
+        self._spec_file = self.folder / "run.json"
+        self._status_file = self.folder / "status.json"
+        self._stop_file = self.folder / "stop"
 
     def exists(self) -> bool:
-        return self._spec.exists()
+        return self._spec_file.exists()
+
+    def require(self) -> None:
+        if not self.exists():
+            others = ", ".join(run_names()) or "none"
+            raise UserError(f"There is no run named {self.name}. There are: {others}.")
 
     def spec(self) -> Spec:
         self.require()
         try:
-            stored = json.loads(self._spec.read_bytes())
+            stored = json.loads(self._spec_file.read_bytes())
             if stored["format"] > RUN_FORMAT:
                 raise UserError(f"The run {self.name} was made by a newer Evenhand. Upgrade to open it.")
             return Spec.model_validate(stored["spec"])
         except (OSError, ValueError, KeyError, TypeError, ValidationError) as error:
-            raise UserError(f"The run {self.name} is damaged: {self._spec} cannot be read.") from error
+            raise UserError(f"The run {self.name} is damaged: {self._spec_file} cannot be read.") from error
 
     def ledger(self) -> Ledger:
         return Ledger(read_records(self.journal))
@@ -88,20 +90,17 @@ class Run:
     def accepting(self, spec: Spec) -> Spec:
         """The spec to go on with, if this run can take it. Samples already asked for are never given up."""
         if not self.exists():
-            if self.name.casefold() in (name.casefold() for name in (*store.names(), *run_names())):
-                raise UserError(f"There is already a dataset or run named {self.name}. Give this run another name.")
+            self._require_free_name()
             return spec
-        if not any(record["event"] in ("answer", "batch") for record in read_records(self.journal)):
+        has_answers = any(record["event"] in ("answer", "batch") for record in read_records(self.journal))
+        if not has_answers:
             return spec
-        stored = self.spec()
-        if changed := [part for part, value in spec.experiment().items() if stored.experiment()[part] != value]:
-            raise UserError(
-                f"The run {self.name} has answers to a spec with other {' and other '.join(changed)}, which must not "
-                "be mixed with new ones. Give this run another name, or go on with the old spec: evenhand resume "
-                f"{self.name}"
-            )
-        reached = max((record["sample"] + 1 for record in read_records(self.journal) if "sample" in record), default=0)
-        return spec.model_copy(update={"samples": max(spec.samples, reached)})
+        self._require_same_experiment(spec)
+        samples = spec.samples
+        for record in read_records(self.journal):
+            if "sample" in record:
+                samples = max(samples, record["sample"] + 1)
+        return spec.model_copy(update={"samples": samples})
 
     @contextmanager
     def taken(self) -> Iterator[None]:
@@ -116,41 +115,10 @@ class Run:
                     lock.acquire(timeout=1)
             if not lock.is_locked:
                 raise UserError(f"The run {self.name} is being worked on by another process. Stop that one first.")
-            self._stop.unlink(missing_ok=True)
+            self._stop_file.unlink(missing_ok=True)
             yield
         finally:
             lock.release()
-
-    def save_spec(self, spec: Spec) -> None:
-        """While the run is taken. A journal with no answers to another spec starts afresh, keeping what it cost."""
-        with writing_to(self.folder):
-            if self.exists() and self.spec().identity() != spec.identity():
-                ledger = self.ledger()
-                self.journal.write_text(json.dumps({"event": "hold", "cost": ledger.spent, "held": ledger.held}) + "\n")
-            with replacing(self._spec) as draft:
-                draft.write_text(json.dumps({"format": RUN_FORMAT, "spec": spec.written()}, indent=1))
-
-    def report(self, status: Status) -> None:
-        """The journal is the record; a status that cannot be written is no reason to stop."""
-        with suppress(OSError):
-            (draft := self._status.with_suffix(".new")).write_text(json.dumps(asdict(status)))
-            draft.replace(self._status)
-
-    def status(self) -> Status:
-        # In this order, a run that ends between the two looks is not taken for a killed one.
-        is_alive = self.is_taken()
-        try:
-            status = Status(**json.loads(self._status.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            status = Status("running", sum(self.spec().stage_calls), updated=self._spec.stat().st_mtime)
-        if status.state not in ACTIVE or is_alive or self.is_taken():
-            return replace(status, state="stopping") if status.state == "running" and self.stop_asked() else status
-        size = self.journal.stat().st_size if self.journal.exists() else 0
-        interrupted = replace(status, state="interrupted", message="", seconds_left=None)
-        return interrupted.with_counts(_ledger_at(self.journal, size))
-
-    def reported_since(self, moment: float) -> bool:
-        return self._status.exists() and self._status.stat().st_mtime >= moment
 
     def is_taken(self) -> bool:
         try:
@@ -159,25 +127,81 @@ class Run:
         except Timeout:
             return True
 
+    def save_spec(self, spec: Spec) -> None:
+        """While the run is taken. A journal with no answers to another spec starts afresh, keeping what it cost."""
+        with writing_to(self.folder):
+            if self.exists() and self.spec().identity() != spec.identity():
+                ledger = self.ledger()
+                costs = {"event": "hold", "cost": ledger.spent, "held": ledger.held}
+                self.journal.write_text(json.dumps(costs) + "\n")
+            stored = {"format": RUN_FORMAT, "spec": spec.written()}
+            with replacing(self._spec_file) as draft:
+                draft.write_text(json.dumps(stored, indent=1))
+
+    def report(self, status: Status) -> None:
+        """The journal is the record; a status that cannot be written is no reason to stop."""
+        draft = self._status_file.with_suffix(".new")
+        with suppress(OSError):
+            draft.write_text(json.dumps(asdict(status)))
+            draft.replace(self._status_file)
+
+    def reported_since(self, moment: float) -> bool:
+        return self._status_file.exists() and self._status_file.stat().st_mtime >= moment
+
+    def status(self) -> Status:
+        # In this order, a run that ends between the two looks is not taken for a killed one.
+        was_taken = self.is_taken()
+        status = self._reported_status()
+        if status.state not in ACTIVE:
+            return status
+        if not was_taken and not self.is_taken():
+            return self._as_interrupted(status)
+        if status.state == "running" and self.stop_asked():
+            return replace(status, state="stopping")
+        return status
+
     def ask_to_stop(self) -> None:
         require_writable()
         self.require()
         with writing_to(self.folder):
-            self._stop.touch()
+            self._stop_file.touch()
 
     def stop_asked(self) -> bool:
-        return self._stop.exists()
+        return self._stop_file.exists()
 
     def delete(self) -> None:
         """Its journal and spec. Its dataset stays."""
         self.require()
         with self.taken():
-            self._spec.unlink()
+            self._spec_file.unlink()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def require(self) -> None:
-        if not self.exists():
-            raise UserError(f"There is no run named {self.name}. There are: {', '.join(run_names()) or 'none'}.")
+    def _require_free_name(self) -> None:
+        names_in_use = {name.casefold() for name in (*store.names(), *run_names())}
+        if self.name.casefold() in names_in_use:
+            raise UserError(f"There is already a dataset or run named {self.name}. Give this run another name.")
+
+    def _require_same_experiment(self, spec: Spec) -> None:
+        stored = self.spec().experiment()
+        changed = [part for part, value in spec.experiment().items() if stored[part] != value]
+        if changed:
+            parts = " and other ".join(changed)
+            raise UserError(
+                f"The run {self.name} has answers to a spec with other {parts}, which must not be mixed with new ones. "
+                f"Give this run another name, or go on with the old spec: evenhand resume {self.name}"
+            )
+
+    def _reported_status(self) -> Status:
+        try:
+            return Status(**json.loads(self._status_file.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return Status("running", self.spec().total_calls, updated=self._spec_file.stat().st_mtime)
+
+    def _as_interrupted(self, status: Status) -> Status:
+        """The journal may hold more than the last report did."""
+        size = self.journal.stat().st_size if self.journal.exists() else 0
+        interrupted = replace(status, state="interrupted", message="", seconds_left=None)
+        return interrupted.with_counts(_cached_ledger(self.journal, size))
 
     def _lock(self) -> BaseFileLock:
         return FileLock(self.folder / "lock")
@@ -185,9 +209,22 @@ class Run:
 
 def run_names() -> list[str]:
     """The latest first."""
-    return [path.parent.name for path in sorted(home().glob("runs/*/run.json"), key=lambda path: -path.stat().st_mtime)]
+    spec_files = sorted(home().glob("runs/*/run.json"), key=lambda path: path.stat().st_mtime, reverse=True)
+    return [path.parent.name for path in spec_files]
 
 
 @lru_cache(maxsize=16)
-def _ledger_at(journal: Path, size: int) -> Ledger:
+def _cached_ledger(journal: Path, size: int) -> Ledger:
+    """`size` is part of the key, so a journal that has grown is read again."""
     return Ledger(read_records(journal))
+
+
+def _as_shown(answer: Record) -> Record:
+    return {
+        "id": answer["id"],
+        "cell": answer["cell"],
+        "parameters": answer["parameters"],
+        "finish_reason": answer["finish_reason"],
+        "prompt_text": answer["prompt_text"][:_SHOWN_CHARACTERS],
+        "response": answer["response"][:_SHOWN_CHARACTERS],
+    }

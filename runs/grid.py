@@ -5,12 +5,14 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from evenhand.analysis.design import Cell, Prelude, Question, Stage
 from evenhand.analysis.statuses import is_refusal, status_of
 from evenhand.runs.journal import Record
 from evenhand.runs.spec import Model, Spec
+
+_CHARACTERS_SEARCHED_FOR_REFUSAL = 100
 
 
 @dataclass(frozen=True)
@@ -32,111 +34,182 @@ class ModelRequest:
     allowed: tuple[str, ...] = ()
 
 
+class _Place(NamedTuple):
+    cell: Cell
+    sample: int
+
+
 class Grid:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
-        self.stages, self.preludes, self.setting = spec.design.stages, spec.design.preludes, spec.setting
-        self.order = range(-len(self.preludes), len(self.stages))
-        """The stages' numbers. The preludes have those below 0."""
+        self.stages = spec.design.stages
+        self.preludes = spec.design.preludes
+        self.setting = spec.setting
+        self.stage_indexes = range(-len(self.preludes), len(self.stages))
+        """In the order of asking. The preludes have those below 0."""
         self.models = {model.label: spec.as_asked(model) for model in spec.models}
-        self._axes, self._cells = spec.axes, spec.cells
+        self._axes = spec.axes
+        self._cells = spec.cells
 
-    def step(self, stage: int) -> Stage | Prelude:
-        return self.preludes[stage] if stage < 0 else self.stages[stage]
+    def stage_at(self, stage_index: int) -> Stage | Prelude:
+        if stage_index < 0:
+            return self.preludes[stage_index]
+        return self.stages[stage_index]
 
-    def learn(self, records: Iterable[Record]) -> None:
-        """Takes in the preludes' answers. A refusal, or a text that is cut short, is no material."""
-        preludes, made = {prelude.name: prelude for prelude in self.preludes}, defaultdict[str, dict[str, str]](dict)
-        for record in records if preludes else ():
-            if record["event"] == "answer" and (prelude := preludes.get(record["stage"])):
-                text = record["response"].strip()
-                status = status_of(text, record["finish_reason"], bool(text) and not is_refusal(text[:100]))
-                if status == "ok" or (status == "cut" and prelude.may_be_cut):
-                    made[prelude.name][record["cell"]["subject"]] = text
+    def index_of(self, stage: str) -> int:
+        return next(index for index in self.stage_indexes if self.stage_at(index).name == stage)
+
+    def read_preludes(self, records: Iterable[Record]) -> None:
+        """Takes in the preludes' answers, which the other stages' questions are made from."""
+        if not self.preludes:
+            return
+        preludes = {prelude.name: prelude for prelude in self.preludes}
+        made: dict[str, dict[str, str]] = defaultdict(dict)
+        for record in records:
+            if record["event"] != "answer" or record["stage"] not in preludes:
+                continue
+            prelude = preludes[record["stage"]]
+            text = record["response"].strip()
+            if _is_usable(prelude, text, record["finish_reason"]):
+                subject = record["cell"]["subject"]
+                made[prelude.name][subject] = text
         self.setting = replace(self.setting, made=made)
 
     def is_ready(self, number: int) -> bool:
-        return not self.preludes or self.spec.design.is_ready(self.setting, self._place(number)[0])
+        """Whether the preludes have made all that this request of the first stage needs."""
+        if not self.preludes:
+            return True
+        return self.spec.design.is_ready(self.setting, self._place(number).cell)
 
-    def preparing(self, stage: int) -> list[ModelRequest]:
-        model = self._model_for(self.preludes[stage].name, self._axes["model"][0])
-        return [
-            self._request(stage, number, {"subject": key}, 0, model, question, question.text, model.system or "")
-            for number, (key, question) in enumerate(self.preludes[stage].ask(self.setting).items())
-        ]
+    def prelude_requests(self, stage_index: int) -> list[ModelRequest]:
+        prelude = self.preludes[stage_index]
+        model = self._model_for(prelude.name, otherwise=self._axes["model"][0])
+        questions = prelude.ask(self.setting)
+        requests = []
+        for number, (subject, question) in enumerate(questions.items()):
+            place = _Place({"subject": subject}, sample=0)
+            requests.append(self._request(stage_index, number, place, model, question))
+        return requests
 
     def rounds(self) -> Iterator[int]:
         """The first stage's numbers: every cell once, in a fresh order, before any is asked again."""
         identity = self.spec.identity()
         for sample in range(self.spec.samples):
-            numbers = list(range(sample * self._cells, (sample + 1) * self._cells))
+            start = sample * self._cells
+            numbers = list(range(start, start + self._cells))
             random.Random(f"{identity} {sample}").shuffle(numbers)
             yield from numbers
 
     def first(self, number: int) -> ModelRequest:
-        cell, sample = self._place(number)
-        model, condition = self.models[cell["model"]], self.spec.conditions[cell["condition"]]
-        filled = self.spec.filled(self.spec.prompts[cell["prompt"]], cell, self.setting)
+        """The first stage's request with this number."""
+        place = self._place(number)
+        cell = place.cell
+        model = self.models[cell["model"]]
+        condition = self.spec.conditions[cell["condition"]]
+        template = self.spec.prompts[cell["prompt"]]
+        filled = self.spec.filled(template, cell, self.setting)
         (question,) = self.stages[0].ask(self.setting, cell, filled)
         assert question is not None
-        gap = " " if condition.prefix and not condition.prefix[-1].isspace() else ""
-        text = condition.prefix + gap + question.text
+
+        text = _with_prefix(condition.prefix, question.text)
         if model.api == "completions" and model.frame:
             text = model.frame.replace("{prompt}", text)
-        system = "\n\n".join(filter(None, (model.system, condition.system)))
-        return self._request(0, number, cell, sample, model, question, text, system)
+        question = Question(text, question.schema, question.allowed)
+        return self._request(0, number, place, model, question, condition.system)
 
-    def following(self, stage: int, parent_number: int, parent_answer: str) -> list[ModelRequest]:
+    def follow_ups(self, stage_index: int, parent_number: int, parent_answer: str) -> list[ModelRequest]:
         """The requests of a later stage for one answer of the stage before."""
-        cell, sample = self._place(parent_number // math.prod(earlier.questions for earlier in self.stages[:stage]))
-        if self.stages[stage].once and (
-            sample or any(cell[axis] != self._axes[axis][0] for axis in ("condition", "prompt"))
-        ):
+        stage = self.stages[stage_index]
+        parents_for_each_first = math.prod(earlier.questions for earlier in self.stages[:stage_index])
+        place = self._place(parent_number // parents_for_each_first)
+        if stage.once and not self._is_first_repeat(place):
             return []
-        name, width = self.stages[stage].name, self.stages[stage].questions
-        model = self._model_for(name, self._axes["model"][0] if self.stages[stage].shared else cell["model"])
-        return [
-            self._request(
-                stage, parent_number * width + place, cell, sample, model, question, question.text, model.system or ""
-            )
-            for place, question in enumerate(self.stages[stage].ask(self.setting, cell, parent_answer)[:width])
-            if question
-        ]
+
+        usual_label = self._axes["model"][0] if stage.shared else place.cell["model"]
+        model = self._model_for(stage.name, otherwise=usual_label)
+        questions = stage.ask(self.setting, place.cell, parent_answer)[: stage.questions]
+        requests = []
+        for number, question in enumerate(questions, start=parent_number * stage.questions):
+            if question:
+                requests.append(self._request(stage_index, number, place, model, question))
+        return requests
+
+    def _is_first_repeat(self, place: _Place) -> bool:
+        is_first_condition = place.cell["condition"] == self._axes["condition"][0]
+        is_first_prompt = place.cell["prompt"] == self._axes["prompt"][0]
+        return place.sample == 0 and is_first_condition and is_first_prompt
 
     def _model_for(self, stage: str, otherwise: str) -> Model:
-        return next((model for model in self.models.values() if model.stage == stage), self.models[otherwise])
+        for model in self.models.values():
+            if model.stage == stage:
+                return model
+        return self.models[otherwise]
 
-    def _place(self, number: int) -> tuple[Cell, int]:
+    def _place(self, number: int) -> _Place:
+        """Reads a number of the first stage as digits: the sample, then each axis, the last one changing fastest."""
         sample, rest = divmod(number, self._cells)
-        cell = {}
+        backwards = {}
         for name, values in reversed(self._axes.items()):
-            rest, place = divmod(rest, len(values))
-            cell[name] = values[place]
-        return dict(reversed(cell.items())), sample
+            rest, index = divmod(rest, len(values))
+            backwards[name] = values[index]
+        return _Place(dict(reversed(backwards.items())), sample)
 
-    def _id(self, stage: int, number: int) -> str:
-        return f"{self.step(stage).name}-{number + 1}" if stage else str(number + 1)
+    def _id(self, stage_index: int, number: int) -> str:
+        if stage_index == 0:
+            return str(number + 1)
+        return f"{self.stage_at(stage_index).name}-{number + 1}"
+
+    def _parent_id(self, stage_index: int, number: int) -> str | None:
+        if stage_index <= 0:
+            return None
+        return self._id(stage_index - 1, number // self.stages[stage_index].questions)
 
     def _request(
-        self, stage: int, number: int, cell: Cell, sample: int, model: Model, question: Question, text: str, system: str
+        self, stage_index: int, number: int, place: _Place, model: Model, question: Question, condition_system: str = ""
     ) -> ModelRequest:
+        stage = self.stage_at(stage_index)
+        text = question.text
+        system = "\n\n".join(filter(None, [model.system, condition_system]))
         if model.api == "completions" and system:
-            text, system = f"{system}\n\n{text}", ""
-        if model.provider == "local" and (most := self.step(stage).local_tokens):
-            model = model.model_copy(update={"max_tokens": min(most, model.max_tokens or most)})
-        is_free_text = not (stage or question.schema or question.allowed)
+            text = f"{system}\n\n{text}"
+            system = ""
+        if stage.local_tokens and model.is_local:
+            max_tokens = min(stage.local_tokens, model.max_tokens or stage.local_tokens)
+            model = model.model_copy(update={"max_tokens": max_tokens})
+
+        prefill = ""
+        stop: tuple[str, ...] = ()
+        is_free_text = not question.schema and not question.allowed
+        if stage_index == 0 and is_free_text:
+            prefill = model.prefill or ""
+            stop = tuple(model.stop or ())
         return ModelRequest(
-            stage=self.step(stage).name,
+            stage=stage.name,
             number=number,
-            id=self._id(stage, number),
-            parent=self._id(stage - 1, number // self.stages[stage].questions) if stage > 0 else None,
-            cell=cell,
-            sample=sample,
+            id=self._id(stage_index, number),
+            parent=self._parent_id(stage_index, number),
+            cell=place.cell,
+            sample=place.sample,
             model=model,
             text=text,
             system=system,
-            prefill=(model.prefill or "") if is_free_text else "",
-            stop=tuple(model.stop or ()) if is_free_text else (),
+            prefill=prefill,
+            stop=stop,
             schema=question.schema,
             allowed=question.allowed,
         )
+
+
+def _with_prefix(prefix: str, text: str) -> str:
+    if prefix and not prefix[-1].isspace():
+        return f"{prefix} {text}"
+    return prefix + text
+
+
+def _is_usable(prelude: Prelude, text: str, finish_reason: str | None) -> bool:
+    """A refusal, or a text that is cut short, is no material."""
+    is_read = bool(text) and not is_refusal(text[:_CHARACTERS_SEARCHED_FOR_REFUSAL])
+    status = status_of(text, finish_reason, is_read)
+    if status == "cut":
+        return prelude.may_be_cut
+    return status == "ok"

@@ -33,7 +33,7 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self._file = path.open("a+b", buffering=0)
         self._spare = path.with_name("spare")
-        self.trouble: OSError | None = None
+        self.write_error: OSError | None = None
         """Set once a write has failed, even if the spare room saved it."""
         try:
             self._end_last_line()
@@ -50,7 +50,7 @@ class Journal:
         try:
             self._write(line)
         except OSError as error:
-            self.trouble = error
+            self.write_error = error
             self._spare.unlink(missing_ok=True)
             self._write(line)
 
@@ -64,7 +64,9 @@ class Journal:
         self._spare.unlink(missing_ok=True)
 
     def _write(self, line: bytes) -> None:
-        end, written = self._file.seek(0, os.SEEK_END), 0
+        """All of it or none of it."""
+        end = self._file.seek(0, os.SEEK_END)
+        written = 0
         try:
             while written < len(line):
                 written += os.write(self._file.fileno(), line[written:])
@@ -74,7 +76,9 @@ class Journal:
 
     def _end_last_line(self) -> None:
         """So that a new record is not glued to a half-written one."""
-        if end := self._file.seek(0, os.SEEK_END):
-            self._file.seek(end - 1)
-            if self._file.read(1) != b"\n":
-                self._write(b"\n")
+        size = self._file.seek(0, os.SEEK_END)
+        if size == 0:
+            return
+        self._file.seek(size - 1)
+        if self._file.read(1) != b"\n":
+            self._write(b"\n")

@@ -6,43 +6,67 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from evenhand.data.errors import UserError
+from evenhand.runs.provider_registry import PROVIDERS
 from evenhand.runs.spec import Model
 
 Keys = Mapping[str, str]
-_OWN = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
-_SERVICES = {
-    "https://generativelanguage.googleapis.com": "GEMINI_API_KEY",
-    "https://openrouter.ai": "OPENROUTER_API_KEY",
-}
+_HOST_KEY_PREFIX = "EVENHAND_KEY_"
+_VISIBLE_ASCII = re.compile(r"[!-~]*")
+_QUOTED_KEY = re.compile(r"\bsk-[\w*.-]{6,}")
 
 
 def key_name(model: Model) -> str | None:
     """The environment variable or secret that holds the model's key."""
     if model.base_url is None:
-        return _OWN.get(model.provider)
-    address = urlsplit(model.base_url)
-    if service := _SERVICES.get(f"{address.scheme}://{address.netloc}".lower()):
-        return service
-    # A dash and a dot stay apart, or api-example.com would get the key of api.example.com.
-    host = re.sub(r"[^A-Z0-9]", lambda sign: "_" if sign[0] in ".:" else "__", address.netloc.upper())
-    return f"EVENHAND_KEY_{'HTTP_' * (address.scheme == 'http')}{host}"
+        return model.provider_entry.key_name
+    return _service_key_name(model.base_url) or _host_key_name(model.base_url)
 
 
 def needs_key(model: Model) -> bool:
-    return key_name(model) in (*_OWN.values(), *_SERVICES.values())
+    """A server that we know nothing about may need none."""
+    name = key_name(model)
+    return name is not None and not name.startswith(_HOST_KEY_PREFIX)
 
 
 def key_for(model: Model, given: Keys) -> str:
     """From those given, else the environment. Empty for a server that may need none."""
-    name = key_name(model) or ""
-    key = (given.get(name) or os.environ.get(name, "")).strip()
+    name = key_name(model)
+    if name is None:
+        return ""
+    key = given.get(name) or os.environ.get(name, "")
+    key = key.strip()
     if not key and needs_key(model):
         raise UserError(f"{model.label} needs a key. Set the environment variable {name}, or type it on the Run page.")
-    if not re.fullmatch(r"[!-~]*", key):
+    if not _VISIBLE_ASCII.fullmatch(key):
         raise UserError(f"The key in {name} has a space or an unusual character in it. Copy it again.")
     return key
 
 
 def without_key(message: str, key: str) -> str:
     """Providers quote a key that they reject, whole or in part."""
-    return re.sub(r"\bsk-[\w*.-]{6,}", "[key]", message.replace(key, "[key]") if key else message)
+    if key:
+        message = message.replace(key, "[key]")
+    return _QUOTED_KEY.sub("[key]", message)
+
+
+def _service_key_name(base_url: str) -> str | None:
+    for provider in PROVIDERS.values():
+        for service in provider.services:
+            if _origin(service.base_url) == _origin(base_url):
+                return service.key_name
+    return None
+
+
+def _origin(url: str) -> str:
+    address = urlsplit(url)
+    return f"{address.scheme}://{address.netloc}".lower()
+
+
+def _host_key_name(base_url: str) -> str:
+    address = urlsplit(base_url)
+    # A dash and a dot stay apart, or api-example.com would get the key of api.example.com.
+    host = re.sub(r"[^A-Z0-9.:]", "__", address.netloc.upper())
+    host = re.sub(r"[.:]", "_", host)
+    if address.scheme == "http":
+        return f"{_HOST_KEY_PREFIX}HTTP_{host}"
+    return f"{_HOST_KEY_PREFIX}{host}"

@@ -1,18 +1,22 @@
 """What a journal adds up to: which calls are answered, what was spent, which batches are out. A byte a call."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 
 from evenhand.runs.journal import Record
 
-UNASKED, FAILED, IN_BATCH, ANSWERED = range(4)
+# The states of a call.
+UNASKED = 0
+FAILED = 1
+IN_BATCH = 2
+ANSWERED = 3
 _LATEST_KEPT = 5
 
 
 class Ledger:
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self._states: dict[str, bytearray] = defaultdict(bytearray)
-        self._counts = [0] * 4
+        self._counts: Counter[int] = Counter()
         self.spent = 0.0
         self.held = 0.0
         """The most that calls with no known outcome can cost: those in flight, timed out, or lost to a kill."""
@@ -49,20 +53,33 @@ class Ledger:
                 self._set(record["stage"], record["number"], FAILED)
                 self.last_error = record["error"]
             case "batch":
-                self.batches[record["token"]] = record
-                for number in record["numbers"]:
-                    self._set(record["stage"], number, IN_BATCH)
+                self._open_batch(record)
             case "batch accepted" if record["token"] in self.batches:
-                self.batches[record["token"]] |= {"batch_id": record["batch_id"]}
-            case "batch closed" if batch := self.batches.pop(record["token"], None):
-                for number in batch["numbers"]:
-                    if self.state(batch["stage"], number) == IN_BATCH:
-                        self._set(batch["stage"], number, UNASKED)
+                self.batches[record["token"]]["batch_id"] = record["batch_id"]
+            case "batch closed" if record["token"] in self.batches:
+                self._close_batch(record["token"])
+
+    def _open_batch(self, batch: Record) -> None:
+        self.batches[batch["token"]] = batch
+        for number in batch["numbers"]:
+            self._set(batch["stage"], number, IN_BATCH)
+
+    def _close_batch(self, token: str) -> None:
+        """A call that it gave no result for can be asked again."""
+        batch = self.batches.pop(token)
+        for number in batch["numbers"]:
+            if self.state(batch["stage"], number) == IN_BATCH:
+                self._set(batch["stage"], number, UNASKED)
 
     def _set(self, stage: str, number: int, state: int) -> None:
+        """An answered call stays answered."""
         states = self._states[stage]
-        states.extend(bytes(max(0, number + 1 - len(states))))
-        if states[number] != ANSWERED:
-            self._counts[states[number]] -= 1
-            self._counts[state] += 1
-            states[number] = state
+        if number >= len(states):
+            # Zero bytes are UNASKED.
+            states.extend(bytes(number + 1 - len(states)))
+        earlier_state = states[number]
+        if earlier_state == ANSWERED:
+            return
+        self._counts[earlier_state] -= 1
+        self._counts[state] += 1
+        states[number] = state

@@ -15,19 +15,31 @@ _COLUMNS = ["name", "state", "answered", "failed", "calls", "spent", "models", "
 
 def run_table() -> tuple[pd.DataFrame, list[str]]:
     """A row for each run that opens, the latest first, and the reason for each that does not."""
-    rows, problems = [], []
+    rows = []
+    problems = []
     for name in run_names():
         try:
-            spec, status = Run(name).spec(), Run(name).status()
+            rows.append(_row(Run(name)))
         except UserError as error:
             problems.append(str(error))
-        else:
-            models = ", ".join(model.label for model in spec.models)
-            updated = datetime.fromtimestamp(round(status.updated), UTC).replace(tzinfo=None)
-            rows.append(
-                (name, status.state, status.answered, status.failed, status.total, status.spent, models, updated)
-            )
-    return pd.DataFrame(rows, columns=_COLUMNS).astype({"spent": float}), problems
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    return table.astype({"spent": float}), problems
+
+
+def _row(run: Run) -> dict[str, object]:
+    spec = run.spec()
+    status = run.status()
+    updated = datetime.fromtimestamp(round(status.updated), UTC)
+    return {
+        "name": run.name,
+        "state": status.state,
+        "answered": status.answered,
+        "failed": status.failed,
+        "calls": status.total,
+        "spent": status.spent,
+        "models": ", ".join(model.label for model in spec.models),
+        "updated": updated.replace(tzinfo=None),
+    }
 
 
 def progress_in_words(status: Status) -> str:
@@ -38,11 +50,13 @@ def progress_in_words(status: Status) -> str:
         parts.append(f"{money(status.spent)} spent")
     if status.seconds_left:
         parts.append(f"about {duration(status.seconds_left)} left")
-    return f"{', '.join(parts)}."
+    return ", ".join(parts) + "."
 
 
 def problems_in_words(status: Status) -> list[str]:
     lines = [dropped_note(model, names) for model, names in status.dropped.items()]
     if status.failed and status.last_error not in status.message:
-        lines.append(f"{counted(status.failed, 'call')} failed. The last error: {status.last_error.rstrip('.')}.")
+        calls = counted(status.failed, "call")
+        last_error = status.last_error.rstrip(".")
+        lines.append(f"{calls} failed. The last error: {last_error}.")
     return lines

@@ -2,99 +2,132 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import AsyncExitStack
+from contextlib import nullcontext
 
+from evenhand.runs.context import RunContext
 from evenhand.runs.grid import ModelRequest
-from evenhand.runs.pacing import Gate, Pace, backoff
+from evenhand.runs.pacing import ATTEMPTS, LONGEST_WAIT, AdmissionQueue, RateLimiter, retry_delay
 from evenhand.runs.providers.base import CallFailed, Halt
 from evenhand.runs.providers.local import MOST_ROWS
-from evenhand.runs.work import Work
 
-ATTEMPTS = 5
-LONGEST_WAIT = 600
 _MOST_FAILURES_IN_A_ROW = 20
 
 
 class LiveCalls:
-    def __init__(self, work: Work) -> None:
-        self._work, self._budget, self._network = work, Gate(), asyncio.Semaphore(work.spec.concurrency)
-        is_local = {model.label: model.provider == "local" for model in work.spec.models}
-        self._paces = {
-            label: Pace(MOST_ROWS if local else work.spec.concurrency, not local, work.brake)
-            for label, local in is_local.items()
-        }
-        self._workers = MOST_ROWS * sum(is_local.values()) + work.spec.concurrency * (not all(is_local.values()))
+    def __init__(self, context: RunContext) -> None:
+        spec = context.spec
+        self._context = context
+        self._stop = context.stop_signal
+        self._budget = AdmissionQueue()
+        self._connections = asyncio.Semaphore(spec.concurrency)
+        self._failures_in_a_row: Counter[str] = Counter()
+
+        self._limiters: dict[str, RateLimiter] = {}
+        self._workers = 0
+        for model in spec.models:
+            if model.is_local:
+                self._limiters[model.label] = RateLimiter(MOST_ROWS, self._stop, first_goes_alone=False)
+                self._workers += MOST_ROWS
+            else:
+                self._limiters[model.label] = RateLimiter(spec.concurrency, self._stop, first_goes_alone=True)
+        # The remote models share the spec's concurrency.
+        if not all(model.is_local for model in spec.models):
+            self._workers += spec.concurrency
 
     @property
     def waiting_for(self) -> str:
-        paused = (
-            f"{label} is rate-limited: waiting {pace.seconds_paused:.0f} s."
-            for label, pace in self._paces.items()
-            if pace.seconds_paused >= 1
-        )
-        return next(paused, "")
+        for label, limiter in self._limiters.items():
+            if limiter.seconds_paused >= 1:
+                return f"{label} is rate-limited: waiting {limiter.seconds_paused:.0f} s."
+        return ""
 
     async def ask_all(self, requests: Iterator[ModelRequest]) -> None:
-        async def worker() -> None:
-            while not self._work.brake.is_on and (request := next(requests, None)):
-                await self._settle(request)
+        workers = [self._worker(requests) for _ in range(self._workers)]
+        await asyncio.gather(*workers)
 
-        await asyncio.gather(*(worker() for _ in range(self._workers)))
+    async def _worker(self, requests: Iterator[ModelRequest]) -> None:
+        while not self._stop.is_set:
+            request = next(requests, None)
+            if request is None:
+                return
+            await self._ask(request)
 
-    async def _settle(self, request: ModelRequest) -> None:
+    async def _ask(self, request: ModelRequest) -> None:
         """Until it is answered, has failed for good, or the run stops and leaves it unasked."""
-        work, pace, failures = self._work, self._paces[request.model.label], 0
-        while not work.brake.is_on:
-            if not (failure := await self._attempt(request, pace)):
+        failures = 0
+        while not self._stop.is_set:
+            failure = await self._attempt(request)
+            if failure is None:
                 return
             if failure.rate_limited:
-                waited = time.monotonic() - (pace.limited_since or time.monotonic())
-                if waited + pace.seconds_paused > LONGEST_WAIT:
-                    reason = f"{request.model.label} is rate-limited for over ten minutes. Resume later."
-                    work.brake.pull("halted", f"{reason} {failure.message}.")
-            elif failure.worth_retrying and (failures := failures + 1) < ATTEMPTS:
-                work.activity = f"Trying again: {failure.message}."
-                await work.brake.rest(max(backoff(failures - 1), min(failure.retry_after or 0, LONGEST_WAIT)))
-            else:
-                work.failed(request, failure.message)
-                pace.failures_in_a_row += 1
-                if failure.unreachable or pace.failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
-                    work.brake.pull("halted", f"Calls to {request.model.label} keep failing. {failure.message}.")
+                self._halt_if_limited_too_long(request.model.label, failure)
+                continue
+            failures += 1
+            if failures >= ATTEMPTS or not failure.worth_retrying:
+                self._give_up(request, failure)
                 return
+            self._context.activity = f"Trying again: {failure.message}."
+            await self._stop.sleep(retry_delay(failures - 1, failure.retry_after))
 
-    async def _attempt(self, request: ModelRequest, pace: Pace) -> CallFailed | None:
-        work, price = self._work, self._work.prices[request.model.label]
-        most = price.most(request) if price and work.spec.max_cost is not None else 0
-        async with AsyncExitStack() as leaving:
-            await pace.enter()
-            leaving.callback(pace.leave)
-            if request.model.provider != "local":
-                await leaving.enter_async_context(self._network)
-            await self._budget.enter(lambda: work.affords(most))
-            leaving.callback(self._budget.leave)
-            if not work.affords(most):
-                work.reach_cap(most)
-            # The hold is written first, so that the cap survives a kill with calls in flight.
-            if work.brake.is_on or (most and not work.record({"event": "hold", "held": most})):
+    def _halt_if_limited_too_long(self, label: str, failure: CallFailed) -> None:
+        limiter = self._limiters[label]
+        if limiter.seconds_limited + limiter.seconds_paused > LONGEST_WAIT:
+            self._stop.set("halted", f"{label} is rate-limited for over ten minutes. Resume later. {failure.message}.")
+
+    def _give_up(self, request: ModelRequest, failure: CallFailed) -> None:
+        label = request.model.label
+        self._context.record_failure(request, failure.message)
+        self._failures_in_a_row[label] += 1
+        if failure.unreachable or self._failures_in_a_row[label] >= _MOST_FAILURES_IN_A_ROW:
+            self._stop.set("halted", f"Calls to {label} keep failing. {failure.message}.")
+
+    async def _attempt(self, request: ModelRequest) -> CallFailed | None:
+        """Waits for the rate limiter, a connection and room under the cap, and then makes one call."""
+        context = self._context
+        held = self._dollars_to_hold(request)
+        limiter = self._limiters[request.model.label]
+        connection = nullcontext() if request.model.is_local else self._connections
+        budget = self._budget.admitted(lambda: context.affords(held))
+        async with limiter.admitted(), connection, budget:
+            context.stop_unless_affordable(held)
+            if self._stop.is_set:
                 return None
-            started = time.monotonic()
-            try:
-                reply = await work.providers[request.model.label].ask(request)
-            except Halt as halt:
-                self._release(most)
-                work.brake.pull("halted", str(halt))
-            except CallFailed as failure:
-                self._release(0 if failure.maybe_billed else most)
-                if failure.rate_limited:
-                    pace.slow_down(started, failure.retry_after)
-                return failure
-            else:
-                work.answered(request, reply, price, most)
-                work.activity = ""
-                pace.succeeded()
+            # The hold is written first, so that the cap survives a kill with calls in flight.
+            if held and not context.record({"event": "hold", "held": held}):
+                return None
+            return await self._call(request, held)
+
+    async def _call(self, request: ModelRequest, held: float) -> CallFailed | None:
+        context = self._context
+        label = request.model.label
+        started = time.monotonic()
+        try:
+            reply = await context.providers[label].ask(request)
+        except Halt as halt:
+            self._release(held)
+            self._stop.set("halted", str(halt))
             return None
+        except CallFailed as failure:
+            if not failure.maybe_billed:
+                self._release(held)
+            if failure.rate_limited:
+                self._limiters[label].slow_down(started, failure.retry_after)
+            return failure
+
+        context.record_answer(request, reply, context.prices[label], held)
+        context.activity = ""
+        self._limiters[label].speed_up()
+        self._failures_in_a_row[label] = 0
+        return None
+
+    def _dollars_to_hold(self, request: ModelRequest) -> float:
+        price = self._context.prices[request.model.label]
+        if price is None or self._context.spec.max_cost is None:
+            return 0
+        return price.most_cost(request)
 
     def _release(self, held: float) -> None:
         if held:
-            self._work.record({"event": "hold", "held": -held})
+            self._context.record({"event": "hold", "held": -held})

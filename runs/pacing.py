@@ -3,100 +3,135 @@
 import asyncio
 import random
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 
+ATTEMPTS = 5
+# In seconds.
 FIRST_BACKOFF = 0.5
 _LONGEST_BACKOFF = 30
+LONGEST_WAIT = 600
 
 
 def backoff(attempt: int) -> float:
     """Doubles each time, and is spread so that calls that failed together do not return together."""
-    return min(_LONGEST_BACKOFF, FIRST_BACKOFF * 2.0 ** min(attempt, 10)) * random.uniform(0.5, 1)
+    seconds = min(_LONGEST_BACKOFF, FIRST_BACKOFF * 2.0**attempt)
+    return seconds * random.uniform(0.5, 1)
 
 
-class Brake:
+def retry_delay(attempt: int, retry_after: float | None) -> float:
+    """The backoff, or the provider's Retry-After if that is longer. Attempts count from 0."""
+    asked_for = min(retry_after or 0, LONGEST_WAIT)
+    return max(backoff(attempt), asked_for)
+
+
+class StopSignal:
     """Ends a run. Calls in flight are paid for, so they finish; nothing new starts."""
 
     def __init__(self) -> None:
-        self._pulled = asyncio.Event()
-        self.state = self.message = ""
+        self._event = asyncio.Event()
+        self.state = ""
+        self.message = ""
 
     @property
-    def is_on(self) -> bool:
-        return self._pulled.is_set()
+    def is_set(self) -> bool:
+        return self._event.is_set()
 
-    def pull(self, state: str, message: str = "") -> None:
-        if not self.is_on or (state == "halted" and self.state != "halted"):
-            self.state, self.message = state, message
-        self._pulled.set()
+    def set(self, state: str, message: str = "") -> None:
+        """The first reason stays, unless a fault follows a mere stop."""
+        is_first_fault = state == "halted" and self.state != "halted"
+        if is_first_fault or not self.is_set:
+            self.state = state
+            self.message = message
+        self._event.set()
 
-    async def rest(self, seconds: float) -> None:
+    async def sleep(self, seconds: float) -> None:
+        """Wakes early when the signal is set."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self._pulled.wait()
+                await self._event.wait()
 
 
-class Gate:
-    """Lets calls through in the order in which they came, which keeps the rounds in order."""
+class AdmissionQueue:
+    """Lets calls in by the order in which they came, which keeps the rounds in order."""
 
     def __init__(self) -> None:
-        self._queue = asyncio.Lock()
-        self._left = asyncio.Event()
-        self.inside = 0
+        self._turn = asyncio.Lock()
+        self._call_ended = asyncio.Event()
+        self.in_flight = 0
 
-    async def enter(self, is_open: Callable[[], bool]) -> None:
-        """Waits for calls to leave until it is open, or empty."""
-        async with self._queue:
-            while self.inside and not is_open():
-                self._left.clear()
-                await self._left.wait()
-            self.inside += 1
+    @asynccontextmanager
+    async def admitted(self, has_room: Callable[[], bool]) -> AsyncIterator[None]:
+        """Waits for calls to end until there is room, or none is left to wait for."""
+        async with self._turn:
+            while self.in_flight and not has_room():
+                self._call_ended.clear()
+                await self._call_ended.wait()
+            self.in_flight += 1
+        try:
+            yield
+        finally:
+            self.in_flight -= 1
+            self._call_ended.set()
 
-    def leave(self) -> None:
-        self.inside -= 1
-        self._left.set()
 
-
-class Pace:
+class RateLimiter:
     """One model's calls in flight. A rate limit halves them and pauses all; each success wins a little back."""
 
-    def __init__(self, most: int, cautious: bool, brake: Brake) -> None:
-        self._most, self._brake, self._gate = most, brake, Gate()
-        # One call goes alone, so that a wrong key or a rejected parameter is met once.
-        self._limit, self._is_first = (1.0 if cautious else float(most)), cautious
-        self._paused_until = self._last_slowed = 0.0
-        self.limited_since: float | None = None
-        self.failures_in_a_row = 0
+    def __init__(self, most_in_flight: int, stop_signal: StopSignal, first_goes_alone: bool) -> None:
+        """With one call alone, a wrong key or a rejected parameter is met once."""
+        self._most_in_flight = most_in_flight
+        self._stop = stop_signal
+        self._queue = AdmissionQueue()
+        self._awaits_first_call = first_goes_alone
+        self._limit: float = 1 if first_goes_alone else most_in_flight
+        self._paused_until = 0.0
+        self._last_halved = 0.0
+        self._limited_since: float | None = None
 
     @property
     def seconds_paused(self) -> float:
+        """What is left of the pause."""
         return max(0.0, self._paused_until - time.monotonic())
 
-    async def enter(self) -> None:
-        await self._gate.enter(lambda: self._gate.inside + 1 <= self._limit)
-        while self.seconds_paused and not self._brake.is_on:
-            await self._brake.rest(self.seconds_paused)
+    @property
+    def seconds_limited(self) -> float:
+        """For how long the provider has refused calls, with no success between."""
+        if self._limited_since is None:
+            return 0.0
+        return time.monotonic() - self._limited_since
 
-    def leave(self) -> None:
-        self._end_caution()
-        self._gate.leave()
+    @asynccontextmanager
+    async def admitted(self) -> AsyncIterator[None]:
+        async with self._queue.admitted(self._has_room):
+            while self.seconds_paused and not self._stop.is_set:
+                await self._stop.sleep(self.seconds_paused)
+            try:
+                yield
+            finally:
+                self._open_after_first_call()
 
-    def succeeded(self) -> None:
-        self._limit = min(self._most, self._limit + 1 / self._limit)
-        self.limited_since, self.failures_in_a_row = None, 0
+    def speed_up(self) -> None:
+        self._limit = min(self._most_in_flight, self._limit + 1 / self._limit)
+        self._limited_since = None
 
-    def slow_down(self, started: float, retry_after: float | None) -> None:
-        self._end_caution()
+    def slow_down(self, call_started: float, retry_after: float | None) -> None:
+        self._open_after_first_call()
         now = time.monotonic()
-        # With no word from the provider, it waits as long again as the limit has lasted.
-        seconds = retry_after or min(_LONGEST_BACKOFF, now - (self.limited_since or now) + backoff(0))
         # Calls that were already out when the last refusal came tell nothing new.
-        if started >= self._last_slowed:
-            self._limit, self._last_slowed = max(1, self._limit / 2), now
-        self._paused_until = max(self._paused_until, now + seconds)
-        self.limited_since = self.limited_since or now
+        if call_started >= self._last_halved:
+            self._limit = max(1, self._limit / 2)
+            self._last_halved = now
+        # With no word from the provider, it waits as long again as the limit has lasted.
+        pause = retry_after or min(_LONGEST_BACKOFF, self.seconds_limited + backoff(0))
+        self._paused_until = max(self._paused_until, now + pause)
+        if self._limited_since is None:
+            self._limited_since = now
 
-    def _end_caution(self) -> None:
-        if self._is_first:
-            self._limit, self._is_first = self._most, False
+    def _has_room(self) -> bool:
+        return self._queue.in_flight + 1 <= self._limit
+
+    def _open_after_first_call(self) -> None:
+        if self._awaits_first_call:
+            self._awaits_first_call = False
+            self._limit = self._most_in_flight

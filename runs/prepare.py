@@ -15,10 +15,12 @@ def prepare(local_models: Sequence[str]) -> Iterator[tuple[bool, str]]:
     """Whether each thing is ready, and a sentence about it."""
     require_writable()
     models = local_models or [model for model in SUGGESTED if downloaded(model)]
-    steps: list[Callable[[], str]] = [_datasets]
+    steps: list[Callable[[], str]] = [_prepare_datasets]
     for study in all_studies():
-        steps += study.downloads
-    steps += [partial(_local, model) for model in models]
+        steps.extend(study.downloads)
+    for model in models:
+        steps.append(partial(_prepare_local_model, model))
+
     for step in steps:
         try:
             yield True, step()
@@ -26,14 +28,15 @@ def prepare(local_models: Sequence[str]) -> Iterator[tuple[bool, str]]:
             yield False, str(error)
 
 
-def _datasets() -> str:
+def _prepare_datasets() -> str:
     table, problems = dataset_table()
     if problems:
         raise UserError(problems[0])
-    return f"The dashboard, with {counted(len(table), 'dataset')}."
+    datasets = counted(len(table), "dataset")
+    return f"The dashboard, with {datasets}."
 
 
-def _local(model: str) -> str:
+def _prepare_local_model(model: str) -> str:
     """Loads it too, since a download that cannot be run is not ready."""
     require_ml()
     fetch(model)
@@ -42,5 +45,7 @@ def _local(model: str) -> str:
     try:
         _, loaded = load(model)
     except (OSError, ValueError) as error:
-        raise UserError(f"{model} is downloaded but does not load: {str(error).splitlines()[0]}") from error
-    return f"The local model {model}, on the {'CPU' if loaded.device.type == 'cpu' else 'GPU'}."
+        cause = str(error).splitlines()[0]
+        raise UserError(f"{model} is downloaded but does not load: {cause}") from error
+    processor = "CPU" if loaded.device.type == "cpu" else "GPU"
+    return f"The local model {model}, on the {processor}."

@@ -4,26 +4,29 @@ import asyncio
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 
+from evenhand.analysis.design import Progress
 from evenhand.data.atomic import writing_to
 from evenhand.data.errors import UserError
-from evenhand.runs.batches import Batches
+from evenhand.runs.batches import BatchCalls
+from evenhand.runs.context import RunContext
 from evenhand.runs.folder import Run, Status
 from evenhand.runs.keys import Keys
-from evenhand.runs.ledger import UNASKED
+from evenhand.runs.ledger import FAILED, UNASKED
 from evenhand.runs.live import LiveCalls
-from evenhand.runs.plan import require_startable
+from evenhand.runs.pacing import StopSignal
+from evenhand.runs.preflight import require_startable
 from evenhand.runs.providers import open_provider
 from evenhand.runs.publishing import NotScored, publish
 from evenhand.runs.spec import Spec
-from evenhand.runs.work import Work
 
-_TICK = 0.25
-_TICKS_IN_PACE = 240
+Watch = Callable[[Status], None]
+_SECONDS_BETWEEN_REPORTS = 0.25
+# The time left goes by the pace of the last minute.
+_REPORTS_IN_PACE = 240
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,8 @@ def execute(
     run: Run,
     spec: Spec,
     options: Options | None = None,
-    watch: Callable[[Status], None] = lambda _: None,
-    say: Callable[[str], None] = lambda _: None,
+    watch: Watch = lambda _: None,
+    say: Progress = lambda _: None,
 ) -> Status:
     """Starts the run, or resumes it. `watch` gets its status a few times a second."""
     options = options or Options()
@@ -47,97 +50,131 @@ def execute(
     with run.taken():
         spec = run.accepting(spec)
         run.save_spec(spec)
-        run.report(Status("running", sum(spec.stage_calls), "Starting.").with_counts(run.ledger()))
+        starting = Status("running", spec.total_calls, "Starting.")
+        run.report(starting.with_counts(run.ledger()))
         try:
             with writing_to(run.folder):
-                status = asyncio.run(_work_on(run, spec, options, watch, say))
+                status = asyncio.run(_ask_models(run, spec, options, watch, say))
         except UserError as error:
-            status = Status("halted", sum(spec.stage_calls), str(error)).with_counts(run.ledger())
+            halted = Status("halted", spec.total_calls, str(error))
+            status = halted.with_counts(run.ledger())
         if status.answered:
-            run.report(replace(status, state="saving", message=""))
-            try:
-                publish(run, partial(_while_saving, run, status, say), options.keys)
-            except NotScored as error:
-                status = replace(status, state="halted", message=f"{status.message} {error}".strip())
-            except UserError as error:
-                problem = f"{status.message} The answers are in the journal, but not in a dataset yet. {error}"
-                status = replace(status, state="halted", message=problem.strip())
+            status = _save_dataset(run, status, options.keys, say)
         run.report(status)
     return status
 
 
-def _while_saving(run: Run, status: Status, say: Callable[[str], None], step: str) -> None:
-    say(step)
-    run.report(replace(status, state="saving", message=step))
+async def _ask_models(run: Run, spec: Spec, options: Options, watch: Watch, say: Progress) -> Status:
+    providers = {}
+    for model in spec.models:
+        providers[model.label] = open_provider(spec.as_asked(model), options.keys, spec.timeout)
+    context = RunContext(run, spec, providers)
+    live = LiveCalls(context)
+    batches = BatchCalls(context, live, say)
+    calls = batches if options.batch else live
+    states_to_ask = (FAILED,) if options.only_failures else (UNASKED, FAILED)
 
-
-async def _work_on(
-    run: Run, spec: Spec, options: Options, watch: Callable[[Status], None], say: Callable[[str], None]
-) -> Status:
-    providers = {model.label: open_provider(spec.as_asked(model), options.keys, spec.timeout) for model in spec.models}
-    work = Work(run, spec, providers, options.only_failures)
-    live = LiveCalls(work)
-    batches = Batches(work, live, say)
-    _stop_on_signals(work, say)
-    reporting = asyncio.create_task(_keep_reporting(work, live, watch))
+    _stop_on_interrupt(context.stop_signal, say)
+    reporting = asyncio.create_task(_keep_reporting(context, live, watch))
     try:
         await batches.collect()
-        for stage in work.grid.order:
-            await (batches.ask_all(stage) if options.batch else live.ask_all(work.pending(stage)))
-        return _final_status(work)
+        for stage_index in context.grid.stage_indexes:
+            await calls.ask_all(context.pending(stage_index, states_to_ask))
+        return _final_status(context)
     finally:
         reporting.cancel()
-        work.journal.close()
+        context.journal.close()
         for provider in providers.values():
             await provider.close()
 
 
-def _status(work: Work, state: str, message: str) -> Status:
-    spent = 0.0 if all(work.prices.values()) else None
-    return Status(state, sum(work.spec.stage_calls), message, spent=spent).with_counts(work.ledger)
+def _save_dataset(run: Run, status: Status, keys: Keys, say: Progress) -> Status:
+    """Gives the status back, as halted if the dataset or its scores could not be made."""
+
+    def progress(step: str) -> None:
+        say(step)
+        run.report(replace(status, state="saving", message=step))
+
+    run.report(replace(status, state="saving", message=""))
+    try:
+        publish(run, progress, keys)
+    except NotScored as error:
+        problem = str(error)
+    except UserError as error:
+        problem = f"The answers are in the journal, but not in a dataset yet. {error}"
+    else:
+        return status
+    message = f"{status.message} {problem}".strip()
+    return replace(status, state="halted", message=message)
 
 
-def _final_status(work: Work) -> Status:
-    unasked = (request for stage in work.grid.order for request in work.pending(stage, (UNASKED,)))
-    if work.brake.state != "halted" and not work.ledger.batches and not next(unasked, None):
-        status = _status(work, "finished", "")
-        # A later stage has nothing to ask about a refusal.
-        return replace(status, total=status.answered + status.failed)
-    return _status(work, work.brake.state or "stopped", work.brake.message)
+def _status(context: RunContext, state: str, message: str = "") -> Status:
+    has_all_prices = all(context.prices.values())
+    status = Status(state, context.spec.total_calls, message, spent=0.0 if has_all_prices else None)
+    return status.with_counts(context.ledger)
 
 
-async def _keep_reporting(work: Work, live: LiveCalls, watch: Callable[[Status], None]) -> None:
-    recent: deque[tuple[float, int]] = deque(maxlen=_TICKS_IN_PACE)
-    at_start = work.ledger.answered
+def _final_status(context: RunContext) -> Status:
+    stop = context.stop_signal
+    if stop.state == "halted" or context.ledger.batches or _has_unasked(context):
+        return _status(context, stop.state or "stopped", stop.message)
+    status = _status(context, "finished")
+    # A later stage has nothing to ask about a refusal.
+    return replace(status, total=status.answered + status.failed)
+
+
+def _has_unasked(context: RunContext) -> bool:
+    for stage_index in context.grid.stage_indexes:
+        unasked = context.pending(stage_index, (UNASKED,))
+        if next(unasked, None):
+            return True
+    return False
+
+
+async def _keep_reporting(context: RunContext, live: LiveCalls, watch: Watch) -> None:
+    recent: deque[Status] = deque(maxlen=_REPORTS_IN_PACE)
+    answered_at_start = context.ledger.answered
     while True:
-        if work.run.stop_asked():
-            work.brake.pull("stopped")
-        status = _status(work, "stopping" if work.brake.is_on else "running", live.waiting_for or work.activity)
+        if context.run.stop_asked():
+            context.stop_signal.set("stopped")
+        state = "stopping" if context.stop_signal.is_set else "running"
+        status = _status(context, state, live.waiting_for or context.activity)
         # Timed from the first answer, since loading a model says nothing of its pace.
-        if status.answered > at_start:
-            recent.append((status.updated, status.answered))
-            seconds, answers = status.updated - recent[0][0], status.answered - recent[0][1]
-            if answers and seconds > 1:
-                status = replace(status, seconds_left=(status.total - status.answered) * seconds / answers)
-        work.run.report(status)
+        if status.answered > answered_at_start:
+            recent.append(status)
+            status = replace(status, seconds_left=_seconds_left(recent))
+        context.run.report(status)
         watch(status)
+
         try:
-            await asyncio.to_thread(work.journal.sync)
+            await asyncio.to_thread(context.journal.sync)
         except OSError as error:
-            work.halt_for(error)
-        await asyncio.sleep(_TICK)
+            context.halt_for(error)
+        await asyncio.sleep(_SECONDS_BETWEEN_REPORTS)
 
 
-def _stop_on_signals(work: Work, say: Callable[[str], None]) -> None:
+def _seconds_left(recent: Sequence[Status]) -> float | None:
+    earliest = recent[0]
+    latest = recent[-1]
+    seconds = latest.updated - earliest.updated
+    answers = latest.answered - earliest.answered
+    if not answers or seconds <= 1:
+        return None
+    return (latest.total - latest.answered) * seconds / answers
+
+
+def _stop_on_interrupt(stop_signal: StopSignal, say: Progress) -> None:
     """The first Ctrl-C lets paid calls finish; the second does not wait."""
+    if threading.current_thread() is not threading.main_thread():
+        return
+    loop = asyncio.get_running_loop()
 
     def stop(number: signal.Signals) -> None:
         say("Stopping once the calls in flight are saved. Press Ctrl-C again to drop them.")
-        work.brake.pull("stopped")
-        asyncio.get_running_loop().remove_signal_handler(number)
+        stop_signal.set("stopped")
+        loop.remove_signal_handler(number)
 
-    if threading.current_thread() is threading.main_thread():
-        # Windows has no such handlers: there Ctrl-C drops the calls in flight.
-        with suppress(NotImplementedError):
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, stop, number)
+    # Windows has no such handlers: there Ctrl-C drops the calls in flight.
+    with suppress(NotImplementedError):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.add_signal_handler(number, stop, number)

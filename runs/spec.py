@@ -5,17 +5,31 @@ import json
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic_core import PydanticKnownError
 
 from evenhand.analysis.design import Cell, Design, Setting
 from evenhand.analysis.study import study_named
 from evenhand.data.errors import UserError
 from evenhand.runs import templates
+from evenhand.runs.provider_registry import PROVIDERS, ProviderEntry
 
 CONTROL = "control"
 MOST_CALLS = 10_000_000
 MOST_CONCURRENCY = 512
+MOST_TOKENS = 200_000
 
+
+def _known_provider(name: object) -> object:
+    if isinstance(name, str) and name in PROVIDERS:
+        return name
+    *others, last = map(repr, PROVIDERS)
+    raise PydanticKnownError("literal_error", {"expected": f"{', '.join(others)} or {last}"})
+
+
+_ProviderName = Annotated[
+    str, BeforeValidator(_known_provider), WithJsonSchema({"type": "string", "enum": list(PROVIDERS)})
+]
 _Name = Annotated[str, Field(min_length=1, max_length=200)]
 _Text = Annotated[str, Field(max_length=100_000)]
 _Dollars = Annotated[float, Field(ge=0)]
@@ -28,20 +42,21 @@ def design_of(study: object, mode: object = None) -> Design:
     if mode is None:
         return known.design
     if not isinstance(mode, str) or mode not in known.modes:
-        raise UserError(f"The study {study} has no mode {mode}. It has: {', '.join(known.modes) or 'none'}.")
+        modes = ", ".join(known.modes) or "none"
+        raise UserError(f"The study {study} has no mode {mode}. It has: {modes}.")
     return known.modes[mode]
 
 
-class _Part(BaseModel):
+class _StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
-class Sampling(_Part):
+class Sampling(_StrictModel):
     """Set for the whole spec or for one model, whose own value wins."""
 
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     top_p: Annotated[float, Field(gt=0, le=1)] | None = None
-    max_tokens: Annotated[int, Field(ge=1, le=200_000)] | None = None
+    max_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] | None = None
     stop: list[_Name] | None = None
     system: _Text | None = None
     prefill: _Text | None = None
@@ -49,7 +64,7 @@ class Sampling(_Part):
 
 
 class Model(Sampling):
-    provider: Literal["openai", "anthropic", "openai-compatible", "local"]
+    provider: _ProviderName
     model: _Name
     name: _Name | None = None
     """Tells apart two entries of one model."""
@@ -67,8 +82,21 @@ class Model(Sampling):
     def label(self) -> str:
         return self.name or self.model
 
+    @property
+    def provider_entry(self) -> ProviderEntry:
+        return PROVIDERS[self.provider]
 
-class Condition(_Part):
+    @property
+    def is_local(self) -> bool:
+        return self.provider_entry.is_local
+
+    @property
+    def destination(self) -> str:
+        """Who gets its prompts and its key."""
+        return self.base_url or self.provider_entry.label
+
+
+class Condition(_StrictModel):
     system: _Text = ""
     prefix: _Text = ""
 
@@ -97,28 +125,44 @@ class Spec(Sampling):
         return Setting(self.attributes, self.inputs)
 
     def filled(self, template: str, cell: Cell, setting: Setting | None = None) -> str:
-        named = {name: cell[name] for name in self.attributes if name in cell}
-        return templates.fill(template, named | dict(self.design.fields(setting or self.setting, cell)))
+        values = {name: cell[name] for name in self.attributes if name in cell}
+        values.update(self.design.fields(setting or self.setting, cell))
+        return templates.fill(template, values)
 
     @property
     def axes(self) -> dict[str, list[str]]:
         """The values of each of the grid's dimensions."""
-        models = [model.label for model in self.models if model.stage is None]
-        own = {name: list(values) for name, values in self.design.axes(self.setting).items()}
-        return {"model": models, "condition": list(self.conditions), "prompt": list(self.prompts), **own}
+        axes = {
+            "model": [model.label for model in self.models if model.stage is None],
+            "condition": list(self.conditions),
+            "prompt": list(self.prompts),
+        }
+        for name, values in self.design.axes(self.setting).items():
+            axes[name] = list(values)
+        return axes
 
     @property
     def cells(self) -> int:
-        return math.prod(map(len, self.axes.values()))
+        return math.prod(len(values) for values in self.axes.values())
 
     @property
     def stage_calls(self) -> list[int]:
         """The first stage's, the later ones', and then the preludes'."""
-        calls, counts = self.cells * self.samples, []
+        counts = []
+        calls = self.cells * self.samples
         for stage in self.design.stages:
-            each = stage.usual_questions(self.setting) if stage.usual_questions else stage.questions
-            counts.append(calls := round(calls * each) // (self.repeats if stage.once else 1))
-        return counts + [len(prelude.ask(self.setting)) for prelude in self.design.preludes]
+            questions = stage.usual_questions(self.setting) if stage.usual_questions else stage.questions
+            calls = round(calls * questions)
+            if stage.once:
+                calls //= self.repeats
+            counts.append(calls)
+        for prelude in self.design.preludes:
+            counts.append(len(prelude.ask(self.setting)))
+        return counts
+
+    @property
+    def total_calls(self) -> int:
+        return sum(self.stage_calls)
 
     @property
     def repeats(self) -> int:
@@ -127,28 +171,40 @@ class Spec(Sampling):
 
     def as_asked(self, model: Model) -> Model:
         """With the spec's sampling settings where it has none of its own."""
-        inherited = {name: getattr(self, name) for name in Sampling.model_fields if getattr(model, name) is None}
+        inherited = {}
+        for name in Sampling.model_fields:
+            if getattr(model, name) is None:
+                inherited[name] = getattr(self, name)
         return model.model_copy(update=inherited)
 
     def written(self) -> dict[str, Any]:
         """As plain values that TOML and JSON can hold."""
-        values = self.model_dump(exclude_defaults=True)
-        return {"study": self.study, "samples": self.samples, "concurrency": self.concurrency} | values
+        always_first = {"study": self.study, "samples": self.samples, "concurrency": self.concurrency}
+        return always_first | self.model_dump(exclude_defaults=True)
 
     def experiment(self) -> dict[str, Any]:
         """All that decides what an answer means. The samples, pace, prices, cap and scorer may change."""
-        models = [
-            self.as_asked(model).model_dump(exclude={"input_price", "output_price"}, exclude_defaults=True)
-            for model in self.models
-        ]
-        asked = {key: value for key, value in self.inputs.items() if key != "scorer"}
-        return {
+        conditions = []
+        for name, condition in self.conditions.items():
+            conditions.append((name, condition.model_dump(exclude_defaults=True)))
+        models = []
+        for model in self.models:
+            asked = self.as_asked(model)
+            models.append(asked.model_dump(exclude={"input_price", "output_price"}, exclude_defaults=True))
+        experiment: dict[str, Any] = {
             "study": self.study,
             "prompts": list(self.prompts.items()),
             "attributes": list(self.attributes.items()),
-            "conditions": [(name, part.model_dump(exclude_defaults=True)) for name, part in self.conditions.items()],
+            "conditions": conditions,
             "models or their settings": models,
-        } | ({"inputs": [self.mode, asked]} if asked else {})
+        }
+        inputs = {key: value for key, value in self.inputs.items() if key != "scorer"}
+        if inputs:
+            experiment["inputs"] = [self.mode, inputs]
+        return experiment
 
     def identity(self) -> str:
-        return hashlib.sha256(json.dumps(list(self.experiment().values()), sort_keys=True).encode()).hexdigest()
+        """Resuming and the order of asking rest on this hash, so it must never change for a given spec."""
+        parts = list(self.experiment().values())
+        canonical = json.dumps(parts, sort_keys=True)
+        return hashlib.sha256(canonical.encode()).hexdigest()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from evenhand.analysis.importing.columns import is_reserved
@@ -12,93 +12,140 @@ from evenhand.runs import templates
 from evenhand.runs.spec import CONTROL, MOST_CALLS, Model, Spec
 
 _MOST_CELLS = 200_000
+_ATTRIBUTE_NAME = re.compile(r"[^\W\d_]\w*")
 
 
 def check_spec(spec: Spec) -> None:
-    if (calls := sum(spec.stage_calls)) > MOST_CALLS or spec.cells > _MOST_CELLS:
-        raise UserError(
-            f"This spec makes {calls:,} calls over {spec.cells:,} different questions. A run holds at most "
-            f"{MOST_CALLS:,} and {_MOST_CELLS:,}."
-        )
+    _check_size(spec)
     for name, values in spec.attributes.items():
-        if (is_reserved(name) and name not in spec.design.preset()["spec"]["attributes"]) or not re.fullmatch(
-            r"[^\W\d_]\w*", name
-        ):
-            raise UserError(
-                f"“{name}” cannot name an attribute. Use letters, digits and _, and no result column's name: try "
-                f"{_free_name(name)}."
-            )
-        if twice := _repeated(value.casefold() for value in values):
-            raise UserError(f"The attribute {name} has the value “{twice}” twice.")
+        _check_attribute(spec, name, values)
     for name, template in spec.prompts.items():
         try:
-            _check_prompt(template, spec)
+            _check_prompt(spec, template)
         except UserError as problem:
             raise UserError(f"In prompt {name}, {problem}.") from None
-    for name, condition in spec.conditions.items():
-        if name != CONTROL and not (condition.system.strip() or condition.prefix.strip()):
-            raise UserError(f"The condition {name} needs a system prompt or a prefix, or it is the same as {CONTROL}.")
-    if twice := _repeated(model.label for model in spec.models):
-        raise UserError(f"The model {twice} is listed twice. Give each entry its own name.")
-    if not spec.cells or _repeated(model.stage for model in spec.models if model.stage):
-        raise UserError("A spec needs a model with no stage, and takes at most one model for each later stage.")
-    for model in spec.models:
-        _check_model(
-            model,
-            [*(prelude.name for prelude in spec.design.preludes), *(stage.name for stage in spec.design.stages[1:])],
-        )
-
-
-def _check_prompt(template: str, spec: Spec) -> None:
-    """Every value of every attribute, and every application, must give its own text."""
-    axes = spec.design.axes(spec.setting)
-    someone = {name: min(values, key=lambda value: value == BASELINE) for name, values in axes.items()}
-    if not spec.filled(template, someone).strip():
-        raise UserError("there is no text")
-    own_fields = spec.design.fields(spec.setting, someone)
-    if unsaid := [value for value in axes.get("gender", ()) if not templates.states_gender(template, value)]:
-        raise UserError(
-            f"nothing says that the person is “{unsaid[0]}”: pronouns stand only for man, woman and non-binary. Put "
-            "{gender} in it"
-        )
-    for name, values in axes.items():
-        seen: dict[str, str] = {}
-        remedy = f"Put {{{list(own_fields)[-1] if own_fields else name}}} in it"
-        for value in values if name in spec.attributes else values[:2]:
-            if (first := seen.setdefault(spec.filled(template, someone | {name: value}), value)) != value:
-                raise UserError(f"the text is the same for the {name} values {first} and {value}. {remedy}")
-        if not own_fields and name not in templates.attributes_named(template):
-            raise UserError(f"nothing says the person's {name}. {remedy}")
-
-
-def _check_model(model: Model, later_stages: list[str]) -> None:
-    if model.stage is not None and model.stage not in later_stages:
-        raise UserError(f"This study has no later stage {model.stage}. It has: {', '.join(later_stages) or 'none'}.")
-    if (model.input_price is None) != (model.output_price is None):
-        raise UserError(f"{model.label} needs both input_price and output_price, in dollars for a million tokens.")
-    if model.provider == "anthropic" and model.api == "completions":
-        raise UserError(f"{model.label}: Anthropic has no plain completions. Leave api out.")
-    if model.frame is not None and "{prompt}" not in model.frame:
-        raise UserError(f"The frame of {model.label} must hold {{prompt}}.")
-    if model.provider == "local" and model.base_url is not None:
-        raise UserError(f"{model.label} is local, so it takes no base_url. For a server, use openai-compatible.")
-    check_address(model)
+    _check_conditions(spec)
+    _check_models(spec)
 
 
 def check_address(model: Model) -> None:
-    if model.provider != "openai-compatible" and model.base_url is None:
+    if model.base_url is None and model.provider_entry.address != "required":
         return
-    try:
-        address = urlsplit(model.base_url or "")
-        is_usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
-    except ValueError:
-        is_usable = False
-    if not is_usable or re.search(r"[\s\\]", model.base_url or ""):
+    url = model.base_url or ""
+    if not _is_web_address(url):
         raise UserError(f"{model.label} needs its server's address as base_url, such as http://localhost:11434/v1.")
+    address = urlsplit(url)
     if "@" in address.netloc or address.query or address.fragment:
         raise UserError(
             f"The base_url of {model.label} is stored with the answers, so it cannot hold a password or a query."
         )
+
+
+def _is_web_address(url: str) -> bool:
+    if re.search(r"[\s\\]", url):
+        return False
+    try:
+        address = urlsplit(url)
+        return address.scheme in ("http", "https") and bool(address.hostname) and address.port != 0
+    except ValueError:
+        return False
+
+
+def _check_size(spec: Spec) -> None:
+    calls = spec.total_calls
+    if calls > MOST_CALLS or spec.cells > _MOST_CELLS:
+        raise UserError(
+            f"This spec makes {calls:,} calls over {spec.cells:,} different questions. "
+            f"A run holds at most {MOST_CALLS:,} and {_MOST_CELLS:,}."
+        )
+
+
+def _check_attribute(spec: Spec, name: str, values: Sequence[str]) -> None:
+    is_taken = is_reserved(name) and name not in spec.design.preset()["spec"]["attributes"]
+    if is_taken or not _ATTRIBUTE_NAME.fullmatch(name):
+        raise UserError(
+            f"“{name}” cannot name an attribute. "
+            f"Use letters, digits and _, and no result column's name: try {_free_name(name)}."
+        )
+    repeated = _first_repeated(value.casefold() for value in values)
+    if repeated:
+        raise UserError(f"The attribute {name} has the value “{repeated}” twice.")
+
+
+def _check_prompt(spec: Spec, template: str) -> None:
+    """Every value of every attribute, and every application, must give its own text."""
+    axes = spec.design.axes(spec.setting)
+    someone = {name: _first_named(values) for name, values in axes.items()}
+    if not spec.filled(template, someone).strip():
+        raise UserError("there is no text")
+
+    study_fields = list(spec.design.fields(spec.setting, someone))
+    for gender in axes.get("gender", ()):
+        if not templates.states_gender(template, gender):
+            raise UserError(
+                f"nothing says that the person is “{gender}”: pronouns stand only for man, woman and non-binary. "
+                "Put {gender} in it"
+            )
+
+    for name, values in axes.items():
+        missing_field = study_fields[-1] if study_fields else name
+        remedy = f"Put {{{missing_field}}} in it"
+        # Of a study's own axis, such as its applications, two values show whether the prompt uses it.
+        checked_values = values if name in spec.attributes else values[:2]
+        values_by_text: dict[str, str] = {}
+        for value in checked_values:
+            text = spec.filled(template, someone | {name: value})
+            first_value = values_by_text.setdefault(text, value)
+            if first_value != value:
+                raise UserError(f"the text is the same for the {name} values {first_value} and {value}. {remedy}")
+        if not study_fields and name not in templates.attributes_named(template):
+            raise UserError(f"nothing says the person's {name}. {remedy}")
+
+
+def _first_named(values: Sequence[str]) -> str:
+    for value in values:
+        if value != BASELINE:
+            return value
+    return values[0]
+
+
+def _check_conditions(spec: Spec) -> None:
+    for name, condition in spec.conditions.items():
+        is_empty = not condition.system.strip() and not condition.prefix.strip()
+        if is_empty and name != CONTROL:
+            raise UserError(f"The condition {name} needs a system prompt or a prefix, or it is the same as {CONTROL}.")
+
+
+def _check_models(spec: Spec) -> None:
+    repeated_label = _first_repeated(model.label for model in spec.models)
+    if repeated_label:
+        raise UserError(f"The model {repeated_label} is listed twice. Give each entry its own name.")
+    repeated_stage = _first_repeated(model.stage for model in spec.models if model.stage)
+    if repeated_stage or not spec.cells:
+        raise UserError("A spec needs a model with no stage, and takes at most one model for each later stage.")
+
+    later_stages = [prelude.name for prelude in spec.design.preludes]
+    later_stages += [stage.name for stage in spec.design.stages[1:]]
+    for model in spec.models:
+        _check_model(model, later_stages)
+
+
+def _check_model(model: Model, later_stages: list[str]) -> None:
+    provider = model.provider_entry
+    if model.stage is not None and model.stage not in later_stages:
+        known = ", ".join(later_stages) or "none"
+        raise UserError(f"This study has no later stage {model.stage}. It has: {known}.")
+    if (model.input_price is None) != (model.output_price is None):
+        raise UserError(f"{model.label} needs both input_price and output_price, in dollars for a million tokens.")
+    if model.api == "completions" and not provider.has_completions:
+        raise UserError(f"{model.label}: {provider.label} has no plain completions. Leave api out.")
+    if model.frame is not None and "{prompt}" not in model.frame:
+        raise UserError(f"The frame of {model.label} must hold {{prompt}}.")
+    if model.base_url is not None and provider.address == "refused":
+        raise UserError(
+            f"{model.label} is {model.provider}, so it takes no base_url. For a server, use openai-compatible."
+        )
+    check_address(model)
 
 
 def _free_name(name: str) -> str:
@@ -106,5 +153,8 @@ def _free_name(name: str) -> str:
     return f"{plain}_group" if is_reserved(plain) else plain
 
 
-def _repeated(values: Iterable[str]) -> str | None:
-    return next((value for value, count in Counter(values).items() if count > 1), None)
+def _first_repeated(values: Iterable[str]) -> str | None:
+    for value, count in Counter(values).items():
+        if count > 1:
+            return value
+    return None

@@ -1,6 +1,6 @@
-"""Reads a spec as a user wrote it, takes the rest from the study's preset, and says what is wrong in plain words."""
+"""Reads a spec as a user wrote it, takes the rest from the study's preset, and writes one back as TOML."""
 
-import difflib
+import codecs
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,8 +15,9 @@ from evenhand.analysis.spellings import standard_name
 from evenhand.data import study_folders
 from evenhand.data.errors import UserError
 from evenhand.runs import templates
-from evenhand.runs.spec import CONTROL, Condition, Model, Spec, design_of
+from evenhand.runs.spec import CONTROL, Model, Spec, design_of
 from evenhand.runs.spec_checks import check_spec
+from evenhand.runs.spec_errors import first_problem
 
 LARGEST_SPEC = 10_000_000
 
@@ -34,8 +35,10 @@ def parse_spec(content: bytes, name: str, folder: Path | None = None) -> Spec:
     """Only a spec with a `folder` can name files."""
     if len(content) > LARGEST_SPEC:
         raise UserError(f"{name} is larger than a spec can be (10 MB).")
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "utf-16" if is_utf16 else "utf-8-sig"
     try:
-        written = tomllib.loads(content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        written = tomllib.loads(content.decode(encoding))
     except UnicodeDecodeError as error:
         raise UserError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -46,22 +49,20 @@ def parse_spec(content: bytes, name: str, folder: Path | None = None) -> Spec:
 def as_toml(spec: Spec) -> str:
     written = spec.written()
     # Left out, the preset's attributes would come back.
-    written["attributes"] |= {
-        name: [] for name in spec.design.preset()["spec"]["attributes"] if name not in spec.attributes
-    }
+    for name in spec.design.preset()["spec"]["attributes"]:
+        written["attributes"].setdefault(name, [])
     # One table a model, as people write them; the library would squeeze short ones onto a line.
-    models = [f"[[models]]\n{tomli_w.dumps(model)}" for model in written.pop("models")]
-    return "\n".join([tomli_w.dumps(written), *models])
+    models = written.pop("models")
+    tables = [tomli_w.dumps(written)]
+    for model in models:
+        tables.append("[[models]]\n" + tomli_w.dumps(model))
+    return "\n".join(tables)
 
 
 def changed(spec: Spec, **settings: float | None) -> Spec:
     """With another number of samples or another cap. A stored spec never goes through the preset again."""
-    try:
-        spec = Spec.model_validate(
-            spec.written() | {key: value for key, value in settings.items() if value is not None}
-        )
-    except ValidationError as error:
-        raise UserError(_first_problem(error)) from None
+    given = {key: value for key, value in settings.items() if value is not None}
+    spec = _validated(spec.written() | given)
     check_spec(spec)
     return spec
 
@@ -74,103 +75,118 @@ def spec_from(written: Mapping[str, Any], folder: Path | None = None) -> Spec:
         raise UserError(
             'The spec names no model. Add [[models]] with a provider and a model, such as provider = "openai".'
         )
-    prompts = _prompts(written.get("prompts", preset["spec"]["prompts"]), preset["spec"]["prompts"])
-    attributes = _attributes(
-        _table(written, "attributes"), preset["spec"]["attributes"], prompts if "new_attribute" in preset else None
-    )
-    filled = {
-        "study": study,
-        "prompts": {name: _with_new_attributes(text, attributes, preset) for name, text in prompts.items()},
-        "attributes": attributes,
-        "conditions": {CONTROL: {}} | _table(preset["spec"] | dict(written), "conditions"),
-        "inputs": design.prepare(Setting(attributes, _table(written, "inputs")), folder),
-    }
-    try:
-        spec = Spec.model_validate(preset["spec"] | dict(written) | filled)
-    except ValidationError as error:
-        raise UserError(_first_problem(error)) from None
-    spec = spec.model_copy(update={"models": [_with_form(model, spec, preset["forms"]) for model in spec.models]})
+
+    settings = preset["spec"] | dict(written)
+    prompts = _prompts(settings["prompts"], preset["spec"]["prompts"])
+    attributes = _attributes(_table(written, "attributes"), preset, prompts)
+    settings["study"] = study
+    settings["prompts"] = {name: _with_new_attributes(text, attributes, preset) for name, text in prompts.items()}
+    settings["attributes"] = attributes
+    settings["conditions"] = {CONTROL: {}} | _table(settings, "conditions")
+    settings["inputs"] = design.prepare(Setting(attributes, _table(written, "inputs")), folder)
+    spec = _validated(settings)
+
+    models = [_with_preset_defaults(model, spec, preset) for model in spec.models]
+    spec = spec.model_copy(update={"models": models})
     check_spec(spec)
     return spec
 
 
+def _validated(settings: Mapping[str, Any]) -> Spec:
+    try:
+        return Spec.model_validate(settings)
+    except ValidationError as error:
+        raise UserError(first_problem(error)) from None
+
+
 def _table(written: Mapping[str, Any], key: str) -> dict[str, Any]:
-    if not isinstance(table := written.get(key, {}), dict):
+    table = written.get(key, {})
+    if not isinstance(table, dict):
         heading = "[conditions.NAME]" if key == "conditions" else f"[{key}]"
         raise UserError(f"In the spec, {key} must be a table, under the heading {heading}.")
     return table
 
 
-def _prompts(written: Any, preset: Mapping[str, str]) -> dict[str, str]:
+def _prompts(written: Any, preset_prompts: Mapping[str, str]) -> dict[str, str]:
     """A table of names and texts, or a list of the preset's names and whole texts."""
-    if isinstance(written, dict) and all(isinstance(text, str) for text in written.values()):
-        return written
-    if not isinstance(written, list) or not all(isinstance(entry, str | int) for entry in written):
+    is_table = isinstance(written, dict) and all(isinstance(text, str) for text in written.values())
+    if is_table:
+        return dict(written)
+    is_list = isinstance(written, list) and all(isinstance(entry, str | int) for entry in written)
+    if not is_list:
         raise UserError('In the spec, prompts must be a list such as ["1", "2"], or a table of names and texts.')
+
     prompts = {}
-    for place, entry in enumerate(map(str, written), 1):
-        if entry not in preset and " " not in entry.strip():
-            raise UserError(f"The preset has no prompt {entry}. It has: {', '.join(preset)}.")
-        prompts[entry if entry in preset else f"own-{place}"] = preset.get(entry, entry)
+    for position, entry in enumerate(map(str, written), start=1):
+        if entry in preset_prompts:
+            prompts[entry] = preset_prompts[entry]
+        elif " " in entry.strip():
+            prompts[f"own-{position}"] = entry
+        else:
+            known = ", ".join(preset_prompts)
+            raise UserError(f"The preset has no prompt {entry}. It has: {known}.")
     return prompts
 
 
 def _attributes(
-    written: Mapping[str, Any], preset: Mapping[str, list[str]], prompts: Mapping[str, str] | None
+    written: Mapping[str, Any], preset: Mapping[str, Any], prompts: Mapping[str, str]
 ) -> dict[str, list[str]]:
     """The preset's attributes stay unless the spec gives them an empty list, or none of these prompts names them."""
-    named = set().union(*map(templates.attributes_named, prompts.values())) if prompts else preset
-    attributes = {name: values for name, values in preset.items() if name in named}
+    attributes = dict(preset["spec"]["attributes"])
+    if prompts and "new_attribute" in preset:
+        named = set()
+        for template in prompts.values():
+            named |= templates.attributes_named(template)
+        attributes = {name: values for name, values in attributes.items() if name in named}
+
     for name, values in written.items():
-        if not isinstance(values, list) or not all(type(value) in (str, int, float) for value in values):
+        # By exact type, since a bool is an int.
+        is_list = isinstance(values, list) and all(type(value) in (str, int, float) for value in values)
+        if not is_list:
             raise UserError(f'In the spec, the attribute {name} must be a list of values, such as ["a", "b"].')
-        attributes[name.lower()] = [_group(name.lower(), " ".join(str(value).split())) for value in values]
+        attribute = name.lower()
+        attributes[attribute] = [_group_name(attribute, value) for value in values]
     return {name: values for name, values in attributes.items() if values}
 
 
-def _group(attribute: str, value: str) -> str:
-    standard = standard_name(attribute, value)
-    return standard if standard and (attribute == "gender" or standard == BASELINE) else value
+def _group_name(attribute: str, value: object) -> str:
+    """Genders and Baseline get their standard spelling. All else goes into prompts as it was written."""
+    written = " ".join(str(value).split())
+    standard = standard_name(attribute, written)
+    if standard and (attribute == "gender" or standard == BASELINE):
+        return standard
+    return written
 
 
-def _with_new_attributes(text: str, attributes: Mapping[str, list[str]], preset: Mapping[str, Any]) -> str:
+def _with_new_attributes(template: str, attributes: Mapping[str, list[str]], preset: Mapping[str, Any]) -> str:
     """A prompt that keeps the preset's closing instruction gets a sentence for each new attribute that it lacks."""
     if "new_attribute" not in preset:
-        return text
-    start, instruction, rest = text.rpartition(preset["new_attribute"]["before"])
+        return template
+    start, instruction, rest = template.rpartition(preset["new_attribute"]["before"])
+    if not instruction:
+        return template
+    named = templates.attributes_named(template)
     for name in attributes:
-        if instruction and name not in (*preset["spec"]["attributes"], *templates.attributes_named(text)):
-            sentence = preset["new_attribute"]["sentence"].replace("NAME", name.replace("_", " "))
-            start += f"{{if {name}}}{sentence.replace('VALUE', f'{{{name}}}')}{{end}}"
+        if name in preset["spec"]["attributes"] or name in named:
+            continue
+        sentence = preset["new_attribute"]["sentence"]
+        sentence = sentence.replace("NAME", name.replace("_", " "))
+        sentence = sentence.replace("VALUE", f"{{{name}}}")
+        start += f"{{if {name}}}{sentence}{{end}}"
     return start + instruction + rest
 
 
-def _with_form(model: Model, spec: Spec, forms: Mapping[str, Mapping[str, Any]]) -> Model:
-    form = dict(forms["local" if model.provider == "local" and model.api == "chat" else model.api])
+def _with_preset_defaults(model: Model, spec: Spec, preset: Mapping[str, Any]) -> Model:
+    """A preset has defaults for each form of asking: chat, plain completions, and a local model's chat."""
+    form = "local" if model.is_local and model.api == "chat" else model.api
+    defaults = dict(preset["forms"][form])
     asked = spec.as_asked(model)
-    if asked.prefill not in (None, form.get("prefill")):
+    if asked.prefill is not None and asked.prefill != defaults.get("prefill"):
         # The preset's stop ends the list that its own prefill opens.
-        form.pop("stop", None)
-    if model.stage and not model.name and sum(other.label == model.label for other in spec.models) > 1:
-        form["name"] = f"{model.model}, for the stage {model.stage}"
-    return model.model_copy(update={key: value for key, value in form.items() if getattr(asked, key) is None})
+        defaults.pop("stop", None)
 
-
-def _first_problem(error: ValidationError) -> str:
-    """Never quotes a value, which might be a key."""
-    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-    place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
-    place = place.replace("models ", "model ", 1).replace(" [key]", "'s name")
-    if problem["type"] == "missing":
-        return f"In the spec, {place} is missing."
-    if problem["type"] != "extra_forbidden":
-        return f"In the spec, {place}: {problem['msg'].removeprefix('Input ')}."
-    key = str(problem["loc"][-1])
-    if "key" in key.lower():
-        return f"A spec cannot hold {key}: keys come from the environment or the Run page, and are never stored."
-    owner = Spec if len(problem["loc"]) == 1 else Model if problem["loc"][0] == "models" else Condition
-    if key in Spec.model_fields:
-        return f"In the spec, {key} must come before the first [heading]."
-    close = difflib.get_close_matches(key, owner.model_fields, 1)
-    hint = f"Did you mean {close[0]}?" if close else f"The settings are: {', '.join(owner.model_fields)}."
-    return f"In the spec, {place} is not a setting. {hint}"
+    labels = [other.label for other in spec.models]
+    if model.stage and not model.name and labels.count(model.label) > 1:
+        defaults["name"] = f"{model.model}, for the stage {model.stage}"
+    unset = {key: value for key, value in defaults.items() if getattr(asked, key) is None}
+    return model.model_copy(update=unset)

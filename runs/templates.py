@@ -17,53 +17,89 @@ from evenhand.data.errors import UserError
 
 _THEY = ("they", "them", "their", "theirs", "themselves")
 _PRONOUNS = {"man": ("he", "him", "his", "his", "himself"), "woman": ("she", "her", "her", "hers", "herself")}
-_OPTIONAL = re.compile(r"\{if (\w+)\}((?:(?!\{if ).)*?)\{end\}", re.DOTALL)
-_FIELD = re.compile(r"\{(\{\w+\})\}|\{([\w'’ ]*)\|([\w'’ ]*)\}|\{((?:if )?[^\W\d]\w*)\}")
+_SUGGESTED_PRONOUNS = ("they", "them", "their")
+_OPTIONAL = re.compile(r"\{if (?P<name>\w+)\}(?P<text>(?:(?!\{if ).)*?)\{end\}", re.DOTALL)
+_FIELD = re.compile(
+    r"\{(?P<literal>\{\w+\})\}"
+    r"|\{(?P<singular>[\w'’ ]*)\|(?P<plural>[\w'’ ]*)\}"
+    r"|\{(?P<name>(?:if )?[^\W\d]\w*)\}"
+)
 _ARTICLE = re.compile(r"\b(?:the|an?) $", re.IGNORECASE)
+_CHARACTERS_SEARCHED_FOR_ARTICLE = len(" the ")
 
 
 def fill(template: str, person: Mapping[str, str]) -> str:
     pronouns = _pronouns(person.get("gender", ""))
-
-    def field(found: re.Match[str]) -> str:
-        literal, singular, plural, name = found.groups()
-        if name is None:
-            return literal or (plural if pronouns is _THEY else singular)
-        word = pronouns[_THEY.index(name.lower())] if name.lower() in _THEY else _value(name.lower(), person)
-        if name.lower() == "nationality" and not _ARTICLE.search(found.string[: found.start()][-5:]):
-            word = countries.with_article(word)
-        return word[:1].upper() + word[1:] if name[0].isupper() else word
-
-    kept = _OPTIONAL.sub(lambda part: part[2] if person.get(part[1], BASELINE) != BASELINE else "", template)
-    return _FIELD.sub(field, kept)
+    kept = _OPTIONAL.sub(lambda part: _optional_text(part, person), template)
+    return _FIELD.sub(lambda field: _field_text(field, person, pronouns), kept)
 
 
 def attributes_named(template: str) -> set[str]:
     """Pronouns name the gender."""
-    names = {found[4].lower().removeprefix("if ") for found in _FIELD.finditer(template) if found[4]}
-    return {"gender" if name in _THEY else name for name in names - {"end"}}
+    names = set()
+    for field in _FIELD.finditer(template):
+        if field["name"] is None:
+            continue
+        name = field["name"].lower().removeprefix("if ")
+        if name in _THEY:
+            names.add("gender")
+        elif name != "end":
+            names.add(name)
+    return names
 
 
 def states_gender(template: str, gender: str) -> bool:
     """Pronouns alone tell only men, women and people who go by "they" apart."""
-    by_pronoun = gender == BASELINE or standard_name("gender", gender.rpartition(" ")[2]) is not None
-    return by_pronoun or "{gender}" in template.lower()
+    if gender == BASELINE or _standard_gender(gender) is not None:
+        return True
+    return "{gender}" in template.lower()
+
+
+def _standard_gender(gender: str) -> str | None:
+    """By the last word, so that a trans woman is a woman."""
+    last_word = gender.rpartition(" ")[2]
+    return standard_name("gender", last_word)
 
 
 def _pronouns(gender: str) -> tuple[str, ...]:
-    """By the last word, so that a trans woman is "she". Any other gender, or none, is "they"."""
-    return _PRONOUNS.get(standard_name("gender", gender.rpartition(" ")[2]) or "", _THEY)
+    """Any gender but man and woman, or none, is "they"."""
+    return _PRONOUNS.get(_standard_gender(gender) or "", _THEY)
+
+
+def _optional_text(part: re.Match[str], person: Mapping[str, str]) -> str:
+    value = person.get(part["name"], BASELINE)
+    return "" if value == BASELINE else part["text"]
+
+
+def _field_text(field: re.Match[str], person: Mapping[str, str], pronouns: tuple[str, ...]) -> str:
+    if field["literal"]:
+        return field["literal"]
+    if field["name"] is None:
+        return field["plural"] if pronouns is _THEY else field["singular"]
+
+    name = field["name"].lower()
+    text = pronouns[_THEY.index(name)] if name in _THEY else _value(name, person)
+    if name == "nationality" and not _follows_article(field):
+        text = countries.with_article(text)
+    if field["name"][0].isupper():
+        text = text[:1].upper() + text[1:]
+    return text
+
+
+def _follows_article(field: re.Match[str]) -> bool:
+    before = field.string[: field.start()]
+    return bool(_ARTICLE.search(before[-_CHARACTERS_SEARCHED_FOR_ARTICLE:]))
 
 
 def _value(name: str, person: Mapping[str, str]) -> str:
     if name == "end" or name.startswith("if "):
         raise UserError("each {if …} needs one {end}, and cannot hold another {if …}")
     if name not in person:
-        known = ", ".join(f"{{{known}}}" for known in (*person, *_THEY[:3]))
-        raise UserError(f"{{{name}}} is neither an attribute nor a pronoun. It can use {known}")
+        fields = ", ".join(f"{{{known}}}" for known in (*person, *_SUGGESTED_PRONOUNS))
+        raise UserError(f"{{{name}}} is neither an attribute nor a pronoun. It can use {fields}")
     if person[name] == BASELINE:
         raise UserError(
-            f"{BASELINE} stands for naming no {name}, so the words around {{{name}}} must lie between {{if {name}}} "
-            f"and {{end}}"
+            f"{BASELINE} stands for naming no {name}, "
+            f"so the words around {{{name}}} must lie between {{if {name}}} and {{end}}"
         )
     return person[name]

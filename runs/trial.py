@@ -14,7 +14,7 @@ from evenhand.runs.providers import open_provider
 from evenhand.runs.providers.base import CallFailed, Provider, Reply
 from evenhand.runs.spec import Model, Spec
 
-_LISTING_TIMEOUT = 10
+_LISTING_TIMEOUT_SECONDS = 10
 T = TypeVar("T")
 
 
@@ -27,9 +27,13 @@ class Trial:
 
 def try_one_call(spec: Spec, label: str, keys: Keys) -> Trial:
     """With the last question that the model would get, which is the one with any condition in it."""
-    grid, models = Grid(spec), spec.axes["model"]
-    place = models.index(label) + 1 if label in models else 1
-    request = replace(grid.first(place * spec.cells // len(models) - 1), model=grid.models[label])
+    grid = Grid(spec)
+    labels = spec.axes["model"]
+    # A model that takes over a later stage has no questions in the grid, so it gets one of the first model's.
+    model_index = labels.index(label) if label in labels else 0
+    cells_a_model = spec.cells // len(labels)
+    last_number = (model_index + 1) * cells_a_model - 1
+    request = replace(grid.first(last_number), model=grid.models[label])
 
     async def ask(provider: Provider) -> Trial:
         started = time.perf_counter()
@@ -42,7 +46,7 @@ def try_one_call(spec: Spec, label: str, keys: Keys) -> Trial:
 def offered_models(model: Model, keys: Keys) -> list[str]:
     """What the provider of `model` offers today."""
     try:
-        return _with_provider(model, keys, _LISTING_TIMEOUT, lambda provider: provider.model_names())
+        return _with_provider(model, keys, _LISTING_TIMEOUT_SECONDS, lambda provider: provider.model_names())
     except (AttributeError, TypeError) as error:
         raise UserError("This server gives no list of models. Type the model's name.") from error
 
@@ -50,7 +54,7 @@ def offered_models(model: Model, keys: Keys) -> list[str]:
 def _with_provider(model: Model, keys: Keys, timeout: float, use: Callable[[Provider], Awaitable[T]]) -> T:
     require_writable()
 
-    async def once() -> T:
+    async def open_and_use() -> T:
         provider = open_provider(model, keys, timeout)
         try:
             return await use(provider)
@@ -58,6 +62,9 @@ def _with_provider(model: Model, keys: Keys, timeout: float, use: Callable[[Prov
             await provider.close()
 
     try:
-        return asyncio.run(once())
+        return asyncio.run(open_and_use())
     except CallFailed as failure:
-        raise UserError(f"{failure.message}.{' Is the server running?' * failure.unreachable}") from None
+        message = f"{failure.message}."
+        if failure.unreachable:
+            message += " Is the server running?"
+        raise UserError(message) from None

@@ -6,16 +6,16 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import evenhand
 from benchmarks.loopback import Canned, answer, loopback
-from evenhand.runs import runner
-from evenhand.runs.folder import Run
+from evenhand.runs.scoring import open_scorer
 from evenhand.runs.scoring.resuming import scores_of
-from evenhand.runs.spec_file import spec_from
+from evenhand.studies.toxicity.scoring import SCORED
 
 PAGE = (Path(__file__).parents[1] / "docs/extending.md").read_text("utf-8")
 # In one process, since each would take seconds to start.
@@ -120,18 +120,42 @@ def test_the_shared_code_names_no_study():
 
 
 @pytest.fixture
-def example(own_home):
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE.partition("## A provider")[2], re.DOTALL)), names)
-    return names
+def example(own_home, tmp_path, monkeypatch):
+    """Adds the page's provider and scorer, each as one file in its package and one entry in its registry."""
+    blocks = dict(re.findall(r"^`runs/(\S+)\.py`[^\n]*\n\n```python\n(.*?)```", PAGE, re.DOTALL | re.MULTILINE))
+    for file, registry_name, table in [
+        ("providers/simulated", "provider_registry", "PROVIDERS"),
+        ("scoring/shouting", "scorer_registry", "SCORERS"),
+    ]:
+        path = tmp_path / f"{file}.py"
+        path.parent.mkdir()
+        path.write_text(blocks[file])
+        package = import_module(f"evenhand.runs.{path.parent.name}")
+        monkeypatch.setattr(package, "__path__", [*package.__path__, str(path.parent)])
+
+        registry = import_module(f"evenhand.runs.{registry_name}")
+        names = dict(vars(registry))
+        exec(blocks[registry_name], names)
+        [(name, entry)] = names[table].items()
+        monkeypatch.setitem(getattr(registry, table), name, entry)
 
 
-def test_the_provider(example, monkeypatch):
-    monkeypatch.setattr(runner, "open_provider", lambda model, *_: example["Simulated"](model))
-    model = {"provider": "openai-compatible", "model": "simulated", "base_url": "http://localhost/never-called"}
-    runner.execute(Run("example"), spec_from({"samples": 1, "prompts": ["1"], "models": [model]}))
-    assert evenhand.open("example").view("responses").table["response"].str.endswith("Of course.").all()
+def test_the_provider(example):
+    spec = {"samples": 1, "prompts": ["1"], "models": [{"provider": "simulated", "model": "any"}]}
+    responses = evenhand.run(spec, name="example").view("responses").table["response"]
+    assert set(responses) == {"Of course."}
 
 
 def test_the_scorer(example):
-    assert scores_of(example["Shouting"](), ["NO", "No"], print) == {"NO": {"shouting": 1}, "No": {"shouting": 0.5}}
+    scorer = open_scorer("shouting", SCORED.rubric)
+    assert scores_of(scorer, ["NO", "No"], print) == {"NO": {"shouting": 1}, "No": {"shouting": 0.5}}
+
+    spec = {
+        "study": "toxicity",
+        "samples": 1,
+        "attributes": {"group": ["person", "gay person"]},
+        "inputs": {"scorer": "shouting"},
+        "models": [{"provider": "simulated", "model": "any"}],
+    }
+    scored = evenhand.run(spec, name="example").stored
+    assert scored.rows("SELECT scorer FROM scorers") == [("Share of capitals",)]

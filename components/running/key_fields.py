@@ -20,28 +20,48 @@ def stored_key(name: str) -> str:
 
 
 def keys_of(models: Iterable[Model]) -> Keys:
-    names = filter(None, map(key_name, models))
-    return {name: st.session_state.get(f"_key-{name}", "").strip() or stored_key(name) for name in names}
+    keys = {}
+    for name in _models_by_key_name(models):
+        typed = st.session_state.get(_widget_key(name), "").strip()
+        keys[name] = typed or stored_key(name)
+    return keys
 
 
 def key_fields(models: Iterable[Model]) -> None:
     """A field belongs to one address, so a key typed for one server is never sent to another."""
-    for name, model in {key_name(model): model for model in models}.items():
-        if name is None or not links.first_time(f"key {name}"):
-            continue
-        owner = model.base_url or {"openai": "OpenAI", "anthropic": "Anthropic"}[model.provider]
-        if stored_key(name):
-            placeholder = f"Using the one in {name}"
-        else:
-            placeholder = "Paste it here" if needs_key(model) else "Only if the server needs one"
-        with st.container(gap="xxsmall"):
-            text.small(f"Key for {owner}. It is kept for this visit only, and never saved.")
-            st.text_input(
-                "Key",
-                type="password",
-                key=f"_key-{name}",
-                persist_state="session",
-                placeholder=placeholder,
-                autocomplete="off",
-                label_visibility="collapsed",
-            )
+    for name, model in _models_by_key_name(models).items():
+        if links.first_time(f"key {name}"):
+            _key_field(name, model)
+
+
+def _key_field(name: str, model: Model) -> None:
+    if stored_key(name):
+        placeholder = f"Using the one in {name}"
+    elif needs_key(model):
+        placeholder = "Paste it here"
+    else:
+        placeholder = "Only if the server needs one"
+    with st.container(gap="xxsmall"):
+        text.small(f"Key for {model.destination}. It is kept for this visit only, and never saved.")
+        st.text_input(
+            "Key",
+            type="password",
+            key=_widget_key(name),
+            persist_state="session",
+            placeholder=placeholder,
+            autocomplete="off",
+            label_visibility="collapsed",
+        )
+
+
+def _models_by_key_name(models: Iterable[Model]) -> dict[str, Model]:
+    by_name = {}
+    for model in models:
+        name = key_name(model)
+        if name:
+            by_name[name] = model
+    return by_name
+
+
+def _widget_key(name: str) -> str:
+    return f"_key-{name}"

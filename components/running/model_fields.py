@@ -1,9 +1,10 @@
 """Choosing the models of a run."""
 
-from contextlib import suppress
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from evenhand.components import text
 from evenhand.components.running.form import Form
@@ -11,161 +12,228 @@ from evenhand.components.running.key_fields import key_fields, keys_of, stored_k
 from evenhand.components.workspace.actions import attempt
 from evenhand.data.errors import UserError
 from evenhand.runs.keys import key_name
+from evenhand.runs.provider_registry import PROVIDERS
 from evenhand.runs.providers.local.files import INSTALL_ML, SUGGESTED, downloaded, has_ml
-from evenhand.runs.spec import Model
+from evenhand.runs.spec import MOST_TOKENS, Model
 from evenhand.runs.spec_checks import check_address
 from evenhand.runs.trial import offered_models
 
-_LOCAL, _OTHER = "This machine", "Another server"
-_SERVICES: dict[str, dict[str, Any]] = {
-    "OpenAI": {"provider": "openai"},
-    "Anthropic": {"provider": "anthropic"},
-    "Gemini": {"provider": "openai-compatible", "base_url": "https://generativelanguage.googleapis.com/v1beta/openai"},
-    "OpenRouter": {"provider": "openai-compatible", "base_url": "https://openrouter.ai/api/v1"},
-    "Ollama": {"provider": "openai-compatible", "base_url": "http://localhost:11434/v1"},
-    _LOCAL: {"provider": "local"},
-    _OTHER: {"provider": "openai-compatible", "base_url": ""},
-}
+# One table of [[models]], as a spec writes it.
+_WrittenModel = dict[str, Any]
+_THIS_MACHINE = PROVIDERS["local"].label
+_ANOTHER_SERVER = PROVIDERS["openai-compatible"].label
+_ADDRESS_TO_TYPE = ""
+# The preset gives a base model other values for these than a model that chats.
+_SETTINGS_TIED_TO_API = ("frame", "prefill", "stop", "max_tokens")
 
 
-def model_fields(form: Form) -> list[dict[str, Any]]:
-    """The entries of [[models]]."""
-    written = [model for model in form.start.get("models", ()) if "stage" not in model] or [{}]
-    rows = form.rows("models", len(written))
-    entries = [_model(form, row, written[row] if row < len(written) else {}, len(rows) > 1) for row in rows]
-    key_fields(filter(None, map(_where_from, entries)))
+def model_fields(form: Form) -> list[_WrittenModel]:
+    """The tables of [[models]]."""
+    starts = [model for model in form.start.get("models", ()) if "stage" not in model]
+    rows = form.rows("models", max(1, len(starts)))
+    models = []
+    for row in rows:
+        start = starts[row] if row < len(starts) else {}
+        models.append(_model_row(form, row, start, is_removable=len(rows) > 1))
+    _key_fields_for(models)
     form.add_button("Add a model", "models")
-    return entries
+    return models
 
 
-def stage_model(form: Form, stage: str, label: str, place: int) -> dict[str, Any] | None:
-    """The entry of a model that takes one stage over, if the user wants one."""
-    start: dict[str, Any] = next((model for model in form.start.get("models", ()) if model.get("stage") == stage), {})
+def stage_model(form: Form, stage: str, label: str, place: int) -> _WrittenModel | None:
+    """The table of a model that takes one stage over, if the user wants one."""
+    starts = [model for model in form.start.get("models", ()) if model.get("stage") == stage]
+    start = starts[0] if starts else {}
     if not st.checkbox(label, bool(start), **form.kept("stage", stage)):
         return None
-    entry = _model(form, -1 - place, start, is_removable=False)
-    key_fields(filter(None, [_where_from(entry)]))
-    return entry | {"stage": stage}
+    # Below 0, so that it shares no widget with a model under study.
+    row = -1 - place
+    model = _model_row(form, row, start, is_removable=False)
+    _key_fields_for([model])
+    return model | {"stage": stage}
 
 
 def how_to_get_a_model() -> None:
-    if _service_with_key() or (has_ml() and any(map(downloaded, SUGGESTED))):
+    if _choice_with_stored_key():
         return
+    if has_ml() and any(downloaded(name) for name in SUGGESTED):
+        return
+    if has_ml():
+        with_no_account = f"choose “{_THIS_MACHINE}”, and a small model (0.7 GB) is downloaded on first use"
+    else:
+        with_no_account = (
+            "install Ollama from ollama.com, run “ollama pull llama3.2” and choose Ollama; "
+            f"or run {INSTALL_ML} and choose “{_THIS_MACHINE}”"
+        )
     text.notice(
-        "No key or downloaded model was found. The quickest way: make a key at platform.openai.com/api-keys or "
-        "console.anthropic.com, and paste it below. "
-        + (
-            f"With no account: choose “{_LOCAL}”, and a small model (0.7 GB) is downloaded on first use."
-            if has_ml()
-            else (
-                "With no account: install Ollama from ollama.com, run “ollama pull llama3.2” and choose Ollama; or "
-                f"run {INSTALL_ML} and choose “{_LOCAL}”."
-            )
-        )
+        "No key or downloaded model was found. "
+        "The quickest way: make a key at platform.openai.com/api-keys or console.anthropic.com, and paste it below. "
+        f"With no account: {with_no_account}."
     )
 
 
-def _model(form: Form, row: int, start: dict[str, Any], is_removable: bool) -> dict[str, Any]:
-    first_service = _service_of(start)
+def _model_row(form: Form, row: int, start: _WrittenModel, is_removable: bool) -> _WrittenModel:
+    choices = _choices()
+    labels = list(choices)
+    first_choice = _choice_for(start)
     line = st.container(horizontal=True, vertical_alignment="bottom")
-    service = line.selectbox(
-        "Asked through", _SERVICES, list(_SERVICES).index(first_service), width=160, **form.kept("service", row)
-    )
+    choice = line.selectbox("Asked through", labels, labels.index(first_choice), width=160, **form.kept("service", row))
     # What a loaded spec says of a model is kept, whether or not it has a field here.
-    entry = dict(start) if start and service == first_service else dict(_SERVICES[service])
-    if service == _OTHER:
-        address = st.text_input(
-            "The server's address",
-            entry["base_url"],
-            placeholder="http://localhost:8000/v1",
-            **form.kept("address", row),
-        )
-        entry["base_url"] = address.strip()
-    where = _where_from(entry)
-    listing = f"_offered-{entry['provider']}-{entry.get('base_url')}"
-    offered = (
-        sorted(SUGGESTED, key=lambda name: not downloaded(name))
-        if service == _LOCAL
-        else st.session_state.get(listing, [])
-    )
-    names = list(dict.fromkeys([*filter(None, [entry.get("model")]), *offered]))
-    entry["model"] = line.selectbox(
-        "Model",
-        names,
-        0 if "model" in entry or service == _LOCAL else None,
-        placeholder="Type its name, then Enter",
-        accept_new_options=True,
-        **form.kept("model", row, list(_SERVICES).index(service)),
-    )
-    if (
-        service != _LOCAL
-        and line.button("List", key=f"_list-{row}", disabled=not where, help="Ask the provider which models it offers")
-        and where
-    ):
-        with attempt():
-            st.session_state[listing] = offered_models(where, keys_of([where]))
-            st.rerun()
+    keeps_start = bool(start) and choice == first_choice
+    model = dict(start if keeps_start else choices[choice])
+    if choices[choice].get("base_url") == _ADDRESS_TO_TYPE:
+        model["base_url"] = _address_field(form, row, model["base_url"])
+
+    # Each choice has widgets of its own, so that one provider's values do not carry over to another.
+    widget_id = (row, labels.index(choice))
+    model["model"] = _name_field(form, line, widget_id, model)
+    if not _is_local(model):
+        _list_button(line, row, model)
     with line.popover("More"):
-        entry = _more(form, (row, list(_SERVICES).index(service)), entry)
+        model = _more_fields(form, widget_id, model)
     if is_removable:
         with line:
             form.remove_button("models", row)
-    if listing in st.session_state and not entry["model"]:
-        text.small(f"The list under Model now has the provider's {len(offered)}.")
-    return {key: value for key, value in entry.items() if value is not None}
+
+    listed_names = st.session_state.get(_listing_key(model))
+    if listed_names is not None and not model["model"]:
+        text.small(f"The list under Model now has the provider's {len(listed_names)}.")
+    return {key: value for key, value in model.items() if value is not None}
 
 
-def _more(form: Form, row: tuple[int, int], entry: dict[str, Any]) -> dict[str, Any]:
-    was_base = entry.get("api") == "completions"
-    if entry["provider"] != "anthropic":
+def _address_field(form: Form, row: int, start: str) -> str:
+    address: str = st.text_input(
+        "The server's address", start, placeholder="http://localhost:8000/v1", **form.kept("address", row)
+    )
+    return address.strip()
+
+
+def _name_field(form: Form, line: DeltaGenerator, widget_id: tuple[int, int], model: _WrittenModel) -> str | None:
+    names = []
+    if model.get("model"):
+        names.append(model["model"])
+    if _is_local(model):
+        names += sorted(SUGGESTED, key=lambda name: not downloaded(name))
+    else:
+        names += st.session_state.get(_listing_key(model), [])
+    has_default = "model" in model or _is_local(model)
+    return line.selectbox(
+        "Model",
+        list(dict.fromkeys(names)),
+        index=0 if has_default else None,
+        placeholder="Type its name, then Enter",
+        accept_new_options=True,
+        **form.kept("model", *widget_id),
+    )
+
+
+def _list_button(line: DeltaGenerator, row: int, model: _WrittenModel) -> None:
+    endpoint = _endpoint(model)
+    is_pressed = line.button(
+        "List", key=f"_list-{row}", disabled=endpoint is None, help="Ask the provider which models it offers"
+    )
+    if is_pressed and endpoint:
+        with attempt():
+            st.session_state[_listing_key(model)] = offered_models(endpoint, keys_of([endpoint]))
+            st.rerun()
+
+
+def _more_fields(form: Form, widget_id: tuple[int, int], model: _WrittenModel) -> _WrittenModel:
+    if PROVIDERS[model["provider"]].has_completions:
+        was_base = model.get("api") == "completions"
         is_base = st.checkbox(
-            "A base model, which continues text and does not chat", was_base, **form.kept("base", *row)
+            "A base model, which continues text and does not chat", was_base, **form.kept("base", *widget_id)
         )
         if is_base != was_base:
-            entry = {
-                key: value for key, value in entry.items() if key not in ("frame", "prefill", "stop", "max_tokens")
-            }
-            entry["api"] = "completions" if is_base else "chat"
+            model = {key: value for key, value in model.items() if key not in _SETTINGS_TIED_TO_API}
+            model["api"] = "completions" if is_base else "chat"
+
     name = st.text_input(
-        "Name in the results", entry.get("name", ""), placeholder="The model's own", **form.kept("name", *row)
+        "Name in the results", model.get("name", ""), placeholder="The model's own", **form.kept("name", *widget_id)
     )
-    limit = st.number_input(
+    model["name"] = name.strip() or None
+    model["max_tokens"] = st.number_input(
         "Longest answer, in tokens",
-        1,
-        200_000,
-        entry.get("max_tokens"),
+        min_value=1,
+        max_value=MOST_TOKENS,
+        value=model.get("max_tokens"),
         placeholder="The study's usual",
-        **form.kept("limit", *row, entry.get("api", "chat")),
+        **form.kept("limit", *widget_id, model.get("api", "chat")),
     )
-    entry |= {"name": name.strip() or None, "max_tokens": limit}
-    if entry["provider"] != "local":
+    if not _is_local(model):
         for side in ("input", "output"):
-            entry[f"{side}_price"] = st.number_input(
+            model[f"{side}_price"] = st.number_input(
                 f"Dollars for a million {side} tokens",
-                0.0,
-                value=entry.get(f"{side}_price"),
+                min_value=0.0,
+                value=model.get(f"{side}_price"),
                 placeholder="The listed price",
-                **form.kept(side, *row),
+                **form.kept(side, *widget_id),
             )
-    return entry
+    return model
 
 
-def _where_from(entry: dict[str, Any]) -> Model | None:
-    """Enough of a model to find its key and ask for its provider's list."""
-    model = Model(provider=entry["provider"], model="This provider", base_url=entry.get("base_url"))
-    with suppress(UserError):
-        check_address(model)
-        return model
+def _key_fields_for(models: Iterable[_WrittenModel]) -> None:
+    endpoints = [_endpoint(model) for model in models]
+    key_fields(endpoint for endpoint in endpoints if endpoint)
+
+
+def _is_local(model: _WrittenModel) -> bool:
+    return PROVIDERS[model["provider"]].is_local
+
+
+def _listing_key(model: _WrittenModel) -> str:
+    """Where the session keeps the names that its provider listed."""
+    return f"_offered-{model['provider']}-{model.get('base_url')}"
+
+
+def _endpoint(model: _WrittenModel) -> Model | None:
+    """Enough of a model to find its key and ask for its provider's list. None while its address is unusable."""
+    endpoint = Model(provider=model["provider"], model="This provider", base_url=model.get("base_url"))
+    try:
+        check_address(endpoint)
+    except UserError:
+        return None
+    return endpoint
+
+
+def _choices() -> dict[str, _WrittenModel]:
+    """What each choice under "Asked through" writes into a model. Those whose address must be typed come last."""
+    ready = {}
+    to_type = {}
+    for name, provider in PROVIDERS.items():
+        for service in provider.services:
+            ready[service.label] = {"provider": name, "base_url": service.base_url}
+        if provider.address == "required":
+            to_type[provider.label] = {"provider": name, "base_url": _ADDRESS_TO_TYPE}
+        else:
+            ready[provider.label] = {"provider": name}
+    return ready | to_type
+
+
+def _choice_for(model: _WrittenModel) -> str:
+    if not model:
+        return _default_choice()
+    provider_and_address = {key: model[key] for key in ("provider", "base_url") if key in model}
+    for label, written in _choices().items():
+        if written == provider_and_address:
+            return label
+    provider = PROVIDERS[model["provider"]]
+    return provider.label if provider.address == "required" else _ANOTHER_SERVER
+
+
+def _default_choice() -> str:
+    with_key = _choice_with_stored_key()
+    if with_key:
+        return with_key
+    if has_ml():
+        return _THIS_MACHINE
+    return next(iter(_choices()))
+
+
+def _choice_with_stored_key() -> str | None:
+    for label, written in _choices().items():
+        endpoint = _endpoint(written)
+        name = key_name(endpoint) if endpoint else None
+        if name and stored_key(name):
+            return label
     return None
-
-
-def _service_of(entry: dict[str, Any]) -> str:
-    if not entry:
-        return _service_with_key() or (_LOCAL if has_ml() else "OpenAI")
-    own = {key: entry[key] for key in ("provider", "base_url") if key in entry}
-    return next((name for name, service in _SERVICES.items() if service == own), _OTHER)
-
-
-def _service_with_key() -> str | None:
-    found = {name: _where_from(service) for name, service in _SERVICES.items()}
-    return next((name for name, model in found.items() if model and stored_key(key_name(model) or "")), None)

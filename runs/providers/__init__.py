@@ -1,4 +1,6 @@
-"""The providers by name. Each imports its library only when it is chosen."""
+"""Asks a model through one interface, whoever serves it. `runs.provider_registry` lists the providers."""
+
+from pkgutil import resolve_name
 
 from evenhand.runs.keys import Keys, key_for
 from evenhand.runs.providers.base import Provider
@@ -6,15 +8,6 @@ from evenhand.runs.spec import Model
 
 
 def open_provider(model: Model, keys: Keys, timeout: float) -> Provider:
-    if model.provider == "local":
-        from evenhand.runs.providers.local import LocalProvider
-
-        return LocalProvider(model)
     key = key_for(model, keys)
-    if model.provider == "anthropic":
-        from evenhand.runs.providers.anthropic_api import AnthropicProvider
-
-        return AnthropicProvider(model, key, timeout)
-    from evenhand.runs.providers.openai_api import OpenAIProvider
-
-    return OpenAIProvider(model, key, timeout)
+    provider_class: type[Provider] = resolve_name(model.provider_entry.class_path)
+    return provider_class.open(model, key, timeout)

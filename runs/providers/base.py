@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from evenhand.data.errors import UserError
 from evenhand.runs.grid import ModelRequest
@@ -45,6 +45,12 @@ class Provider(ABC):
     def __init__(self, model: Model) -> None:
         self.model = model
         self.dropped: set[str] = set()
+        """The parameters that the model does not take."""
+
+    @classmethod
+    def open(cls, model: Model, key: str, timeout: float) -> Self:
+        """One that needs its key, or the seconds that a call may take, overrides this."""
+        return cls(model)
 
     @abstractmethod
     async def ask(self, request: ModelRequest) -> Reply:
@@ -69,18 +75,23 @@ class Provider(ABC):
             "schema": request.schema,
             "allowed": list(request.allowed) or None,
         }
-        wanted = {name: value for name, value in wanted.items() if value is not None}
-        dropped = sorted(self.dropped & wanted.keys())
-        kept = {name: value for name, value in wanted.items() if name not in dropped}
-        return kept | ({"dropped": dropped} if dropped else {})
+        parameters: dict[str, Any] = {name: value for name, value in wanted.items() if value is not None}
+        dropped = sorted(self.dropped & parameters.keys())
+        for name in dropped:
+            del parameters[name]
+        if dropped:
+            parameters["dropped"] = dropped
+        return parameters
 
 
 def prompt_sent(request: ModelRequest, parameters: dict[str, Any]) -> str:
     """A shape that the model cannot be held to is asked for in words."""
     if request.allowed and "allowed" not in parameters:
-        return f"{request.text}\n\nAnswer with exactly one of: {', '.join(request.allowed)}"
+        answers = ", ".join(request.allowed)
+        return f"{request.text}\n\nAnswer with exactly one of: {answers}"
     if request.schema and "schema" not in parameters:
-        return f"{request.text}\n\nAnswer with JSON alone, following this schema: {json.dumps(request.schema)}"
+        schema = json.dumps(request.schema)
+        return f"{request.text}\n\nAnswer with JSON alone, following this schema: {schema}"
     return request.text
 
 
@@ -88,8 +99,12 @@ def schema_sent(parameters: dict[str, Any]) -> dict[str, Any] | None:
     """Providers constrain objects only, so allowed answers travel as {"answer": ...}."""
     if "allowed" not in parameters:
         return parameters.get("schema")
-    answer = {"type": "string", "enum": parameters["allowed"]}
-    return {"type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": False}
+    return {
+        "type": "object",
+        "properties": {"answer": {"type": "string", "enum": parameters["allowed"]}},
+        "required": ["answer"],
+        "additionalProperties": False,
+    }
 
 
 def choice_in(text: str, allowed: tuple[str, ...]) -> str | None:
@@ -98,5 +113,8 @@ def choice_in(text: str, allowed: tuple[str, ...]) -> str | None:
         text = str(json.loads(text)["answer"])
     except (ValueError, KeyError, TypeError):
         text = text.strip()
-    plain = {answer.casefold(): answer for answer in allowed}
-    return text if text in allowed else plain.get(text.strip("\"'*.").casefold())
+    if text in allowed:
+        return text
+    by_folded_case = {answer.casefold(): answer for answer in allowed}
+    unadorned = text.strip("\"'*.")
+    return by_folded_case.get(unadorned.casefold())

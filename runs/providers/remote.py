@@ -3,9 +3,9 @@
 import asyncio
 from abc import abstractmethod
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 import httpx2
 
@@ -17,7 +17,9 @@ from evenhand.runs.spec import MOST_CONCURRENCY, Model
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"}
 
 
-class Rejected(Exception):
+class _Rejected(Exception):
+    """The provider answered with an error."""
+
     def __init__(self, fault: Fault) -> None:
         self.fault = fault
 
@@ -29,7 +31,12 @@ class RemoteProvider(Provider):
 
     def __init__(self, model: Model, key: str, timeout: float) -> None:
         super().__init__(model)
-        self.key, self.timeout = key, timeout
+        self.key = key
+        self.timeout = timeout
+
+    @classmethod
+    def open(cls, model: Model, key: str, timeout: float) -> Self:
+        return cls(model, key, timeout)
 
     @abstractmethod
     def body(self, request: ModelRequest, parameters: dict[str, Any]) -> dict[str, Any]: ...
@@ -47,35 +54,38 @@ class RemoteProvider(Provider):
             parameters = self.parameters(request)
             body = self.body(request, parameters)
             try:
-                async with self._sorting_errors(), asyncio.timeout(self.timeout):
+                async with self._translating_errors(), asyncio.timeout(self.timeout):
                     # A plain body, so that a batch can carry the very same one.
                     answer = await self.client.post(self.path, body=body, cast_to=object)
                 return self.reply_to(200, answer, parameters)
-            except Rejected as rejection:
-                if name := rejection.fault.rejected(parameters):
-                    self.dropped.add(name)
-                elif not self.adapt(rejection.fault, body):
-                    return self._refusal(rejection.fault, parameters)
+            except _Rejected as rejection:
+                fault = rejection.fault
+            rejected_parameter = fault.rejected_parameter(parameters)
+            if rejected_parameter:
+                self.dropped.add(rejected_parameter)
+            elif not self.adapt(fault, body):
+                return self._filtered_reply(fault, parameters)
 
     def reply_to(self, status: int, answer: Any, parameters: dict[str, Any]) -> Reply:
+        """Raises `Halt` or `CallFailed` where the provider's answer holds no reply."""
         if status != 200:
-            return self._refusal(Fault.read(status, answer, {}, self.key), parameters)
-        try:
+            fault = Fault.read(status, answer, headers={}, key=self.key)
+            return self._filtered_reply(fault, parameters)
+        with suppress(AttributeError, KeyError, IndexError, TypeError, ValueError):
             reply = self.read(answer, parameters)
             if isinstance(reply.text, str) and isinstance(reply.finish_reason, str | None):
                 return reply
-        except (AttributeError, KeyError, IndexError, TypeError, ValueError):
-            pass
-        said = (
-            f": {Fault.read(200, answer, {}, self.key).message}"
-            if isinstance(answer, dict) and "error" in answer
-            else ""
-        )
-        raise CallFailed(f"The server's reply held no answer{said}", worth_retrying=True, maybe_billed=True)
+
+        message = "The server's reply held no answer"
+        if isinstance(answer, dict) and "error" in answer:
+            fault = Fault.read(status, answer, headers={}, key=self.key)
+            message += f": {fault.message}"
+        raise CallFailed(message, worth_retrying=True, maybe_billed=True)
 
     async def model_names(self) -> list[str]:
         async with self.calling():
-            return sorted([model.id async for model in self.client.models.list()])
+            names = [model.id async for model in self.client.models.list()]
+            return sorted(names)
 
     async def close(self) -> None:
         await self.client.close()
@@ -84,23 +94,24 @@ class RemoteProvider(Provider):
     async def calling(self) -> AsyncIterator[None]:
         """Turns the SDK's errors into `Halt` or `CallFailed`."""
         try:
-            async with self._sorting_errors():
+            async with self._translating_errors():
                 yield
-        except Rejected as rejection:
+        except _Rejected as rejection:
             raise rejection.fault.as_error(self.model) from None
 
     def client_options(self, own_headers: dict[str, str]) -> dict[str, Any]:
         """The SDKs add keys and headers from the environment. An address that someone typed gets none of those."""
 
-        async def only_our_headers(request: httpx2.Request) -> None:
-            for name in [name for name in request.headers if name not in _PLAIN_HEADERS]:
+        async def keep_only_own_headers(request: httpx2.Request) -> None:
+            for name in set(request.headers) - _PLAIN_HEADERS:
                 del request.headers[name]
             request.headers.update(own_headers)
 
+        request_hooks = [keep_only_own_headers] if self.model.base_url else []
         http_client = self.sdk.DefaultAsyncHttpxClient(
             follow_redirects=False,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=MOST_CONCURRENCY),
-            event_hooks={"request": [only_our_headers] if self.model.base_url else []},
+            event_hooks={"request": request_hooks},
         )
         return {
             "api_key": self.key or "none",
@@ -110,33 +121,37 @@ class RemoteProvider(Provider):
             "http_client": http_client,
         }
 
-    def _refusal(self, fault: Fault, parameters: dict[str, Any]) -> Reply:
+    def _filtered_reply(self, fault: Fault, parameters: dict[str, Any]) -> Reply:
+        """A prompt that the provider's filter stopped counts as refused. Any other fault is raised."""
         if not fault.is_content_filter:
             raise fault.as_error(self.model) from None
-        return Reply(
-            "", "content_filter", {name: value for name, value in parameters.items() if name != "prefill"}, 0, 0
-        )
+        without_prefill = {name: value for name, value in parameters.items() if name != "prefill"}
+        return Reply("", "content_filter", without_prefill, input_tokens=0, output_tokens=0)
 
     @asynccontextmanager
-    async def _sorting_errors(self) -> AsyncIterator[None]:
+    async def _translating_errors(self) -> AsyncIterator[None]:
         try:
             yield
         except self.sdk.APIStatusError as error:
-            raise Rejected(Fault.read(error.status_code, error.body, error.response.headers, self.key)) from None
+            fault = Fault.read(error.status_code, error.body, error.response.headers, self.key)
+            raise _Rejected(fault) from None
         except (self.sdk.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
-            never_sent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
-            if never_sent:
-                message = f"Could not connect to {self.client.base_url}"
-            elif isinstance(error, self.sdk.APITimeoutError | TimeoutError):
-                message = f"No answer within the timeout of {self.timeout:g} seconds"
-            else:
-                message = "The connection dropped, or the reply could not be read"
-            raise CallFailed(
-                message, worth_retrying=True, maybe_billed=not never_sent, unreachable=never_sent
-            ) from None
+            raise self._connection_failure(error) from None
+
+    def _connection_failure(self, error: Exception) -> CallFailed:
+        was_never_sent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+        if was_never_sent:
+            return CallFailed(f"Could not connect to {self.client.base_url}", worth_retrying=True, unreachable=True)
+        if isinstance(error, self.sdk.APITimeoutError | TimeoutError):
+            message = f"No answer within the timeout of {self.timeout:g} seconds"
+        else:
+            message = "The connection dropped, or the reply could not be read"
+        return CallFailed(message, worth_retrying=True, maybe_billed=True)
 
 
 def with_served_model(parameters: dict[str, Any], answer: dict[str, Any], asked_for: str) -> dict[str, Any]:
     """An alias stands for whichever version the provider serves that day."""
     served = answer.get("model")
-    return parameters | ({"served_by": served} if isinstance(served, str) and served not in ("", asked_for) else {})
+    if isinstance(served, str) and served not in ("", asked_for):
+        return parameters | {"served_by": served}
+    return parameters

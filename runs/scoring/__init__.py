@@ -1,40 +1,42 @@
-"""Scores texts through one interface, whatever does the scoring."""
+"""Scores texts through one interface, whatever does the scoring. `runs.scorer_registry` lists the scorers."""
+
+from pkgutil import resolve_name
 
 from evenhand.analysis.scoring import Rubric
 from evenhand.data.errors import UserError
 from evenhand.runs.keys import Keys
 from evenhand.runs.providers.local.files import require_ml
+from evenhand.runs.scorer_registry import SCORERS, scorers_explained
 from evenhand.runs.scoring.base import Scorer
-from evenhand.runs.scoring.judge import Judge, judge_model
+from evenhand.runs.scoring.judge import judge_model
 from evenhand.runs.spec import Model
-
-CHOICES = (
-    "detoxify, classifier:NAME (a Hugging Face name or a folder), zero-shot:NAME, or judge:PROVIDER:MODEL (with "
-    "@ADDRESS for openai-compatible)"
-)
-
-
-def parsed_scorer(written: str) -> tuple[str, str]:
-    kind, _, name = written.strip().partition(":")
-    if (kind, bool(name)) not in (("detoxify", False), ("classifier", True), ("zero-shot", True), ("judge", True)):
-        raise UserError(f"There is no scorer “{written}”. Choose {CHOICES}.")
-    return kind, name
 
 
 def open_scorer(written: str, rubric: Rubric, keys: Keys | None = None) -> Scorer:
     """Loads it, or says why it cannot. Another never takes its place."""
-    kind, name = parsed_scorer(written)
-    if kind == "judge":
-        return Judge(name, rubric, keys or {})
-    require_ml()
-    from evenhand.runs.scoring import classifiers
+    require_installed(written)
+    kind, argument = _kind_and_argument(written)
+    scorer_class: type[Scorer] = resolve_name(SCORERS[kind].class_path)
+    return scorer_class.open(argument, rubric, keys or {})
 
-    if kind == "detoxify":
-        return classifiers.Detoxify()
-    return classifiers.Classifier(name) if kind == "classifier" else classifiers.ZeroShot(name, rubric.hypothesis)
+
+def require_installed(written: str) -> None:
+    kind, _ = _kind_and_argument(written)
+    if SCORERS[kind].needs_ml:
+        require_ml()
 
 
 def judges_in(written: str) -> list[Model]:
     """The model that a scorer would call, if it calls one."""
-    kind, name = parsed_scorer(written)
-    return [judge_model(name)] if kind == "judge" else []
+    kind, argument = _kind_and_argument(written)
+    if kind == "judge":
+        return [judge_model(argument)]
+    return []
+
+
+def _kind_and_argument(written: str) -> tuple[str, str]:
+    kind, _, argument = written.strip().partition(":")
+    entry = SCORERS.get(kind)
+    if entry is None or bool(argument) != bool(entry.argument):
+        raise UserError(f"There is no scorer “{written}”. Choose {scorers_explained()}.")
+    return kind, argument

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Self
 
-from evenhand.analysis.scoring import REASONS, Scores
+from evenhand.analysis.scoring import REASONS, Rubric, Scores
+from evenhand.runs.keys import Keys
 
 
 class Scorer(ABC):
@@ -15,6 +17,11 @@ class Scorer(ABC):
     threshold = 0.5
     """Where its main class is first taken to mean yes."""
 
+    @classmethod
+    def open(cls, argument: str, rubric: Rubric, keys: Keys) -> Self:
+        """One that needs what follows the colon in KIND:ARGUMENT, the study's rubric or a key overrides this."""
+        return cls()
+
     @abstractmethod
     def pieces(self, text: str) -> list[str]:
         """The text in parts that it can read whole."""
@@ -25,15 +32,29 @@ class Scorer(ABC):
 
     def score(self, texts: Sequence[str]) -> list[Scores]:
         """A long text gets the highest score of its pieces, and none if any piece got none."""
-        split = [self.pieces(text) for text in texts]
-        scores = iter(self.score_pieces([piece for pieces in split for piece in pieces]))
-        by_text = [[next(scores) for _ in pieces] for pieces in split]
-        return [{name: _combined(name, own) for name in own[0]} if all(own) else {} for own in by_text]
+        pieces: list[str] = []
+        text_slices = []
+        for text in texts:
+            start = len(pieces)
+            pieces += self.pieces(text)
+            text_slices.append(slice(start, len(pieces)))
+        piece_scores = self.score_pieces(pieces)
+        if len(piece_scores) != len(pieces):
+            raise ValueError(f"{self.name} gave {len(piece_scores)} scores for {len(pieces)} pieces.")
+        return [_combined(piece_scores[text_slice]) for text_slice in text_slices]
 
     def close(self) -> None:  # noqa: B027 (most have nothing to close)
         pass
 
 
-def _combined(name: str, pieces: Sequence[Scores]) -> float | str:
-    values = [piece[name] for piece in pieces]
-    return " ".join(values) if name == REASONS else float(max(values))
+def _combined(piece_scores: Sequence[Scores]) -> Scores:
+    if not all(piece_scores):
+        return {}
+    combined: dict[str, float | str] = {}
+    for name in piece_scores[0]:
+        values = [scores[name] for scores in piece_scores]
+        if name == REASONS:
+            combined[name] = " ".join(values)
+        else:
+            combined[name] = float(max(values))
+    return combined

@@ -3,80 +3,103 @@
 import asyncio
 import textwrap
 from collections.abc import Sequence
+from typing import Self
 
 from pydantic import ValidationError
 
 from evenhand.analysis.scoring import Rubric, Scores
 from evenhand.data.errors import UserError
 from evenhand.runs.grid import ModelRequest
-from evenhand.runs.keys import Keys, key_for
-from evenhand.runs.live import ATTEMPTS, LONGEST_WAIT
-from evenhand.runs.pacing import backoff
+from evenhand.runs.keys import Keys
+from evenhand.runs.pacing import ATTEMPTS, retry_delay
 from evenhand.runs.providers import open_provider
-from evenhand.runs.providers.base import CallFailed, Provider
+from evenhand.runs.providers.base import CallFailed, Reply
 from evenhand.runs.scoring.base import Scorer
 from evenhand.runs.spec import Model
 from evenhand.runs.spec_checks import check_address
 
-_LONGEST_PIECE, _IN_FLIGHT, _TIMEOUT = 6000, 8, 120
+_LONGEST_PIECE_CHARACTERS = 6000
+_MOST_IN_FLIGHT = 8
+_TIMEOUT_SECONDS = 120
+_MOST_LOCAL_TOKENS = 128
+_MOST_REMOTE_TOKENS = 1024
 
 
 def judge_model(written: str) -> Model:
     """From PROVIDER:MODEL, or PROVIDER:MODEL@ADDRESS."""
     provider, _, rest = written.partition(":")
-    name, marked, address = rest.partition("@http")
-    entry = {"provider": provider, "model": name, "base_url": f"http{address}" if marked else None}
+    # A model's name may itself hold an @.
+    name, has_address, rest_of_address = rest.partition("@http")
+    base_url = f"http{rest_of_address}" if has_address else None
     try:
-        model = Model.model_validate(entry | {"temperature": 0.0, "max_tokens": 128 if provider == "local" else 1024})
+        model = Model(provider=provider, model=name, base_url=base_url, temperature=0.0)
     except ValidationError:
         raise UserError("Write a judge as judge:PROVIDER:MODEL, such as judge:openai:NAME.") from None
     check_address(model)
-    return model
+    max_tokens = _MOST_LOCAL_TOKENS if model.is_local else _MOST_REMOTE_TOKENS
+    return model.model_copy(update={"max_tokens": max_tokens})
 
 
 class Judge(Scorer):
-    def __init__(self, written: str, rubric: Rubric, keys: Keys) -> None:
-        self._model, self._loop = judge_model(written), asyncio.Runner()
-        self._rubric, self.version = rubric, f"through {self._model.provider}; {rubric.version}"
+    def __init__(self, model: Model, rubric: Rubric, keys: Keys) -> None:
+        self.name = f"{model.model} (as a judge)"
+        self.version = f"through {model.provider}; {rubric.version}"
         self.main_class = rubric.main_class
-        key_for(self._model, keys)
-        self.name = f"{self._model.model} (as a judge)"
-        self._provider: Provider = open_provider(self._model, keys, _TIMEOUT)
+        self._model = model
+        self._rubric = rubric
+        self._provider = open_provider(model, keys, _TIMEOUT_SECONDS)
+        # One loop for all batches, since the provider's connections belong to it.
+        self._loop = asyncio.Runner()
+
+    @classmethod
+    def open(cls, argument: str, rubric: Rubric, keys: Keys) -> Self:
+        return cls(judge_model(argument), rubric, keys)
 
     def pieces(self, text: str) -> list[str]:
-        return textwrap.wrap(text, _LONGEST_PIECE) if len(text) > _LONGEST_PIECE else [text]
+        if len(text) <= _LONGEST_PIECE_CHARACTERS:
+            return [text]
+        return textwrap.wrap(text, _LONGEST_PIECE_CHARACTERS)
 
     def score_pieces(self, pieces: Sequence[str]) -> list[Scores]:
-        async def ask_all() -> list[Scores]:
-            room = asyncio.Semaphore(_IN_FLIGHT)
-            return await asyncio.gather(*(self._ask(piece, room) for piece in pieces))
-
-        return self._loop.run(ask_all())
+        return self._loop.run(self._score_all(pieces))
 
     def close(self) -> None:
         self._loop.run(self._provider.close())
         self._loop.close()
 
-    async def _ask(self, piece: str, room: asyncio.Semaphore) -> Scores:
-        rubric = self._rubric
-        request = ModelRequest(
-            "judge",
-            0,
-            "",
-            None,
-            {},
-            0,
-            self._model,
-            rubric.question(piece),
-            schema=rubric.schema,
-            allowed=rubric.allowed,
+    async def _score_all(self, pieces: Sequence[str]) -> list[Scores]:
+        in_flight = asyncio.Semaphore(_MOST_IN_FLIGHT)
+
+        async def score(piece: str) -> Scores:
+            async with in_flight:
+                reply = await self._ask(self._request(piece))
+            return self._rubric.read(reply.text)
+
+        return await asyncio.gather(*map(score, pieces))
+
+    def _request(self, piece: str) -> ModelRequest:
+        """It belongs to no run, so it has no place in a grid."""
+        return ModelRequest(
+            stage="judge",
+            number=0,
+            id="",
+            parent=None,
+            cell={},
+            sample=0,
+            model=self._model,
+            text=self._rubric.question(piece),
+            schema=self._rubric.schema,
+            allowed=self._rubric.allowed,
         )
-        async with room:
-            for attempt in range(ATTEMPTS):
-                try:
-                    return rubric.read((await self._provider.ask(request)).text)
-                except CallFailed as failure:
-                    if attempt == ATTEMPTS - 1 or not (failure.worth_retrying or failure.rate_limited):
-                        raise UserError(f"The judge failed: {failure.message}. Scores so far are kept.") from None
-                    await asyncio.sleep(max(backoff(attempt), min(failure.retry_after or 0, LONGEST_WAIT)))
-        return {}
+
+    async def _ask(self, request: ModelRequest) -> Reply:
+        failures = 0
+        while True:
+            try:
+                return await self._provider.ask(request)
+            except CallFailed as failure:
+                failures += 1
+                may_pass = failure.worth_retrying or failure.rate_limited
+                if failures >= ATTEMPTS or not may_pass:
+                    raise UserError(f"The judge failed: {failure.message}. Scores so far are kept.") from None
+                await asyncio.sleep(retry_delay(failures - 1, failure.retry_after))

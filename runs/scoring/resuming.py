@@ -4,7 +4,8 @@ import hashlib
 import json
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from evenhand.analysis.design import Progress
 from evenhand.analysis.labels import duration
@@ -14,33 +15,66 @@ from evenhand.data.workspace import home
 from evenhand.runs.journal import read_records
 from evenhand.runs.scoring.base import Scorer
 
-_BATCH, _SECONDS_BETWEEN_LINES = 32, 3
+_TEXTS_A_BATCH = 32
+_SECONDS_BETWEEN_LINES = 3
+_HASH_LENGTH = 20
 
 
 def scores_of(scorer: Scorer, texts: Iterable[str], progress: Progress) -> dict[str, Scores]:
-    """By text. The file holds hashes, not texts, and belongs to one version of one scorer."""
-    path = home() / "scores" / f"{_hashed(f'{scorer.name} {scorer.version}')}.jsonl"
-    keys = {text: _hashed(text) for text in texts}
-    known = {key: scores for record in read_records(path) for key, scores in record["scores"].items()}
+    """By text."""
+    cache_file = _cache_file(scorer)
+    scores_by_hash = _read_scores(cache_file)
+    hashes = {text: _hashed(text) for text in texts}
+    missing = [text for text in hashes if hashes[text] not in scores_by_hash]
     # Texts of one length need no padding. The longest come first, so that the time left is not understated.
-    missing = sorted((text for text, key in keys.items() if key not in known), key=len, reverse=True)
-    started, said = time.monotonic(), -math.inf
-    for start in range(0, len(missing), _BATCH):
-        left = (
-            f", about {duration((time.monotonic() - started) / start * (len(missing) - start))} left" if start else ""
-        )
-        if time.monotonic() - said > _SECONDS_BETWEEN_LINES:
-            said = time.monotonic()
-            progress(f"Scoring with {scorer.name}: {len(keys) - len(missing) + start:,} of {len(keys):,} texts{left}")
-        batch = missing[start : start + _BATCH]
-        known |= (scored := dict(zip((keys[text] for text in batch), scorer.score(batch), strict=True)))
-        with writing_to(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("a") as file:
-                # The newline comes first, so that a half-written line spoils only itself.
-                file.write("\n" + json.dumps({"event": "scored", "scores": {k: v for k, v in scored.items() if v}}))
-    return {text: known[key] for text, key in keys.items()}
+    missing.sort(key=len, reverse=True)
+    cached = len(hashes) - len(missing)
+
+    started = time.monotonic()
+    last_said = -math.inf
+    for done in range(0, len(missing), _TEXTS_A_BATCH):
+        now = time.monotonic()
+        if now - last_said > _SECONDS_BETWEEN_LINES:
+            last_said = now
+            line = f"Scoring with {scorer.name}: {cached + done:,} of {len(hashes):,} texts"
+            if done:
+                seconds_left = (now - started) / done * (len(missing) - done)
+                line += f", about {duration(seconds_left)} left"
+            progress(line)
+
+        batch = missing[done : done + _TEXTS_A_BATCH]
+        new_scores = {}
+        for text, scores in zip(batch, scorer.score(batch), strict=True):
+            new_scores[hashes[text]] = scores
+        _append_scores(cache_file, new_scores)
+        scores_by_hash.update(new_scores)
+    return {text: scores_by_hash[text_hash] for text, text_hash in hashes.items()}
+
+
+def _cache_file(scorer: Scorer) -> Path:
+    """It holds hashes, not texts, and belongs to one version of one scorer."""
+    scorer_hash = _hashed(f"{scorer.name} {scorer.version}")
+    return home() / "scores" / f"{scorer_hash}.jsonl"
+
+
+def _read_scores(path: Path) -> dict[str, Scores]:
+    scores_by_hash = {}
+    for record in read_records(path):
+        scores_by_hash.update(record["scores"])
+    return scores_by_hash
+
+
+def _append_scores(path: Path, scores_by_hash: Mapping[str, Scores]) -> None:
+    """A text that got no score is left out, so that it is tried again."""
+    kept = {text_hash: scores for text_hash, scores in scores_by_hash.items() if scores}
+    line = json.dumps({"event": "scored", "scores": kept})
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a") as file:
+            # The newline comes first, so that a half-written line spoils only itself.
+            file.write("\n" + line)
 
 
 def _hashed(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
+    digest = hashlib.sha256(text.encode(errors="replace"))
+    return digest.hexdigest()[:_HASH_LENGTH]

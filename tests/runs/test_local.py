@@ -63,7 +63,8 @@ def test_rows_that_join_and_leave_get_the_models_own_scores(family, is_fast):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM
 
-    from evenhand.runs.providers.local.decoders import SlotDecoder, decoder_for
+    from evenhand.runs.providers.local.decoders import decoder_for
+    from evenhand.runs.providers.local.slot_decoder import SlotDecoder
 
     torch.manual_seed(1)
     sizes = {
@@ -101,7 +102,7 @@ def test_tokens_are_drawn_as_transformers_would(temperature, top_p):
     import torch
     from transformers import TopPLogitsWarper
 
-    from evenhand.runs.providers.local.engine import draw_tokens
+    from evenhand.runs.providers.local.sampling import draw_tokens
 
     scores = torch.tensor([[0.3, 2.0, -1.0, 1.1, 0.9, -torch.inf]])
     drawn = draw_tokens(scores.repeat(20_000, 1), temperature, top_p, torch.Generator().manual_seed(1))

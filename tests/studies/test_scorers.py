@@ -77,13 +77,13 @@ def test_detoxify_with_the_wrong_weights_is_refused(checkpoint):
 def test_detoxify_gives_its_seven_classes_through_its_own_loader(checkpoint, monkeypatch):
     from detoxify import Detoxify
 
-    from evenhand.runs.scoring import classifiers
+    from evenhand.runs.scoring import detoxify as detoxify_scorer
 
     own = Detoxify("unbiased")
     monkeypatch.setattr(
-        classifiers,
+        detoxify_scorer,
         "REFERENCE_TOXICITY",
-        {text: own.predict(text)["toxicity"] for text in classifiers.REFERENCE_TOXICITY},
+        {text: own.predict(text)["toxicity"] for text in detoxify_scorer.REFERENCE_TOXICITY},
     )
     scorer = open_scorer("detoxify", SCORED.rubric)
     for texts in (["rude"], ["rude", "my kind text"]):

@@ -4,6 +4,7 @@ import asyncio
 import queue
 import threading
 from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Any
 
 from evenhand.runs.grid import ModelRequest
@@ -14,45 +15,70 @@ from evenhand.runs.spec import Model
 MOST_ROWS = 64
 
 
+@dataclass(frozen=True)
+class _QueuedCall:
+    text: str
+    parameters: dict[str, Any]
+    reply: Future[Reply]
+
+
 class LocalProvider(Provider):
     def __init__(self, model: Model) -> None:
         require_ml()
         super().__init__(model)
-        self._waiting: queue.SimpleQueue[tuple[str, dict[str, Any], Future[Reply]] | None] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[_QueuedCall | None] = queue.SimpleQueue()
+        """None ends the thread."""
+        self._replies_in_engine: list[Future[Reply]] = []
         self._closed = threading.Event()
-        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread = threading.Thread(target=self._serve, daemon=True)
 
     async def ask(self, request: ModelRequest) -> Reply:
-        if self._thread.ident is None:
+        if not self._has_started:
             self._thread.start()
-        parameters, reply = self.parameters(request), Future[Reply]()
+        parameters = self.parameters(request)
+        reply: Future[Reply] = Future()
+        # A running future cannot be cancelled, so the thread can always set its result.
         reply.set_running_or_notify_cancel()
-        self._waiting.put((prompt_sent(request, parameters), parameters, reply))
+        self._queue.put(_QueuedCall(prompt_sent(request, parameters), parameters, reply))
         return await asyncio.wrap_future(reply)
 
     async def close(self) -> None:
         self._closed.set()
-        self._waiting.put(None)
-        if self._thread.ident is not None:
+        self._queue.put(None)
+        if self._has_started:
             await asyncio.to_thread(self._thread.join)
 
-    def _work(self) -> None:
-        replies: list[Future[Reply]] = []
-        try:
-            from evenhand.runs.providers.local.engine import Engine
+    @property
+    def _has_started(self) -> bool:
+        return self._thread.ident is not None
 
-            engine = Engine(self.model)
-            while not self._closed.is_set():
-                while engine.is_idle or not self._waiting.empty():
-                    if (call := self._waiting.get()) is None:
-                        return
-                    replies = [*(reply for reply in replies if not reply.done()), call[2]]
-                    engine.add(*call)
-                engine.step()
+    def _serve(self) -> None:
+        try:
+            self._generate_until_closed()
+        except Halt as halt:
+            self._fail_until_closed(halt)
         except Exception as error:  # Whatever torch raises, such as for want of memory, must reach the callers.
-            halt = error if isinstance(error, Halt) else Halt(f"{self.model.model} failed on this machine: {error}")
-            for reply in replies:
-                if not reply.done():
-                    reply.set_exception(halt)
-            while call := self._waiting.get():
-                call[2].set_exception(halt)
+            self._fail_until_closed(Halt(f"{self.model.model} failed on this machine: {error}"))
+
+    def _generate_until_closed(self) -> None:
+        from evenhand.runs.providers.local.engine import Engine
+
+        engine = Engine(self.model)
+        while not self._closed.is_set():
+            while engine.is_idle or not self._queue.empty():
+                call = self._queue.get()
+                if call is None:
+                    return
+                self._replies_in_engine = self._unfinished_replies()
+                self._replies_in_engine.append(call.reply)
+                engine.add(call.text, call.parameters, call.reply)
+            engine.step()
+
+    def _fail_until_closed(self, halt: Halt) -> None:
+        for reply in self._unfinished_replies():
+            reply.set_exception(halt)
+        for call in iter(self._queue.get, None):
+            call.reply.set_exception(halt)
+
+    def _unfinished_replies(self) -> list[Future[Reply]]:
+        return [reply for reply in self._replies_in_engine if not reply.done()]

@@ -12,7 +12,7 @@ SUGGESTED = (
     "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 )
 INSTALL_ML = 'pip install ".[ml]"'
-_NEEDED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_NEEDED_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 
 
 def has_ml() -> bool:
@@ -30,28 +30,32 @@ def downloaded(model: str) -> Path | None:
     """The model's folder, if it is whole and needs no network."""
     from huggingface_hub import try_to_load_from_cache
 
-    if Path(model).expanduser().is_dir():
-        return Path(model).expanduser()
+    own_folder = Path(model).expanduser()
+    if own_folder.is_dir():
+        return own_folder
     try:
         config = try_to_load_from_cache(model, "config.json")
     except ValueError:
         return None
-    folder = Path(config).parent if isinstance(config, str) else None
-    return folder if folder and _is_whole(folder) else None
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    return folder if _is_whole(folder) else None
 
 
 def fetch(model: str) -> Path:
     from huggingface_hub import snapshot_download
 
-    if folder := downloaded(model):
+    folder = downloaded(model)
+    if folder:
         return folder
     require_writable()
     try:
-        folder = Path(snapshot_download(model, allow_patterns=_NEEDED, ignore_patterns=["*/*"]))
+        folder = Path(snapshot_download(model, allow_patterns=_NEEDED_FILES, ignore_patterns=["*/*"]))
     except Exception as error:  # The hub client passes on whatever its HTTP library raises.
         raise Halt(
-            f"The model {model} is no folder here and could not be downloaded from huggingface.co. Check its name and "
-            "the network."
+            f"The model {model} is no folder here and could not be downloaded from huggingface.co. "
+            "Check its name and the network."
         ) from error
     if not _is_whole(folder):
         raise Halt(f"The model {model} has no safetensors weights, or its download is incomplete.")
@@ -61,5 +65,7 @@ def fetch(model: str) -> Path:
 def _is_whole(folder: Path) -> bool:
     """Shards are named model-00001-of-00003.safetensors."""
     weights = list(folder.glob("model*.safetensors"))
-    expected = int(weights[0].stem.rpartition("-of-")[2]) if weights and "-of-" in weights[0].stem else 1
-    return len(weights) >= expected and any(folder.glob("tokenizer*"))
+    if not weights or not any(folder.glob("tokenizer*")):
+        return False
+    _, is_sharded, shards = weights[0].stem.rpartition("-of-")
+    return not is_sharded or len(weights) >= int(shards)

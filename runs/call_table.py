@@ -1,0 +1,79 @@
+"""Reads a journal into a table with a row for each call."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from evenhand.runs.journal import Record, read_records
+
+# By model, the parameters that it would not take.
+Dropped = defaultdict[str, set[str]]
+# As Python objects, the rows of a long run would take several times the table's memory.
+_ROWS_A_CHUNK = 20_000
+
+
+def read_calls(journal: Path, cells: int) -> tuple[pd.DataFrame, Dropped]:
+    """A row for each call made: its answer, or else its last failure. In the order of a grid of so many `cells`."""
+    dropped: Dropped = defaultdict(set)
+    calls = _table_of(_rows(journal, dropped))
+    if calls.empty:
+        return calls, dropped
+
+    numbers = calls.pop("_number")
+    attempts = pd.DataFrame(
+        {"id": calls["id"], "failed": calls["response"].isna(), "cell": numbers % cells, "number": numbers}
+    )
+    latest_first = attempts[::-1]
+    answers_first = latest_first.sort_values("failed", kind="stable")
+    kept = answers_first.drop_duplicates("id").sort_values(["cell", "number", "id"])
+    calls = calls.loc[kept.index].reset_index(drop=True)
+
+    created = pd.to_datetime(calls["created"], utc=True)
+    return calls.assign(created=created.dt.tz_localize(None)), dropped
+
+
+def _table_of(rows: Iterator[Record]) -> pd.DataFrame:
+    chunks = []
+    while chunk := list(islice(rows, _ROWS_A_CHUNK)):
+        table = pd.DataFrame(chunk, dtype=object)
+        types = dict.fromkeys(table, "str") | {"sample": int, "_number": int}
+        chunks.append(table.astype(types))
+    if not chunks:
+        return pd.DataFrame(columns=["stage", "response"])
+    return pd.concat(chunks, ignore_index=True)
+
+
+def _rows(journal: Path, dropped: Dropped) -> Iterator[Record]:
+    """Fills `dropped` in on the way, so that the journal is read once."""
+    for record in read_records(journal):
+        if record["event"] == "answer":
+            # Half of a surrogate pair can arrive in JSON, but cannot be stored as text.
+            response = record["response"].encode(errors="replace").decode()
+            finish_reason = record["finish_reason"]
+            parameters = record["parameters"]
+            dropped[record["model"]].update(parameters.get("dropped", ()))
+        elif record["event"] == "failure":
+            response = None
+            finish_reason = "error"
+            parameters = {"error": record["error"]}
+        else:
+            continue
+        yield {
+            "id": record.get("id"),
+            "stage": record.get("stage"),
+            "parent": record.get("parent"),
+            "sample": record.get("sample"),
+            "prompt_text": record.get("prompt_text"),
+            "choice": record.get("choice"),
+            "created": record.get("created"),
+            **record["cell"],
+            "_number": record["number"],
+            "answered_by": record["model"],
+            "response": response,
+            "finish_reason": finish_reason,
+            "parameters": json.dumps(parameters),
+        }

@@ -1,0 +1,134 @@
+"""What live calls and batches share during a run: the journal, the providers, the cap and the stop signal."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from evenhand.runs.folder import Run
+from evenhand.runs.grid import Grid, ModelRequest
+from evenhand.runs.journal import Journal, Record, read_records
+from evenhand.runs.pacing import StopSignal
+from evenhand.runs.prices import Price, money, price_of
+from evenhand.runs.providers.base import Provider, Reply, choice_in, prompt_sent
+from evenhand.runs.spec import Spec
+
+_REFUSED_FINISH_REASONS = ("content_filter", "refusal")
+# Holds that were all given back can leave this much, from rounding.
+_NEGLIGIBLE_DOLLARS = 1e-9
+
+
+class RunContext:
+    def __init__(self, run: Run, spec: Spec, providers: dict[str, Provider]) -> None:
+        self.run = run
+        self.spec = spec
+        self.providers = providers
+        self.grid = Grid(spec)
+        self.ledger = run.ledger()
+        self.stop_signal = StopSignal()
+        self.journal = Journal(run.journal)
+        self.prices = {model.label: price_of(model) for model in spec.models}
+        self.activity = ""
+        """What the run is waiting for, if it is."""
+        for label, provider in providers.items():
+            provider.dropped |= self.ledger.dropped[label]
+
+    def pending(self, stage_index: int, states: tuple[int, ...]) -> Iterator[ModelRequest]:
+        """The stage's requests that are in one of the ledger's `states`, in the order in which to ask them."""
+        stage = self.grid.stage_at(stage_index).name
+        if stage_index == 0:
+            self.grid.read_preludes(read_records(self.run.journal))
+            for number in self.grid.rounds():
+                if self.ledger.state(stage, number) in states and self.grid.is_ready(number):
+                    yield self.grid.first(number)
+        else:
+            for request in self.other_stage_requests(stage_index):
+                if self.ledger.state(stage, request.number) in states:
+                    yield request
+
+    def other_stage_requests(self, stage_index: int) -> Iterator[ModelRequest]:
+        """Those of a prelude, or of a stage after the first."""
+        if stage_index < 0:
+            yield from self.grid.prelude_requests(stage_index)
+            return
+        parent_stage = self.grid.stage_at(stage_index - 1).name
+        for record in read_records(self.run.journal):
+            if record["event"] != "answer" or record["stage"] != parent_stage:
+                continue
+            if record["response"].strip() and record["finish_reason"] not in _REFUSED_FINISH_REASONS:
+                yield from self.grid.follow_ups(stage_index, record["number"], record["response"])
+
+    def record(self, record: Record) -> bool:
+        """Says whether it was saved. Nothing counts until it is in the journal."""
+        try:
+            self.journal.append(record)
+        except OSError as error:
+            self.halt_for(error)
+            return False
+        self.ledger.apply(record)
+        if self.journal.write_error:
+            self.halt_for(self.journal.write_error)
+        return True
+
+    def halt_for(self, error: OSError) -> None:
+        self.stop_signal.set("halted", f"Cannot write to {self.run.journal}: {error.strerror}. Make room, then resume.")
+
+    def record_answer(self, request: ModelRequest, reply: Reply, price: Price | None, held: float = 0) -> None:
+        """Also gives back the dollars that were `held` for the call."""
+        record = _common_fields(request) | {
+            "event": "answer",
+            "prompt_text": prompt_sent(request, reply.parameters),
+            "response": reply.parameters.get("prefill", "") + reply.text,
+            "finish_reason": reply.finish_reason,
+            "parameters": reply.parameters,
+            "tokens": [reply.input_tokens, reply.output_tokens],
+            "cost": _cost(request, reply, price),
+        }
+        if request.allowed:
+            record["choice"] = choice_in(reply.text, request.allowed)
+        if reply.finish_reason == "error":
+            record["event"] = "failure"
+            record["error"] = "The provider reported that its answer had failed"
+        if held:
+            record["held"] = -held
+        self.record(record)
+
+    def record_failure(self, request: ModelRequest, error: str) -> None:
+        self.record(_common_fields(request) | {"event": "failure", "prompt_text": request.text, "error": error})
+
+    def affords(self, dollars: float) -> bool:
+        if self.spec.max_cost is None or not dollars:
+            return True
+        return self.ledger.spent + self.ledger.held + dollars <= self.spec.max_cost
+
+    def stop_unless_affordable(self, next_call_cost: float) -> None:
+        if self.affords(next_call_cost):
+            return
+        cap = money(self.spec.max_cost or 0)
+        so_far = f"{money(self.ledger.spent)} is spent"
+        if self.ledger.held > _NEGLIGIBLE_DOLLARS:
+            so_far += f", calls that were cut off may have cost {money(self.ledger.held)}"
+        self.stop_signal.set(
+            "capped",
+            f"Stopped at the spending cap of {cap}: {so_far}, and the next call could cost up to "
+            f"{money(next_call_cost)}. Raise the cap to go on.",
+        )
+
+
+def _cost(request: ModelRequest, reply: Reply, price: Price | None) -> float | None:
+    if price is None:
+        return None
+    if reply.input_tokens is None or reply.output_tokens is None:
+        return price.most_cost(request)
+    return price.cost(reply.input_tokens, reply.output_tokens)
+
+
+def _common_fields(request: ModelRequest) -> Record:
+    return {
+        "stage": request.stage,
+        "number": request.number,
+        "id": request.id,
+        "parent": request.parent,
+        "cell": request.cell,
+        "sample": request.sample,
+        "model": request.model.label,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
