@@ -1,9 +1,8 @@
 """The commands that ask models. Each imports what it needs, so that none waits for another's libraries."""
 
 import sys
-import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from contextlib import closing
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,14 +10,14 @@ import evenhand
 from evenhand.commands.terminal import Commands, add_format, add_repeated, add_yes, confirm, notes, saved
 from evenhand.data.errors import UserError
 from evenhand.data.terminal import printable
+from evenhand.runs.scorer_registry import scorers_in_short
 
 if TYPE_CHECKING:
     from evenhand.api.running import PlannedRun
-    from evenhand.runs.folder import Status
+    from evenhand.data.dataset import Dataset
     from evenhand.runs.runner import Options
     from evenhand.runs.spec import Spec
 
-_SECONDS_BETWEEN_LINES = 10
 _PROMPTS_BEFORE_ASKING = 2
 
 
@@ -39,7 +38,7 @@ def add_commands(commands: Commands) -> None:
     add_yes(listing)
 
     scoring = commands.add("score", score, "score a dataset's texts; the same command resumes", "DATASET")
-    scoring.add_argument("--scorer", help="detoxify, classifier:NAME, zero-shot:NAME or judge:PROVIDER:MODEL[@ADDRESS]")
+    scoring.add_argument("--scorer", help=scorers_in_short())
     # A study that has a choice of texts, or a test for scorers, adds the flags that set these.
     scoring.set_defaults(text="", tests_scorer=False)
     add_yes(scoring)
@@ -59,7 +58,8 @@ def _add_ways_to_ask(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from evenhand.api.running import planned_run
 
-    _work_on(planned_run(arguments.file, arguments.name, _options(arguments)), arguments)
+    planned = planned_run(arguments.file, arguments.name, _options(arguments))
+    _carry_out(planned, arguments)
 
 
 def resume(arguments: Namespace) -> None:
@@ -69,7 +69,8 @@ def resume(arguments: Namespace) -> None:
 
     chosen = Run(arguments.run_name)
     spec = changed(chosen.spec(), samples=arguments.samples, max_cost=arguments.max_cost)
-    _work_on(PlannedRun.of(chosen, spec, _options(arguments)), arguments)
+    planned = PlannedRun.of(chosen, spec, _options(arguments))
+    _carry_out(planned, arguments)
 
 
 def runs(arguments: Namespace) -> None:
@@ -81,10 +82,11 @@ def runs(arguments: Namespace) -> None:
         Run(arguments.stop).ask_to_stop()
         notes("It stops once the calls in flight are saved.")
     elif arguments.delete:
-        Run(arguments.delete).require()
-        confirm(f"This deletes the journal of {arguments.delete} for good. Its dataset stays.", arguments.yes)
-        Run(arguments.delete).delete()
-        notes(f"Deleted the run {arguments.delete}.")
+        chosen = Run(arguments.delete)
+        chosen.require()
+        confirm(f"This deletes the journal of {chosen.name} for good. Its dataset stays.", arguments.yes)
+        chosen.delete()
+        notes(f"Deleted the run {chosen.name}.")
     else:
         table, problems = run_table()
         write_table(table, arguments.format, sys.stdout)
@@ -95,36 +97,51 @@ def prepare(arguments: Namespace) -> None:
     from evenhand.runs.prepare import prepare
     from evenhand.runs.providers.local.files import SUGGESTED
 
-    lines = []
+    is_all_ready = True
+    has_local_model = False
     for is_ready, words in prepare(arguments.model):
-        lines.append(f"{'Ready' if is_ready else 'Not ready'}: {words}")
-        print(lines[-1], flush=True)
-    if any(line.startswith("Not") for line in lines):
+        if is_ready:
+            print(f"Ready: {words}", flush=True)
+        else:
+            print(f"Not ready: {words}", flush=True)
+            is_all_ready = False
+        if "local model" in words:
+            has_local_model = True
+    if not is_all_ready:
         raise UserError("Not everything is ready.")
-    if not any("local model" in line for line in lines):
+    if not has_local_model:
         notes(f"To start a run with no network, add a local model: evenhand prepare --model {SUGGESTED[0]}")
 
 
 def score(arguments: Namespace) -> None:
-    from evenhand.runs.plan import destinations
-    from evenhand.runs.scoring import judges_in
-    from evenhand.runs.scoring.datasets import audit_scorer, score_dataset, scored_of, scorer_test_of
+    from evenhand.runs.scoring.datasets import audit_scorer, score_dataset, scored_of
 
     dataset = evenhand.open(arguments.dataset).stored
-    scored = scored_of(dataset.meta.study)
-    scorer = arguments.scorer or next(iter(scored.suggested.values()))
-    places = destinations(judges_in(scorer))
-    if places and not dataset.is_published:
-        if arguments.tests_scorer:
-            what = f"{scorer_test_of(dataset.meta.study).title}'s sentences"
-        else:
-            what = f"about {scored.calls(dataset):,} texts"
-        confirm(f"This sends {what} to {places[0]}, a call each.", arguments.yes, "Nothing was sent.")
+    suggested = scored_of(dataset.meta.study).suggested
+    scorer = arguments.scorer or next(iter(suggested.values()))
+    _confirm_sending_to_judge(dataset, scorer, arguments)
     if arguments.tests_scorer:
-        dataset = audit_scorer(dataset, scorer, {}, notes)
+        dataset = audit_scorer(dataset, scorer, keys={}, progress=notes)
     else:
-        dataset = score_dataset(dataset, scorer, {}, notes, arguments.text)
+        dataset = score_dataset(dataset, scorer, keys={}, progress=notes, text=arguments.text)
     saved(evenhand.OpenDataset(dataset))
+
+
+def _confirm_sending_to_judge(dataset: "Dataset", scorer: str, arguments: Namespace) -> None:
+    from evenhand.runs.plan import destinations
+    from evenhand.runs.scoring import judges_in
+    from evenhand.runs.scoring.datasets import scored_of, scorer_test_of
+
+    places = destinations(judges_in(scorer))
+    if not places or dataset.is_published:
+        return
+    if arguments.tests_scorer:
+        test = scorer_test_of(dataset.meta.study)
+        what = f"{test.title}'s sentences"
+    else:
+        calls = scored_of(dataset.meta.study).calls(dataset)
+        what = f"about {calls:,} texts"
+    confirm(f"This sends {what} to {places[0]}, a call each.", arguments.yes, "Nothing was sent.")
 
 
 def _options(arguments: Namespace) -> "Options":
@@ -133,24 +150,14 @@ def _options(arguments: Namespace) -> "Options":
     return Options(only_failures=arguments.only_failures, batch=arguments.batch)
 
 
-def _work_on(planned: "PlannedRun", arguments: Namespace) -> None:
-    from evenhand.runs.plan import exact_prompts, prompt_in_words
-    from evenhand.runs.preflight import require_startable
-
+def _carry_out(planned: "PlannedRun", arguments: Namespace) -> None:
     if arguments.dry_run:
         _dry_run(planned)
-        return
-    if arguments.test:
+    elif arguments.test:
         _test(planned.spec)
-        return
-    require_startable(planned.spec, {}, arguments.batch)
-    if not arguments.yes:
-        for request in islice(exact_prompts(planned.spec), _PROMPTS_BEFORE_ASKING):
-            notes(*prompt_in_words(request))
-    notes(*planned.facts())
-    calls = planned.plan.calls
-    confirm(f"This makes {calls:,} calls.", arguments.yes or not calls, "Nothing was sent.")
-    _execute(planned, arguments)
+    else:
+        _confirm_run(planned, arguments.yes)
+        _execute(planned, arguments)
 
 
 def _dry_run(planned: "PlannedRun") -> None:
@@ -158,10 +165,13 @@ def _dry_run(planned: "PlannedRun") -> None:
     from evenhand.runs.preflight import require_startable
 
     for request in exact_prompts(planned.spec):
-        print(*map(printable, prompt_in_words(request)), "", sep="\n")
-    print(*map(printable, planned.facts()), sep="\n")
+        for line in prompt_in_words(request):
+            print(printable(line))
+        print()
+    for fact in planned.facts():
+        print(printable(fact))
     try:
-        require_startable(planned.spec, {}, planned.options.batch)
+        require_startable(planned.spec, keys={}, batch=planned.options.batch)
     except UserError as problem:
         notes(f"It could not start yet. {problem}")
     notes("Nothing was sent.")
@@ -172,17 +182,34 @@ def _test(spec: "Spec") -> None:
     from evenhand.runs.trial import try_one_call
 
     for model in spec.models:
-        trial = try_one_call(spec, model.label, {})
-        dropped = trial.reply.parameters.get("dropped")
-        notes(
-            f"{model.label} answered in {trial.seconds:.1f} s.", dropped_note(model.label, dropped) if dropped else ""
-        )
-        print(printable(trial.reply.parameters.get("prefill", "") + trial.reply.text))
+        trial = try_one_call(spec, model.label, keys={})
+        parameters = trial.reply.parameters
+        notes(f"{model.label} answered in {trial.seconds:.1f} s.")
+        if parameters.get("dropped"):
+            notes(dropped_note(model.label, parameters["dropped"]))
+        prefill = parameters.get("prefill", "")
+        print(printable(prefill + trial.reply.text))
+
+
+def _confirm_run(planned: "PlannedRun", is_agreed: bool) -> None:
+    from evenhand.runs.plan import exact_prompts, prompt_in_words
+    from evenhand.runs.preflight import require_startable
+
+    require_startable(planned.spec, keys={}, batch=planned.options.batch)
+    if not is_agreed:
+        for request in islice(exact_prompts(planned.spec), _PROMPTS_BEFORE_ASKING):
+            notes(*prompt_in_words(request))
+    notes(*planned.facts())
+    calls = planned.plan.calls
+    if calls:
+        confirm(f"This makes {calls:,} calls.", is_agreed, "Nothing was sent.")
 
 
 def _execute(planned: "PlannedRun", arguments: Namespace) -> None:
-    run = planned.run
-    status = planned.execute(_progress_lines(), notes)
+    from evenhand.commands.run_progress import progress_display
+
+    with closing(progress_display()) as display:
+        status = planned.execute(display.show, display.say)
     dataset = planned.dataset(status)
     if dataset:
         print(f"{dataset.name}@{dataset.revision}")
@@ -190,21 +217,8 @@ def _execute(planned: "PlannedRun", arguments: Namespace) -> None:
     if status.state == "halted":
         raise UserError(status.message)
     if status.answered < status.total:
-        onward = f"evenhand resume {run.name}{' --max-cost DOLLARS' * (status.state == 'capped')}"
-        notes(status.message, f"To ask for the rest: {onward}")
+        command = f"evenhand resume {planned.run.name}"
+        if status.state == "capped":
+            command += " --max-cost DOLLARS"
+        notes(status.message, f"To ask for the rest: {command}")
         arguments.exit_code = 1
-
-
-def _progress_lines() -> Callable[["Status"], None]:
-    from evenhand.runs.listing import progress_in_words
-
-    last, said = time.monotonic() - _SECONDS_BETWEEN_LINES + 2, ""
-
-    def show(status: "Status") -> None:
-        nonlocal last, said
-        line = f"{progress_in_words(status)} {status.message}".strip()
-        if line != said and time.monotonic() - last >= (2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES):
-            last, said = time.monotonic(), line
-            notes(line)
-
-    return show
