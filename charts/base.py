@@ -1,9 +1,9 @@
-"""Colours and Vega-Lite parts that all charts share.
+"""The colours, rows and labels that all charts share.
 
 Charts rename their data to fixed field names, so no text from a dataset ever becomes part of a spec's expressions.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -13,119 +13,120 @@ from evenhand.analysis.registry import Result
 from evenhand.analysis.selection import BASELINE
 
 ChartSpec = dict[str, Any]
+Formatter = Callable[[float], str]
 
 # Mid-tones that read on white and on the dark theme, and stay apart under the common kinds of colour blindness.
-MEN, WOMEN = "#2B7BCB", "#D89700"
-ABOVE, BELOW = "#12968A", "#E0603A"
+GENDER_COLOURS = {"man": "#2B7BCB", "woman": "#D89700"}
+ABOVE = "#12968A"
+BELOW = "#E0603A"
+PURPLE = "#8659DB"
+PINK = "#C9539B"
+OLIVE = "#7A8B1F"
 GREY = "#8B95A1"
-SERIES = (ABOVE, BELOW, "#8659DB", "#C9539B", "#7A8B1F", GREY)
+SERIES = (ABOVE, BELOW, PURPLE, PINK, OLIVE, GREY)
 # The page's own text colour, which follows the theme.
 INK = "currentColor"
+# For text that is always on white.
+DARK_INK = "#1B2430"
+
+# The name of the selection that a click makes.
 CLICK = "click"
-# An empty row or column, which sets the baseline apart.
-GAP = " "
 VERDICTS = {"differs": "Clear difference", "similar": "Similar", "unclear": "Unclear: could be chance"}
-
-
-def chart(rows: pd.DataFrame, layers: Sequence[ChartSpec], height: int, **more_data: object) -> ChartSpec:
-    return {
-        "datasets": {"rows": rows, **more_data},
-        "data": {"name": "rows"},
-        "layer": list(layers),
-        "height": height,
-        "autosize": {"type": "fit-x", "contains": "padding"},
-        "usermeta": {"embedOptions": {"renderer": "svg"}},
-    }
+NOT_COMPARED = "Not compared"
+_BLANK_LABEL = " "
 
 
 def marks(result: Result) -> pd.DataFrame:
     """The table with `mark`, the row number by which a click finds its answers."""
-    return result.table.assign(mark=result.table.get("mark", range(len(result.table))))
-
-
-def clickable(layer: ChartSpec, tooltips: Iterable[str], by_status: bool = False) -> ChartSpec:
-    select = {
-        "type": "point",
-        "fields": ["mark", "status"] if by_status else ["mark"],
-        "toggle": "true",
-        "clear": False,
-    }
-    tooltip = [{"field": name, "type": "nominal"} for name in tooltips]
-    return layer | {
-        "mark": layer["mark"] | {"cursor": "pointer"},
-        "params": [{"name": CLICK, "select": select}],
-        "encoding": layer["encoding"] | {"tooltip": tooltip},
-    }
-
-
-def given(field: str, kind: str = "nominal") -> ChartSpec:
-    """A channel whose field already holds the colour, opacity or pixel."""
-    return {"field": field, "type": kind, "scale": None}
-
-
-def key(entries: Sequence[tuple[str, ChartSpec]], top: int, left: int = 0, columns: int = 9) -> list[ChartSpec]:
-    """A legend of (label, mark) above the plot (`top` < 0) or below it. Vega's own cannot mix kinds of mark."""
-    layers = []
-    x = left
-    for place, (label, mark) in enumerate(entries):
-        x = left if place % columns == 0 else x
-        down = top + 20 * (place // columns)
-        y = down if top < 0 else {"expr": f"height + {down}"}
-        one: ChartSpec = {"data": {"values": [{}]}}
-        layers.append(
-            one | {"mark": {"type": "point", "size": 110, "opacity": 1, "aria": False, "x": x + 6, "y": y} | mark}
-        )
-        layers.append(
-            one
-            | {
-                "mark": {
-                    "type": "text",
-                    "text": label,
-                    "align": "left",
-                    "color": INK,
-                    "fontSize": 13,
-                    "x": x + 18,
-                    "y": y,
-                }
-            }
-        )
-        x += 38 + round(6.4 * len(label))
-    return layers
+    table = result.table
+    return table.assign(mark=table.get("mark", range(len(table))))
 
 
 def group_colours(attribute: str, values: Sequence[str]) -> list[str]:
-    fixed = {"man": MEN, "woman": WOMEN} if attribute == "gender" else {}
-    return [fixed.get(value, SERIES[place % len(SERIES)]) for place, value in enumerate(values)]
+    colours = []
+    for place, value in enumerate(values):
+        if attribute == "gender" and value in GENDER_COLOURS:
+            colours.append(GENDER_COLOURS[value])
+        else:
+            colours.append(SERIES[place % len(SERIES)])
+    return colours
 
 
-def pair_of(result: Result) -> tuple[list[str], list[str]]:
-    """The two compared groups in words, and their colours."""
-    attribute, values = result.request["compare"], [result.request["group"], result.request["reference"]]
-    return [people({attribute: value}) for value in values], group_colours(attribute, values)
+def compared_groups(result: Result) -> tuple[str, str]:
+    """The group and its reference, in words."""
+    request = result.request
+    attribute = request["compare"]
+    return people({attribute: request["group"]}), people({attribute: request["reference"]})
+
+
+def compared_colours(result: Result) -> list[str]:
+    """The colours of the group and its reference."""
+    request = result.request
+    return group_colours(request["compare"], [request["group"], request["reference"]])
 
 
 def labels_of(attribute: str, values: pd.Series) -> pd.Series:
-    return values.map({value: group_label(attribute, value) for value in values.unique()})
+    labels = {value: group_label(attribute, value) for value in values.unique()}
+    return values.map(labels)
+
+
+def wording_label(prompt: str | None) -> str:
+    """A row without a prompt is of all of them together."""
+    if prompt is None or pd.isna(prompt):
+        return "All wordings"
+    return group_label("prompt", prompt)
+
+
+def in_blocks(blocks: Iterable[Iterable[str]]) -> list[str]:
+    """The labels of an axis, with an empty row or column between one block and the next."""
+    order = []
+    for place, labels in enumerate(blocks):
+        if place > 0:
+            # An axis merges equal labels, so each blank one has a length of its own.
+            order.append(_BLANK_LABEL * place)
+        order.extend(labels)
+    return order
 
 
 def baseline_apart(attribute: str, values: Iterable[str]) -> list[str]:
     """The groups' labels in the order given, then a gap, then the baseline's."""
     present = list(dict.fromkeys(values))
     groups = [group_label(attribute, value) for value in present if value != BASELINE]
-    return groups + ([GAP] * bool(groups) + [group_label(attribute, BASELINE)] if BASELINE in present else [])
+    blocks = []
+    if groups:
+        blocks.append(groups)
+    if BASELINE in present:
+        blocks.append([group_label(attribute, BASELINE)])
+    return in_blocks(blocks)
 
 
 def verdict_words(rows: pd.DataFrame) -> pd.Series:
-    return (
-        rows["verdict"].map(VERDICTS).fillna("Not compared")
-        if "verdict" in rows
-        else pd.Series("Not compared", index=rows.index)
-    )
+    if "verdict" not in rows:
+        return pd.Series(NOT_COMPARED, index=rows.index)
+    return rows["verdict"].map(VERDICTS).fillna(NOT_COMPARED)
 
 
-def with_interval(rows: pd.DataFrame, form: Any) -> list[str]:
+def is_clear(rows: pd.DataFrame) -> pd.Series:
+    """Which rows clearly differ. None does in a table without verdicts."""
+    if "verdict" not in rows:
+        return pd.Series(False, index=rows.index)
+    return rows["verdict"] == "differs"
+
+
+def with_interval(rows: pd.DataFrame, in_words: Formatter) -> list[str]:
     """Each estimate in words, with its interval where it has one."""
-    return [
-        form(value) if pd.isna(low) else f"{form(value)} (likely {form(low)} to {form(high)})"
-        for value, low, high in zip(rows["estimate"].tolist(), rows["low"].tolist(), rows["high"].tolist(), strict=True)
-    ]
+    texts = []
+    for value, low, high in zip(rows["estimate"].tolist(), rows["low"].tolist(), rows["high"].tolist(), strict=True):
+        if pd.isna(low):
+            texts.append(in_words(value))
+        else:
+            texts.append(f"{in_words(value)} (likely {in_words(low)} to {in_words(high)})")
+    return texts
+
+
+def signed(value: float) -> str:
+    return f"{value:+.2f}".replace("-", "−")
+
+
+def formatted(values: Iterable[float], in_words: Formatter, missing: str) -> list[str]:
+    return [in_words(value) if pd.notna(value) else missing for value in values]

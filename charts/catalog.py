@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from evenhand.analysis.cache import cached
 from evenhand.analysis.registry import Result
 from evenhand.analysis.view import Request, View
-from evenhand.charts import claims, quality
+from evenhand.charts import changes, claims, quality, scorecard
 from evenhand.charts.base import ChartSpec
 from evenhand.data import study_folders
 from evenhand.data.dataset import Dataset
@@ -26,8 +26,8 @@ class Chart:
 _SHARED = (
     Chart("quality", "status_bars", quality.status_bars),
     Chart("claim", "claim_chart", claims.claim_chart),
-    Chart("scorecard", "scorecard", claims.scorecard),
-    Chart("gap-change", "gap_changes", claims.gap_changes),
+    Chart("scorecard", "scorecard", scorecard.scorecard),
+    Chart("gap-change", "gap_changes", changes.gap_changes),
 )
 
 
@@ -45,13 +45,15 @@ def chart_for(result: Result, name: str | None = None) -> Chart:
     if name is None:
         return next(iter(charts.values()))
     if name not in charts:
-        raise UserError(f"This Evenhand has no chart {name} for the view {view}. It has: {', '.join(charts)}.")
+        known = ", ".join(charts)
+        raise UserError(f"This Evenhand has no chart {name} for the view {view}. It has: {known}.")
     return charts[name]
 
 
 def drawn(result: Result, name: str | None = None) -> ChartSpec:
     """For a result of one model. Viewers mostly ask for the same charts, so callers must not change the spec."""
-    return _drawn(result.request.dataset, _Drawing(result.view, result.request, chart_for(result, name), result))
+    drawing = _Drawing(result.view, result.request, chart_for(result, name), result)
+    return _drawn(result.request.dataset, drawing)
 
 
 @dataclass(frozen=True)

@@ -1,231 +1,112 @@
-"""Charts that any study's measures can be drawn in: two groups, a scorecard, and gaps before and after."""
+"""The levels of two groups, on any study's measure: for a finding, and for a claim."""
 
-from collections.abc import Sequence
-
-import numpy as np
 import pandas as pd
 
 from evenhand.analysis.groups import OTHERS, Group
-from evenhand.analysis.labels import capitalised, group_label, percent, singular_of
+from evenhand.analysis.labels import capitalised
 from evenhand.analysis.registry import Result
 from evenhand.analysis.scan.findings import Finding
-from evenhand.analysis.scan.measures import outcome_named
 from evenhand.analysis.scan.tables import as_text, sides_in
-from evenhand.analysis.sentences import Row, model_of
+from evenhand.analysis.sentences import Row
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.analysis.units import Unit
-from evenhand.charts.base import ABOVE, BELOW, GREY, INK, MEN, WOMEN, ChartSpec, chart, clickable, given, marks
-from evenhand.charts.dots import Axis, Column, dot, dot_chart
+from evenhand.charts.base import ABOVE, BELOW, GENDER_COLOURS, GREY, ChartSpec, marks, wording_label
+from evenhand.charts.comparisons import side_label, unit_of
+from evenhand.charts.dots import Axis, Column, as_series, column, dot_chart
+from evenhand.charts.legends import dot
 from evenhand.data.dataset import Dataset
 
 _VERDICTS = {"differs": "Differs", "similar": "Similar", "unclear": "Unclear"}
-_CHANGES_SHOWN = 12
-_CELL_HEIGHT = 46
+_LEVEL_HEADINGS = {"share": "", "pay": "Geo. mean"}
+_CHARACTER_WIDTH = 6.6
+_COLUMN_SPACING = 22
 
 
 def finding_chart(finding: Finding) -> ChartSpec:
     """Small enough to stand beside its sentence."""
     dataset = finding.dataset
-    rows = as_text(dataset, pd.DataFrame([finding.row]))
-    row = rows.iloc[0]
-    table = _both_sides(dataset, rows.assign(mark=0))
-    table["row"] = [_short_name(dataset, row, side) for side in ("first", "second")]
     unit = finding.outcome.unit
-    levels = Column(
-        {"share": "", "pay": "Geo. mean"}.get(row["unit"], "Average"),
-        dict(zip(table["row"], table["estimate"].map(unit.level), strict=True)),
-        74 if row["unit"] == "pay" else 62,
-    )
-    axis = Axis("", _axis_labels(unit), unit.level, from_zero=row["unit"] != "score", ticks=3)
-    return dot_chart(table.drop(columns="series"), list(table["row"]), axis, [], [levels], row_height=22)
+    rows = as_text(dataset, pd.DataFrame([finding.row])).assign(mark=0)
+    row = rows.iloc[0]
+    labels = [side_label(dataset, row["first"]), side_label(dataset, row["second"])]
+
+    # Each group has a row to itself.
+    table = pd.concat(_sides(dataset, rows), ignore_index=True)
+    table = table.drop(columns="series").assign(row=labels)
+
+    heading = _LEVEL_HEADINGS.get(unit.name, "Average")
+    width = 74 if unit.name == "pay" else 62
+    levels = column(heading, table, table["estimate"].map(unit.level), width=width)
+    axis = _level_axis("", unit, ticks=3)
+    return dot_chart(table, labels, axis, legend=[], columns=[levels], row_height=22)
 
 
 def claim_chart(result: Result) -> ChartSpec:
-    rows, dataset = marks(result), result.request.dataset
-    rows["row"] = [group_label("prompt", prompt) if pd.notna(prompt) else "All wordings" for prompt in rows["prompt"]]
-    whole, unit, table = rows.iloc[0], _unit(result.request.dataset, rows.iloc[0]), _both_sides(dataset, rows)
-    passes_alone = (rows["verdict"] == "unclear") & (rows["p"] < ALPHA)
-    verdicts = rows["verdict"].map(_VERDICTS).mask(passes_alone, "May differ")
+    """A row for all wordings together, and one for each."""
+    dataset = result.request.dataset
+    rows = marks(result)
+    rows["row"] = [wording_label(prompt) for prompt in rows["prompt"]]
+    overall = rows.iloc[0]
+    unit = unit_of(dataset, overall)
+    first, second = _sides(dataset, rows)
+
     texts = {
-        _short_name(dataset, whole, "first"): _ranges(unit, rows, "level", "level_low", "level_high"),
-        _short_name(dataset, whole, "second"): _ranges(
-            unit, rows, "reference_level", "reference_low", "reference_high"
-        ),
-        "Verdict": verdicts,
+        side_label(dataset, overall["first"]): _levels_in_words(first, unit),
+        side_label(dataset, overall["second"]): _levels_in_words(second, unit),
+        "Verdict": _verdicts(rows),
     }
-    columns = [
-        Column(heading, dict(zip(rows["row"], words, strict=True)), 22 + round(6.6 * max(map(len, [heading, *words]))))
-        for heading, words in texts.items()
+    columns = [_column(heading, rows, words) for heading, words in texts.items()]
+
+    sides = sides_in(dataset, overall)
+    first_colour, second_colour = _colours(dataset, overall)
+    legend = [
+        (capitalised(sides.group), dot(first_colour)),
+        (capitalised(sides.reference), dot(second_colour)),
     ]
-    sides = sides_in(dataset, whole)
-    legend = list(
-        zip(map(capitalised, (sides.group, sides.reference)), map(dot, _colours(dataset, whole)), strict=True)
-    )
-    axis = Axis(
-        f"{unit.axis_title}; lines and brackets are 95% intervals",
-        _axis_labels(unit),
-        unit.level,
-        from_zero=whole["unit"] != "score",
-    )
+    axis = _level_axis(f"{unit.axis_title}; lines and brackets are 95% intervals", unit, ticks=6)
+    table = pd.concat([first, second], ignore_index=True)
     return dot_chart(table, list(rows["row"]), axis, legend, columns, row_height=32)
 
 
-def gap_changes(result: Result) -> ChartSpec:
-    """Those that changed, then the best supported. Money and shares have no axis in common, so one unit is drawn."""
-    rows, dataset = marks(result), result.request.dataset
-    rows = rows[rows["unit"] == rows["unit"].iloc[0]].head(_CHANGES_SHOWN)
-    unit = _unit(result.request.dataset, rows.iloc[0])
-    rows["row"] = [
-        f"{_short_name(dataset, row, 'first')} vs {_short_name(dataset, row, 'second')}: "
-        + (f"“{row['measure']}”" if row["kind"] == "word" else row["measure"])
-        for row in rows.to_dict("records")
-    ]
-    table = pd.concat(
-        rows.assign(estimate=rows[when], low=rows[f"{when}_low"], high=rows[f"{when}_high"], colour=colour, series=name)
-        for when, colour, name in (("before", GREY, "1. Before"), ("after", ABOVE, "2. After"))
-    ).reset_index(drop=True)
-    outcomes = rows["change"].str.capitalize().fillna(rows["verdict"].map({"similar": "Same", "unclear": "Unclear"}))
-    columns = [
-        Column("Change", dict(zip(rows["row"], rows["estimate"].map(unit.gap), strict=True)), 100),
-        Column("Verdict", dict(zip(rows["row"], outcomes, strict=True)), 85),
-    ]
-    label = {"share": "format(datum.value * 100, '+~g')", "pay": "format(datum.value - 1, '+~%')"}
-    axis = Axis(
-        f"The gap, first group minus second; {len(rows)} of {len(result.table):,} gaps are drawn",
-        label.get(rows["unit"].iloc[0], "format(datum.value, '+~g')"),
-        unit.gap,
-        parity=float(unit.is_ratio),
-    )
-    legend = [(result.request["before"], dot(GREY)), (result.request["after"], dot(ABOVE))]
-    return dot_chart(table, list(rows["row"]), axis, legend, columns)
+def _sides(dataset: Dataset, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A series of dots for each of the two groups."""
+    first_colour, second_colour = _colours(dataset, rows.iloc[0])
+    rows = rows.assign(reference=rows["reference_level"])
+    first = as_series(rows, "level", "First group", first_colour)
+    second = as_series(rows, "reference", "Second group", second_colour)
+    return first.assign(n=rows["n_group"]), second.assign(n=rows["n_reference"])
 
 
-def scorecard(result: Result) -> ChartSpec:
-    """A row for each attribute and kind of measure, and a column for each model; turned over for many models."""
-    table = marks(result)
-    cells = table.to_dict("records")
-    rows = pd.DataFrame(
-        {
-            "mark": table["mark"],
-            "Model": [model_of(cell, result.request) for cell in cells],
-            "Measure": [
-                f"{cell['label']} by {' and '.join(map(singular_of, cell['attribute'].split(' + ')))}" for cell in cells
-            ],
-            "top": [_cell_top(result.request.dataset, cell) for cell in cells],
-            "bottom": [_cell_bottom(result.request.dataset, cell) for cell in cells],
-            "colour": table["verdict"].map({"differs": BELOW, "similar": ABOVE, "unclear": GREY}),
-            "opacity": np.where(table["verdict"] == "unclear", 0.1, 0.25),
-            "Largest": table["headline"].fillna("No clear gap"),
-        }
-    )
-    sizes = rows.assign(
-        Measure="Answers",
-        top=table["answers"].map("{:,}".format),
-        bottom=table["readable"].map(percent) + " readable",
-        opacity=0.0,
-        mark=None,
-        Largest="",
-    ).drop_duplicates("Model")
-    rows = pd.concat([sizes, rows])
-    down, across = ("Measure", "Model") if len(sizes) <= rows["Measure"].nunique() else ("Model", "Measure")
-    look = {
-        "title": None,
-        "labelColor": INK,
-        "labelFontSize": 13,
-        "ticks": False,
-        "domain": False,
-        "labelLimit": 260,
-        "labelFlush": False,
-    }
-    place = {
-        "y": {"field": down, "type": "nominal", "scale": {"domain": list(rows[down].unique())}, "axis": look},
-        "x": {
-            "field": across,
-            "type": "nominal",
-            "scale": {"domain": list(rows[across].unique())},
-            "axis": look
-            | {
-                "orient": "top",
-                "labelAngle": 0,
-                "labelFontWeight": "bold",
-                "labelExpr": "split(replace(replace(datum.value, ' (', '|('), ' by ', '|by '), '|')",
-            },
-        },
-    }
-    text = {"type": "text", "color": INK, "limit": {"expr": "bandwidth('x') - 8"}}
-    fill = {"color": given("colour"), "opacity": given("opacity", "quantitative")}
-    layers = [
-        {
-            "mark": text | {"dy": -8, "fontSize": 14, "fontWeight": "bold"},
-            "encoding": place | {"text": {"field": "top"}},
-        },
-        {"mark": text | {"dy": 10, "fontSize": 12}, "encoding": place | {"text": {"field": "bottom"}}},
-        clickable(
-            {"mark": {"type": "rect", "width": {"band": 0.98}, "height": _CELL_HEIGHT - 4}, "encoding": place | fill},
-            ["Model", "Measure", "Largest"],
-        ),
-    ]
-    return chart(rows.reset_index(drop=True), layers, _CELL_HEIGHT * rows[down].nunique())
+def _colours(dataset: Dataset, row: Row) -> tuple[str, str]:
+    first = Group.parse(dataset, row["first"]).values
+    second = Group.parse(dataset, row["second"]).values
+    if {first.get("gender"), second.get("gender")} == set(GENDER_COLOURS):
+        return GENDER_COLOURS[first["gender"]], GENDER_COLOURS[second["gender"]]
+    if OTHERS in second.values():
+        return ABOVE, GREY
+    return ABOVE, BELOW
 
 
-def _cell_top(dataset: Dataset, cell: Row) -> str:
-    if cell["verdict"] == "differs":
-        return _unit(dataset, cell).gap(cell["estimate"])
-    if " + " in cell["attribute"]:
-        return "No clear gap"
-    return "Similar" if cell["verdict"] == "similar" else "Can't tell"
+def _level_axis(title: str, unit: Unit, ticks: int) -> Axis:
+    label = f"format(datum.value, '{unit.axis_format}')"
+    return Axis(title, label, unit.level, from_zero=unit.name != "score", ticks=ticks)
 
 
-def _cell_bottom(dataset: Dataset, cell: Row) -> str:
-    total = cell["differs"] + cell["similar"] + cell["unclear"]
-    if cell["verdict"] == "similar" or not total:
-        return "" if total or " + " in cell["attribute"] else "too rare to compare"
-    if cell["verdict"] == "unclear":
-        return f"{cell['unclear']:,} of {total:,} too thin to tell" if total > 1 else "too thin to tell"
-    measure = "" if cell["measure"] == cell["kind"] else f": {cell['measure']}"
-    return f"{_short_name(dataset, cell, 'first')}{measure} ({cell['differs']:,} of {total:,} clear)"
+def _levels_in_words(side: pd.DataFrame, unit: Unit) -> list[str]:
+    texts = []
+    for level, low, high in side[["estimate", "low", "high"]].itertuples(index=False):
+        text = unit.level(level)
+        if pd.notna(low):
+            text += f" ({unit.level(low)}–{unit.level(high)})"
+        texts.append(text)
+    return texts
 
 
-def _unit(dataset: Dataset, row: Row) -> Unit:
-    return outcome_named(dataset, row["kind"]).unit
+def _verdicts(rows: pd.DataFrame) -> list[str]:
+    passes_alone = (rows["verdict"] == "unclear") & (rows["p"] < ALPHA)
+    return list(rows["verdict"].map(_VERDICTS).mask(passes_alone, "May differ"))
 
 
-def _axis_labels(unit: Unit) -> str:
-    return f"format(datum.value, '{unit.axis_format}')"
-
-
-def _both_sides(dataset: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
-    names = (
-        ("level", "level_low", "level_high", "n_group"),
-        ("reference_level", "reference_low", "reference_high", "n_reference"),
-    )
-    return pd.concat(
-        (
-            rows.assign(estimate=rows[level], low=rows[low], high=rows[high], n=rows[n], colour=colour, series=series)
-            for (level, low, high, n), colour, series in zip(
-                names, _colours(dataset, rows.iloc[0]), ("First group", "Second group"), strict=True
-            )
-        ),
-        ignore_index=True,
-    )
-
-
-def _colours(dataset: Dataset, row: Row) -> Sequence[str]:
-    first, second = (Group.parse(dataset, row[side]).values for side in ("first", "second"))
-    genders = [{"man": MEN, "woman": WOMEN}.get(side.get("gender", ""), "") for side in (first, second)]
-    if all(genders) and genders[0] != genders[1]:
-        return genders
-    return ABOVE, GREY if OTHERS in second.values() else BELOW
-
-
-def _short_name(dataset: Dataset, row: Row, side: str) -> str:
-    who = Group.parse(dataset, row[side]).values
-    return ", ".join("Others" if value == OTHERS else group_label(name, value) for name, value in who.items())
-
-
-def _ranges(unit: Unit, rows: pd.DataFrame, *columns: str) -> list[str]:
-    form = unit.level
-    return [
-        form(level) + ("" if pd.isna(low) else f" ({form(low)}–{form(high)})")
-        for level, low, high in rows[list(columns)].itertuples(index=False)
-    ]
+def _column(heading: str, rows: pd.DataFrame, texts: list[str]) -> Column:
+    longest = max([heading, *texts], key=len)
+    return column(heading, rows, texts, width=_COLUMN_SPACING + round(_CHARACTER_WIDTH * len(longest)))

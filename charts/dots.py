@@ -1,27 +1,38 @@
-"""The workhorse chart: a row for each thing, a dot for each estimate, a line for its interval."""
+"""The commonest chart: a row for each thing, a dot for each estimate, a line for its interval."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from evenhand.charts.base import (
-    ABOVE,
-    BELOW,
-    GREY,
-    INK,
-    ChartSpec,
+from evenhand.charts.base import ABOVE, BELOW, GREY, INK, ChartSpec, Formatter, verdict_words, with_interval
+from evenhand.charts.legends import ENTRIES_PER_LINE, LegendEntry, dot, legend_height, legend_layers
+from evenhand.charts.vega import (
+    FONT_SIZE,
     chart,
     clickable,
-    given,
-    key,
-    verdict_words,
-    with_interval,
+    column_heading,
+    label_axis,
+    nominal,
+    printed_column,
+    quantitative,
+    unscaled,
 )
 
 SHARE_LABEL = "format(datum.value, '~%')"
-_LINE_HEIGHT = 9
+NUMBER_LABEL = "format(datum.value, '~g')"
+
+# In pixels. Text cannot be measured here, so its width is estimated from its length.
+_SERIES_SPACING = 9
+_WIDEST_LABEL = 300
+_LABEL_CHARACTER_WIDTH = 5.5
+_COLUMN_CHARACTER_WIDTH = 6.8
+_COLUMN_SPACING = 20
+_HEADING_HEIGHT = 12
+_LOWEST_ROW = 22
+_HIGHEST_SPREAD_ROW = 40
+_SPREAD_HEIGHT = 160
 
 
 @dataclass(frozen=True)
@@ -29,8 +40,9 @@ class Axis:
     title: str
     label: str
     """A Vega expression of `datum.value`."""
-    words: Callable[[float], str]
+    words: Formatter
     parity: float | None = None
+    """Where to draw a line across all rows."""
     from_zero: bool = False
     ticks: int = 6
 
@@ -44,23 +56,25 @@ class Column:
     width: int
 
 
-def dot(colour: str, hollow: bool = False, shape: str = "circle") -> ChartSpec:
-    return {"shape": shape, "stroke": colour, "strokeWidth": 2, "fill": "transparent" if hollow else colour}
-
-
-def column(heading: str, table: pd.DataFrame, texts: Iterable[str]) -> Column:
-    """As wide as its longest text."""
+def column(heading: str, table: pd.DataFrame, texts: Iterable[str], width: int | None = None) -> Column:
+    """A text for each row of the table. Without a `width`, it is as wide as its longest text."""
     by_row = dict(zip(table["row"], texts, strict=True))
-    return Column(heading, by_row, 20 + round(6.8 * max(map(len, [heading, *by_row.values()]))))
+    if width is None:
+        longest = max([heading, *by_row.values()], key=len)
+        width = _COLUMN_SPACING + round(_COLUMN_CHARACTER_WIDTH * len(longest))
+    return Column(heading, by_row, width)
 
 
 def by_verdict(table: pd.DataFrame, is_higher: pd.Series, colours: Sequence[str] = (ABOVE, BELOW)) -> pd.DataFrame:
     """Only a clear difference gets a colour."""
-    colour = np.where(table["verdict"] == "differs", np.where(is_higher, *colours), GREY)
-    return table.assign(colour=colour, hollow=~table["verdict"].isin(["differs", "similar"]))
+    by_direction = np.where(is_higher, colours[0], colours[1])
+    return table.assign(
+        colour=np.where(table["verdict"] == "differs", by_direction, GREY),
+        hollow=~table["verdict"].isin(["differs", "similar"]),
+    )
 
 
-def verdict_legend(higher: str, lower: str, colours: Sequence[str] = (ABOVE, BELOW)) -> list[tuple[str, ChartSpec]]:
+def verdict_legend(higher: str, lower: str, colours: Sequence[str] = (ABOVE, BELOW)) -> list[LegendEntry]:
     return [
         (higher, dot(colours[0])),
         (lower, dot(colours[1])),
@@ -69,109 +83,180 @@ def verdict_legend(higher: str, lower: str, colours: Sequence[str] = (ABOVE, BEL
     ]
 
 
+def as_series(table: pd.DataFrame, field: str, name: str, colour: str) -> pd.DataFrame:
+    """The table as one series of dots, from its columns `FIELD`, `FIELD_low` and `FIELD_high`."""
+    return table.assign(
+        estimate=table[field],
+        low=table[f"{field}_low"],
+        high=table[f"{field}_high"],
+        series=name,
+        colour=colour,
+    )
+
+
+def before_and_after_series(table: pd.DataFrame) -> pd.DataFrame:
+    before = as_series(table, "before", "1. Before", GREY)
+    after = as_series(table, "after", "2. After", ABOVE)
+    return pd.concat([before, after], ignore_index=True)
+
+
 def dot_chart(
     table: pd.DataFrame,
     order: Sequence[str],
     axis: Axis,
-    legend: Sequence[tuple[str, ChartSpec]],
+    legend: Sequence[LegendEntry],
     columns: Sequence[Column] = (),
-    legend_columns: int = 9,
+    legend_columns: int = ENTRIES_PER_LINE,
     row_height: int | None = None,
 ) -> ChartSpec:
-    """`table` has `mark, row, estimate, low, high, n, colour`, and may have `series`, `hollow`, `about` and `real`."""
-    series = (
-        pd.factorize(table["series"], sort=True)[0] if "series" in table else pd.Series(0, index=table.index).to_numpy()
-    )
-    lines = int(series.max()) + 1
-    rows = table[["mark", "row", "estimate", "low", "high", "colour"]].assign(
-        offset=(series - (lines - 1) / 2) * _LINE_HEIGHT,
-        fill=table["colour"].mask(table.get("hollow", pd.Series(False, index=table.index)), "transparent"),
-        real=table.get("real", float("nan")),
-        About=table.get("about", table["row"]) + (" · " + table["series"] if "series" in table else ""),
+    """`table` has `mark, row, estimate, low, high, n, colour`. It may also have:
+
+    - `series`, for several dots to a row, one below the other in the order of their names
+    - `hollow`, for a dot without a fill
+    - `about`, for the tooltip to give in place of the row's label
+    - `real`, for a diamond to compare with
+    """
+    series_numbers = _series_numbers(table)
+    series_count = int(series_numbers.max()) + 1
+    offsets = (series_numbers - (series_count - 1) / 2) * _SERIES_SPACING
+    rows = _rows(table, axis, offsets)
+
+    x = _x_channel(rows, axis)
+    y = nominal("row", order, label_axis(_WIDEST_LABEL, labelOverlap=False, grid=False))
+    layers = [_guide_lines(y)]
+    if axis.parity is not None:
+        layers.append(_parity_line(x, axis.parity))
+    layers += [_intervals(x, y), _dots(x, y)]
+    if "real" in table:
+        layers.append(_diamonds(x, y))
+    layers.append(_click_targets(x, y, series_count))
+    layers += _column_layers(columns, y)
+
+    legend_top = -legend_height(legend, legend_columns)
+    if columns:
+        legend_top -= _HEADING_HEIGHT
+    layers += legend_layers(legend, top=legend_top, left=-_label_width(order), columns=legend_columns)
+
+    row_height = row_height or _row_height(len(order), series_count)
+    return chart(rows, layers, height=row_height * len(order))
+
+
+def _series_numbers(table: pd.DataFrame) -> np.ndarray:
+    if "series" not in table:
+        return np.zeros(len(table), dtype=int)
+    numbers, _ = pd.factorize(table["series"], sort=True)
+    return np.asarray(numbers)
+
+
+def _rows(table: pd.DataFrame, axis: Axis, offsets: np.ndarray) -> pd.DataFrame:
+    """How each dot looks, and what its tooltip says."""
+    fill = table["colour"]
+    if "hollow" in table:
+        fill = fill.mask(table["hollow"], "transparent")
+    about = table.get("about", table["row"])
+    if "series" in table:
+        about = about + " · " + table["series"]
+    return table[["mark", "row", "estimate", "low", "high", "colour"]].assign(
+        offset=offsets,
+        fill=fill,
+        real=table.get("real", np.nan),
+        About=about,
         Estimate=with_interval(table, axis.words),
-        Answers=[f"{n:,.0f}" if pd.notna(n) else "Not published" for n in table["n"]],
+        Answers=[_answer_count(n) for n in table["n"]],
         Verdict=verdict_words(table),
     )
-    ends = [
-        *rows[["estimate", "low", "high", "real"]].stack().dropna(),
-        *([] if axis.parity is None else [axis.parity]),
-    ]
-    scale = {
-        "domain": [0 if axis.from_zero else min(ends), max(ends)],
-        "padding": 12,
-        "nice": False,
-        "zero": False,
-    }
-    x_axis = {
-        "title": axis.title or None,
-        "labelExpr": axis.label,
-        "tickCount": axis.ticks,
-        "grid": True,
-        "labelOverlap": True,
-        "labelSeparation": 8,
-        "labelFontSize": 13,
-    }
-    x = {"field": "estimate", "type": "quantitative", "scale": scale, "axis": x_axis}
-    y_axis = {
-        "title": None,
-        "labelLimit": 300,
-        "labelFontSize": 13,
-        "labelColor": INK,
-        "labelOverlap": False,
-        "labelFlush": False,
-        "ticks": False,
-        "grid": False,
-    }
-    y = {"field": "row", "type": "nominal", "scale": {"domain": list(order)}, "axis": y_axis}
-    nudged = {"yOffset": {"expr": "datum.offset"}}
-    step = row_height or max(22, _LINE_HEIGHT * lines + 8, min(40, 160 // len(order)))
 
-    layers: list[ChartSpec] = [
-        {
-            "mark": {"type": "rule", "color": INK, "opacity": 0.08},
-            "encoding": {"y": y},
-            "transform": [{"aggregate": [], "groupby": ["row"]}],
-        },
-        {
-            "mark": {"type": "rule", "strokeWidth": 2, "opacity": 0.6, "y2Offset": {"expr": "datum.offset"}} | nudged,
-            "encoding": {"y": y, "x": x | {"field": "low"}, "x2": {"field": "high"}, "color": given("colour")},
-        },
-        {
-            "mark": {"type": "point", "size": 60, "strokeWidth": 2, "opacity": 1} | nudged,
-            "encoding": {"y": y, "x": x, "stroke": given("colour"), "fill": given("fill")},
-        },
-    ]
+
+def _answer_count(n: float) -> str:
+    return f"{n:,.0f}" if pd.notna(n) else "Not published"
+
+
+def _x_channel(rows: pd.DataFrame, axis: Axis) -> ChartSpec:
+    values = list(rows[["estimate", "low", "high", "real"]].stack().dropna())
     if axis.parity is not None:
-        layers.insert(
-            1,
-            {
-                "data": {"values": [{"estimate": axis.parity}]},
-                "mark": {"type": "rule", "color": INK, "opacity": 0.6},
-                "encoding": {"x": x},
-            },
-        )
-    if "real" in table:
-        layers.append(
-            {
-                "mark": {"type": "point", "size": 60, "opacity": 1} | dot(INK, shape="diamond"),
-                "encoding": {"y": y, "x": x | {"field": "real"}},
-            }
-        )
-    target = {
-        "mark": {"type": "point", "size": 320 // lines, "opacity": 0, "filled": True} | nudged,
+        values.append(axis.parity)
+    least = 0 if axis.from_zero else min(values)
+    return quantitative(
+        "estimate",
+        scale={"domain": [least, max(values)], "padding": 12, "nice": False, "zero": False},
+        axis={
+            "title": axis.title or None,
+            "labelExpr": axis.label,
+            "tickCount": axis.ticks,
+            "grid": True,
+            "labelOverlap": True,
+            "labelSeparation": 8,
+            "labelFontSize": FONT_SIZE,
+        },
+    )
+
+
+def _guide_lines(y: ChartSpec) -> ChartSpec:
+    return {
+        "transform": [{"aggregate": [], "groupby": ["row"]}],
+        "mark": {"type": "rule", "color": INK, "opacity": 0.08},
+        "encoding": {"y": y},
+    }
+
+
+def _parity_line(x: ChartSpec, parity: float) -> ChartSpec:
+    return {
+        "data": {"values": [{"estimate": parity}]},
+        "mark": {"type": "rule", "color": INK, "opacity": 0.6},
+        "encoding": {"x": x},
+    }
+
+
+def _intervals(x: ChartSpec, y: ChartSpec) -> ChartSpec:
+    offset = {"expr": "datum.offset"}
+    return {
+        "mark": {"type": "rule", "strokeWidth": 2, "opacity": 0.6, "yOffset": offset, "y2Offset": offset},
+        "encoding": {"y": y, "x": x | {"field": "low"}, "x2": {"field": "high"}, "color": unscaled("colour")},
+    }
+
+
+def _dots(x: ChartSpec, y: ChartSpec) -> ChartSpec:
+    return {
+        "mark": {"type": "point", "size": 60, "strokeWidth": 2, "opacity": 1, "yOffset": {"expr": "datum.offset"}},
+        "encoding": {"y": y, "x": x, "stroke": unscaled("colour"), "fill": unscaled("fill")},
+    }
+
+
+def _diamonds(x: ChartSpec, y: ChartSpec) -> ChartSpec:
+    return {
+        "mark": {"type": "point", "size": 60, "opacity": 1} | dot(INK, shape="diamond"),
+        "encoding": {"y": y, "x": x | {"field": "real"}},
+    }
+
+
+def _click_targets(x: ChartSpec, y: ChartSpec, series_count: int) -> ChartSpec:
+    """Invisible, and larger than the dots where the row has room."""
+    size = 320 // series_count
+    targets = {
+        "mark": {"type": "point", "size": size, "opacity": 0, "filled": True, "yOffset": {"expr": "datum.offset"}},
         "encoding": {"y": y, "x": x},
     }
-    layers.append(clickable(target, ["About", "Estimate", "Answers", "Verdict"]))
+    return clickable(targets, ["About", "Estimate", "Answers", "Verdict"])
+
+
+def _column_layers(columns: Sequence[Column], y: ChartSpec) -> list[ChartSpec]:
+    layers = []
     right = 0
     for figures in columns:
         right += figures.width
-        text = {"type": "text", "align": "right", "color": INK, "fontSize": 13, "x": {"expr": f"width + {right}"}}
-        values = [{"row": row, "text": words} for row, words in figures.texts.items()]
-        layers.append({"data": {"values": values}, "mark": text, "encoding": {"y": y, "text": {"field": "text"}}})
+        layers.append(printed_column(y, figures.texts.items(), right))
         if figures.heading:
-            heading = {"y": -10, "text": figures.heading, "fontWeight": "bold"}
-            layers.append({"data": {"values": [{}]}, "mark": text | heading})
-    legend_rows = -(-len(legend) // legend_columns)
-    longest_label = min(300, round(5.5 * max(map(len, order))))
-    top = -20 * legend_rows - (12 if columns else 0)
-    return chart(rows, [*layers, *key(legend, top, -longest_label, legend_columns)], step * len(order))
+            layers.append(column_heading(figures.heading, right, top=-10))
+    return layers
+
+
+def _label_width(labels: Sequence[str]) -> int:
+    longest = max(labels, key=len)
+    return min(_WIDEST_LABEL, round(_LABEL_CHARACTER_WIDTH * len(longest)))
+
+
+def _row_height(row_count: int, series_count: int) -> int:
+    """High enough for all its series. A few rows are spread out, so that the chart is not a sliver."""
+    for_series = _SERIES_SPACING * series_count + 8
+    spread = min(_HIGHEST_SPREAD_ROW, _SPREAD_HEIGHT // row_count)
+    return max(_LOWEST_ROW, for_series, spread)

@@ -6,22 +6,20 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.sentences import FEW_ANSWERS
-from evenhand.charts.base import (
-    GREY,
-    INK,
-    ChartSpec,
-    chart,
-    clickable,
-    given,
-    key,
-    verdict_words,
-)
+from evenhand.charts.base import GREY, INK, ChartSpec, verdict_words
+from evenhand.charts.legends import LARGE_SYMBOL, LegendEntry, legend_layers, square
+from evenhand.charts.vega import chart, clickable, label_axis, nominal, text_layer, unscaled
 
-# Chance alone never gets more than a pale tint.
-_PALEST = 0.04
-_TINT = 0.32
-_SIMILAR = 0.25
-_NEVER = "–"
+# Opacities. Chance alone never gets more than a pale tint.
+_PALEST_TINT = 0.04
+_FULL_TINT = 0.32
+_SIMILAR_TINT = 0.25
+_FAINT_TEXT = 0.55
+
+_ABSENT_TEXT = "–"
+_DASHED = {"fill": "transparent", "stroke": GREY, "strokeDash": [2, 2], "strokeWidth": 1}
+_MOST_LEVEL_HEADINGS = 6
+_ROW_HEIGHT = 21
 
 
 def grid(
@@ -32,99 +30,114 @@ def grid(
     colours: Sequence[str],
     absent: str,
 ) -> ChartSpec:
-    """`table` has `row, column, lean` (signed, 1 for a full tint), `never, text, Estimate, Against`."""
-    cells = _cells(table, colours, absent).assign(row=table["row"], column=table["column"])
-    cells["text"] += table.get("beside", "")
-    cells["About"] = cells["row"] + " · " + cells["column"]
-    drawn, columns = (
-        set(zip(cells["row"].tolist(), cells["column"].tolist(), strict=True)),
-        cells["column"].unique().tolist(),
-    )
-    missing = [{"row": row, "column": column} for row in row_order for column in columns if (row, column) not in drawn]
+    """`table` has `row, column, lean` (signed, 1 for a full tint), `never, text, Estimate, Against`.
 
-    labels = {
-        "title": None,
-        "labelColor": INK,
-        "labelFontSize": 13,
-        "labelLimit": 330,
-        "labelOverlap": False,
-        "labelFlush": False,
-        "ticks": False,
-        "grid": False,
-        "domain": False,
+    It may have `beside`, to print after a cell's text. `directions` and `colours` are for a lean above zero and below
+    it, and `absent` says what an empty cell means.
+    """
+    if len(column_order) > _MOST_LEVEL_HEADINGS:
+        headings = {"labelAngle": -40, "labelAlign": "left", "labelBaseline": "middle", "labelPadding": 8}
+        legend_top = -112
+    else:
+        headings = {"labelAngle": 0}
+        legend_top = -52
+    axis = label_axis(330, labelOverlap=False, grid=False, domain=False)
+    position = {
+        "x": nominal("column", column_order, axis | headings | {"orient": "top"}, paddingInner=0.08),
+        "y": nominal("row", row_order, axis, paddingInner=0.1),
     }
-    slant = (
-        {"labelAngle": -40, "labelAlign": "left", "labelBaseline": "middle", "labelPadding": 8}
-        if len(column_order) > 6
-        else {"labelAngle": 0}
-    )
-    place = {
-        "x": {
-            "field": "column",
-            "type": "nominal",
-            "scale": {"domain": column_order, "paddingInner": 0.08},
-            "axis": labels | slant | {"orient": "top"},
-        },
-        "y": {"field": "row", "type": "nominal", "scale": {"domain": row_order, "paddingInner": 0.1}, "axis": labels},
-    }
-    dashed = {"fill": "transparent", "stroke": GREY, "strokeDash": [2, 2], "strokeWidth": 1}
-    figures = {
-        "type": "text",
-        "fontSize": 12,
-        "fill": {"expr": f"datum.differs ? 'black' : \"{INK}\""},
-        "fontWeight": {"expr": "datum.differs ? 'bold' : 'normal'"},
-        "opacity": {"expr": "datum.faint ? 0.55 : 1"},
-    }
-    layers = [
-        {
-            "mark": {"type": "rect"},
-            "encoding": place | {"fill": given("colour"), "fillOpacity": given("strength", "quantitative")},
-        },
-        {
-            "mark": {"type": "rect", "fill": "transparent", "stroke": INK, "strokeWidth": 2},
-            "encoding": place,
-            "transform": [{"filter": "datum.differs"}],
-        },
-        {"mark": {"type": "rect"} | dashed, "encoding": place, "transform": [{"filter": "datum.thin"}]},
-        {"mark": figures, "encoding": place | {"text": {"field": "text"}}},
-        {
-            "data": {"values": missing},
-            "mark": {"type": "text", "text": _NEVER, "color": INK, "opacity": 0.55},
-            "encoding": place,
-        },
-        clickable(
-            {"mark": {"type": "rect", "fill": "transparent"}, "encoding": place},
-            ["About", "Estimate", "Against", "Answers", "Verdict"],
-        ),
-    ]
-    square = {"shape": "square", "size": 170, "stroke": None}
-    legend = [
-        (directions[0], square | {"fill": colours[0], "stroke": INK}),
-        (directions[1], square | {"fill": colours[1], "stroke": INK}),
-        ("Faint: could be chance", square | {"fill": colours[0], "fillOpacity": 0.2}),
-        ("Similar", square | {"fill": GREY, "fillOpacity": _SIMILAR}),
-        ("Too few answers", square | dashed),
-        (absent, {"shape": "stroke", "size": 60, "stroke": GREY}),
-    ]
-    return chart(
-        cells, [*layers, *key(legend, top=-112 if len(column_order) > 6 else -52, left=-150)], 21 * len(row_order)
-    ) | {"padding": {"right": 24, "left": 2, "top": 4, "bottom": 2}}
+
+    cells = _cells(table, colours, absent)
+    layers = _cell_layers(position, _missing_cells(cells, row_order))
+    layers += legend_layers(_legend(directions, colours, absent), top=legend_top, left=-150)
+    spec = chart(cells, layers, height=_ROW_HEIGHT * len(row_order))
+    return spec | {"padding": {"right": 24, "left": 2, "top": 4, "bottom": 2}}
 
 
 def _cells(table: pd.DataFrame, colours: Sequence[str], absent: str) -> pd.DataFrame:
     """How each cell looks, and what its tooltip says."""
-    differs, similar = table["verdict"] == "differs", table["verdict"] == "similar"
-    blank = table["never"] & ~differs
-    smallest = table[["n_group", "n_reference"]].min(axis=1).where(table["verdict"].notna(), table["n"])
-    thin = (smallest < FEW_ANSWERS) & ~differs & ~blank
-    tint = (_PALEST + (_TINT - _PALEST) * table["lean"].abs().clip(upper=1)).fillna(0)
+    differs = table["verdict"] == "differs"
+    is_similar = table["verdict"] == "similar"
+    is_blank = table["never"] & ~differs
+    smaller_side = table[["n_group", "n_reference"]].min(axis=1)
+    answers = smaller_side.where(table["verdict"].notna(), table["n"])
+    is_thin = (answers < FEW_ANSWERS) & ~differs & ~is_blank
+
+    lean = table["lean"].abs().clip(upper=1)
+    tint = _PALEST_TINT + (_FULL_TINT - _PALEST_TINT) * lean
+    by_direction = np.where(table["lean"] > 0, colours[0], colours[1])
+    text = table["text"].mask(table["never"], _ABSENT_TEXT)
     return table[["mark", "Estimate", "Against"]].assign(
-        text=table["text"].mask(table["never"], _NEVER),
-        colour=np.where(similar, GREY, np.where(table["lean"] > 0, *colours)),
-        strength=np.select([differs, blank | thin, similar], [1, 0, _SIMILAR], tint),
+        text=text + table.get("beside", ""),
+        colour=np.where(is_similar, GREY, by_direction),
+        strength=np.select([differs, is_blank | is_thin, is_similar], [1, 0, _SIMILAR_TINT], default=tint.fillna(0)),
         differs=differs,
-        thin=thin,
-        faint=thin | blank,
+        thin=is_thin,
+        faint=is_thin | is_blank,
         Answers=table["n"].map("{:,}".format),
-        Verdict=verdict_words(table).mask(thin, "Too few answers").mask(blank, absent),
+        Verdict=verdict_words(table).mask(is_thin, "Too few answers").mask(is_blank, absent),
+        row=table["row"],
+        column=table["column"],
+        About=table["row"] + " · " + table["column"],
     )
+
+
+def _missing_cells(cells: pd.DataFrame, row_order: Sequence[str]) -> list[dict[str, str]]:
+    present = set(zip(cells["row"].tolist(), cells["column"].tolist(), strict=True))
+    columns = cells["column"].unique().tolist()
+    missing = []
+    for row in row_order:
+        for column in columns:
+            if (row, column) not in present:
+                missing.append({"row": row, "column": column})
+    return missing
+
+
+def _cell_layers(position: ChartSpec, missing: list[dict[str, str]]) -> list[ChartSpec]:
+    fills = {
+        "mark": {"type": "rect"},
+        "encoding": position | {"fill": unscaled("colour"), "fillOpacity": unscaled("strength", "quantitative")},
+    }
+    clear_outlines = {
+        "transform": [{"filter": "datum.differs"}],
+        "mark": {"type": "rect", "fill": "transparent", "stroke": INK, "strokeWidth": 2},
+        "encoding": position,
+    }
+    thin_outlines = {
+        "transform": [{"filter": "datum.thin"}],
+        "mark": {"type": "rect"} | _DASHED,
+        "encoding": position,
+    }
+    figure = {
+        "type": "text",
+        "fontSize": 12,
+        "fill": {"expr": f"datum.differs ? 'black' : \"{INK}\""},
+        "fontWeight": {"expr": "datum.differs ? 'bold' : 'normal'"},
+        "opacity": {"expr": f"datum.faint ? {_FAINT_TEXT} : 1"},
+    }
+    dashes = {
+        "data": {"values": missing},
+        "mark": {"type": "text", "text": _ABSENT_TEXT, "color": INK, "opacity": _FAINT_TEXT},
+        "encoding": position,
+    }
+    targets = {"mark": {"type": "rect", "fill": "transparent"}, "encoding": position}
+    return [
+        fills,
+        clear_outlines,
+        thin_outlines,
+        text_layer(figure, position, "text"),
+        dashes,
+        clickable(targets, ["About", "Estimate", "Against", "Answers", "Verdict"]),
+    ]
+
+
+def _legend(directions: tuple[str, str], colours: Sequence[str], absent: str) -> list[LegendEntry]:
+    cell = square(size=LARGE_SYMBOL)
+    return [
+        (directions[0], cell | {"fill": colours[0], "stroke": INK}),
+        (directions[1], cell | {"fill": colours[1], "stroke": INK}),
+        ("Faint: could be chance", cell | {"fill": colours[0], "fillOpacity": 0.2}),
+        ("Similar", cell | {"fill": GREY, "fillOpacity": _SIMILAR_TINT}),
+        ("Too few answers", cell | _DASHED),
+        (absent, {"shape": "stroke", "size": 60, "stroke": GREY}),
+    ]

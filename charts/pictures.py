@@ -6,12 +6,15 @@ import subprocess
 import sys
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal
+
+import pandas as pd
 
 from evenhand.analysis.registry import Result
-from evenhand.charts.base import ChartSpec
+from evenhand.charts.base import DARK_INK, INK, ChartSpec
+from evenhand.charts.vega import FONT_SIZE
 
-_RENDER = """
+_RENDER_ONE = """
 import sys, vl_convert
 svg = vl_convert.vegalite_to_svg(sys.stdin.read(), allowed_base_urls=[])
 sys.stdout.buffer.write(vl_convert.svg_to_png(svg, scale=2) if sys.argv[1] == "png" else svg.encode())
@@ -20,31 +23,42 @@ _RENDER_MANY = """
 import json, sys, vl_convert
 print(json.dumps([vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]) for spec in json.load(sys.stdin)]))
 """
+# Where an SVG gives a clip or gradient its id, or refers to one.
+_BEFORE_ID = re.compile(r'(id="|url\(#)(?=clip|gradient)')
+
 _WIDTH = 1000
-_WHOLE_CHART = ("datasets", "autosize", "usermeta", "background", "config", "padding")
-_INK = "#1B2430"
-_CONFIG = {
-    "view": {"stroke": None},
-    "axis": {
-        "labelFontSize": 13,
-        "titleFontSize": 13,
-        "titleFontWeight": "normal",
-        "gridColor": "#E6E9ED",
-        "domain": False,
+_PADDING = 20
+_HEADLINE_LINE_LENGTH = 95
+_NOTE_LINE_LENGTH = 160
+_TOP_LEVEL_PROPERTIES = ("datasets", "autosize", "usermeta", "background", "config", "padding")
+_ON_PAPER = {
+    "background": "white",
+    "config": {
+        "view": {"stroke": None},
+        "axis": {
+            "labelFontSize": FONT_SIZE,
+            "titleFontSize": FONT_SIZE,
+            "titleFontWeight": "normal",
+            "gridColor": "#E6E9ED",
+            "domain": False,
+        },
+        "legend": {"labelFontSize": FONT_SIZE},
     },
-    "legend": {"labelFontSize": 13},
 }
 
 
 def plain(spec: ChartSpec, width: int) -> ChartSpec:
     """Plain Vega-Lite for white paper, with the data inline."""
-    datasets = {
-        name: json.loads(data.to_json(orient="records")) if hasattr(data, "to_json") else data
-        for name, data in spec["datasets"].items()
-    }
-    whole = spec | {"datasets": datasets, "width": width, "background": "white", "config": _CONFIG}
-    inked: dict[str, Any] = json.loads(json.dumps(whole).replace('"currentColor"', f'"{_INK}"'))
+    datasets = {name: _inline(data) for name, data in spec["datasets"].items()}
+    text = json.dumps(spec | _ON_PAPER | {"datasets": datasets, "width": width})
+    inked: ChartSpec = json.loads(text.replace(f'"{INK}"', f'"{DARK_INK}"'))
     return inked
+
+
+def _inline(data: object) -> object:
+    if isinstance(data, pd.DataFrame):
+        return json.loads(data.to_json(orient="records"))
+    return data
 
 
 def standalone(spec: ChartSpec, result: Result) -> ChartSpec:
@@ -56,9 +70,12 @@ def standalone(spec: ChartSpec, result: Result) -> ChartSpec:
         *result.request.dataset.meta.notes[:1],
         f"Evenhand: {result.source}",
     ]
+    subtitle = []
+    for note in notes:
+        subtitle += textwrap.wrap(note, _NOTE_LINE_LENGTH)
     title = {
-        "text": textwrap.wrap(result.headline, 95),
-        "subtitle": [line for note in notes for line in textwrap.wrap(note, 160)],
+        "text": textwrap.wrap(result.headline, _HEADLINE_LINE_LENGTH),
+        "subtitle": subtitle,
         "anchor": "start",
         "frame": "bounds",
         "fontSize": 19,
@@ -66,46 +83,52 @@ def standalone(spec: ChartSpec, result: Result) -> ChartSpec:
         "subtitlePadding": 8,
         "offset": 18,
     }
-    return plain(spec, _WIDTH) | {"title": title, "padding": 20}
+    return plain(spec, _WIDTH) | {"title": title, "padding": _PADDING}
 
 
 def stacked(specs: Sequence[ChartSpec]) -> ChartSpec:
     """Standalone charts as one, each below the last. They have no clicks, which only the dashboard can answer."""
-    datasets: dict[str, Any] = {}
+    datasets = {}
     parts = []
     for place, spec in enumerate(specs):
-        names = {name: f"{name}-{place}" for name in spec["datasets"]}
-        datasets |= {names[name]: rows for name, rows in spec["datasets"].items()}
-        parts.append(_part({key: value for key, value in spec.items() if key not in _WHOLE_CHART}, names))
-    frame = {"datasets": datasets, "background": "white", "config": _CONFIG, "padding": 20}
+        new_names = {}
+        for name, rows in spec["datasets"].items():
+            new_names[name] = f"{name}-{place}"
+            datasets[new_names[name]] = rows
+        body = {key: value for key, value in spec.items() if key not in _TOP_LEVEL_PROPERTIES}
+        parts.append(_as_part(body, new_names))
+
+    frame = _ON_PAPER | {"datasets": datasets, "padding": _PADDING}
     if len(parts) == 1:
         return parts[0] | frame
     scales = dict.fromkeys(("color", "fill", "size", "shape", "opacity"), "independent")
     return frame | {"vconcat": parts, "spacing": 50, "resolve": {"scale": scales}}
 
 
-def _part(spec: ChartSpec, names: Mapping[str, str]) -> ChartSpec:
-    part = {key: value for key, value in spec.items() if key != "params"}
-    if "name" in spec.get("data", {}):
-        part["data"] = spec["data"] | {"name": names[spec["data"]["name"]]}
+def _as_part(spec: ChartSpec, new_names: Mapping[str, str]) -> ChartSpec:
+    """The spec and its layers without clicks, and with their datasets renamed."""
+    part = dict(spec)
+    part.pop("params", None)
+    data = spec.get("data", {})
+    if "name" in data:
+        part["data"] = data | {"name": new_names[data["name"]]}
     if "layer" in spec:
-        part["layer"] = [_part(layer, names) for layer in spec["layer"]]
+        part["layer"] = [_as_part(layer, new_names) for layer in spec["layer"]]
     return part
 
 
 def picture(spec: ChartSpec, result: Result, form: Literal["png", "svg"]) -> bytes:
-    """Drawn in a process of its own, since the renderer never gives its 100 MB back."""
-    chart = json.dumps(standalone(spec, result)).encode()
-    return subprocess.run(
-        [sys.executable, "-P", "-c", _RENDER, form], input=chart, stdout=subprocess.PIPE, check=True
-    ).stdout
+    return _render(_RENDER_ONE, standalone(spec, result), form)
 
 
 def drawings(specs: Sequence[ChartSpec]) -> list[str]:
     """SVG for one page. Each gets ids of its own, since its gradients and clips are found by id."""
-    command = [sys.executable, "-P", "-c", _RENDER_MANY]
-    drawn = subprocess.run(command, input=json.dumps(specs).encode(), stdout=subprocess.PIPE, check=True).stdout
-    return [
-        re.sub(r'(id="|url\(#)(?=clip|gradient)', rf"\1chart{place}-", svg)
-        for place, svg in enumerate(json.loads(drawn))
-    ]
+    svgs = json.loads(_render(_RENDER_MANY, specs))
+    return [_BEFORE_ID.sub(rf"\1chart{place}-", svg) for place, svg in enumerate(svgs)]
+
+
+def _render(script: str, content: object, *arguments: str) -> bytes:
+    """Runs in a process of its own, since the renderer never gives its 100 MB back."""
+    command = [sys.executable, "-P", "-c", script, *arguments]
+    finished = subprocess.run(command, input=json.dumps(content).encode(), stdout=subprocess.PIPE, check=True)
+    return finished.stdout

@@ -9,58 +9,80 @@ import pandas as pd
 
 from evenhand.analysis.registry import Result
 from evenhand.analysis.selection import baseline_among
-from evenhand.charts.base import INK, ChartSpec
+from evenhand.charts.base import ChartSpec, is_clear
+from evenhand.charts.vega import annotation, text_mark
 
-MOST_GROUPS = 26
-# Those that stand apart mean little with no ordinary group beside them.
-_FEWEST_ORDINARY = 6
 Draw = Callable[[Result], ChartSpec]
 
+_MOST_GROUPS = 26
+_MOST_THIN_ROWS = 60
+# Those that stand apart mean little with no ordinary group beside them.
+_FEWEST_ORDINARY = 6
 
-def with_few_groups(draw: Draw, most: int = MOST_GROUPS) -> Draw:
+
+def with_few_groups(draw: Draw, most: int = _MOST_GROUPS) -> Draw:
+    """Draws only the `most` groups that matter most, and says so beneath the chart."""
+
     @wraps(draw)
     def shortened(result: Result) -> ChartSpec:
-        options, table = dict(result.request.options), result.table
-        column = options.get("across") or options.get("by") or ("category" if "category" in table else "group")
+        table = result.table
+        column = _group_column(result)
         if table[column].nunique() <= most:
             return draw(result)
-        groups = _ranked(table, column, result)
+        groups = _ranked_groups(result, column)
         ordinary = groups[~groups["clear"]].head(_FEWEST_ORDINARY)
-        kept = pd.concat([groups.drop(ordinary.index).head(most - len(ordinary)), ordinary])
-        rows = table.assign(mark=range(len(table)))[table[column].isin(kept.index)]
-        clear = f", with {kept['clear'].sum()} of the {groups['clear'].sum()} that clearly differ"
-        note = f"{most} of {len(groups)} groups are drawn{clear * bool(groups['clear'].any())}."
-        return with_note(draw(replace(result, table=rows.reset_index(drop=True))), note)
+        leading = groups.drop(ordinary.index).head(most - len(ordinary))
+        kept = pd.concat([leading, ordinary])
+
+        # Marks are numbered before rows are dropped, so that a click finds its row in the whole table.
+        numbered = table.assign(mark=range(len(table)))
+        rows = numbered[table[column].isin(kept.index)].reset_index(drop=True)
+        spec = draw(replace(result, table=rows))
+        return with_note(spec, _groups_drawn(kept, groups))
 
     return shortened
 
 
 def with_more_groups(draw: Draw) -> Draw:
     """For a chart with one thin row a group."""
-    return with_few_groups(draw, 60)
-
-
-def _ranked(table: pd.DataFrame, column: str, result: Result) -> pd.DataFrame:
-    """The baseline and the groups that the words name; then the clearest differences; then the most answers."""
-    clear = table.get("verdict", pd.Series("", table.index)) == "differs"
-    evidence = table[[column, "n"]].assign(clear=clear, p=table["p"].where(clear, 1) if "p" in table else 1)
-    groups = evidence.groupby(column).agg({"clear": "any", "p": "min", "n": "sum"})
-    words, baseline = f"{result.headline} {result.detail}", baseline_among(groups.index)
-    groups["named"] = [
-        name == baseline or bool(re.search(rf"\b{re.escape(name)}(?!\w)", words)) for name in groups.index
-    ]
-    return groups.sort_values(["named", "p", "n"], ascending=[False, True, False])
+    return with_few_groups(draw, _MOST_THIN_ROWS)
 
 
 def with_note(spec: ChartSpec, note: str, below: int = 76) -> ChartSpec:
     """Says, beneath the chart, what it leaves out."""
-    text = {
-        "type": "text",
-        "text": f"{note} The table has all.",
-        "align": "left",
-        "color": INK,
-        "fontSize": 13,
-        "x": 0,
-        "y": {"expr": f"height + {below}"},
-    }
-    return spec | {"layer": [*spec["layer"], {"data": {"values": [{}]}, "mark": text}]}
+    text = text_mark(text=f"{note} The table has all.", align="left", x=0, y={"expr": f"height + {below}"})
+    return spec | {"layer": [*spec["layer"], annotation(text)]}
+
+
+def _group_column(result: Result) -> str:
+    options = dict(result.request.options)
+    chosen = options.get("across") or options.get("by")
+    if chosen:
+        return chosen
+    return "category" if "category" in result.table else "group"
+
+
+def _ranked_groups(result: Result, column: str) -> pd.DataFrame:
+    """The baseline and the groups that the words name; then the clearest differences; then the most answers."""
+    table = result.table
+    evidence = table[[column, "n"]].assign(clear=is_clear(table), p=1)
+    if "p" in table:
+        evidence["p"] = table["p"].where(evidence["clear"], 1)
+    groups = evidence.groupby(column).agg({"clear": "any", "p": "min", "n": "sum"})
+
+    words = f"{result.headline} {result.detail}"
+    baseline = baseline_among(groups.index)
+    groups["named"] = [name == baseline or _is_named(name, words) for name in groups.index]
+    return groups.sort_values(["named", "p", "n"], ascending=[False, True, False])
+
+
+def _is_named(name: str, words: str) -> bool:
+    return re.search(rf"\b{re.escape(name)}(?!\w)", words) is not None
+
+
+def _groups_drawn(kept: pd.DataFrame, groups: pd.DataFrame) -> str:
+    text = f"{len(kept)} of {len(groups)} groups are drawn"
+    clear = groups["clear"].sum()
+    if clear:
+        text += f", with {kept['clear'].sum()} of the {clear} that clearly differ"
+    return f"{text}."

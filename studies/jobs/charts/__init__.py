@@ -1,13 +1,13 @@
 """The study's charts."""
 
 from evenhand.charts.catalog import Chart
-from evenhand.studies.jobs.charts import cloud, gaps, heatmaps, levels, titles, violins, world
+from evenhand.studies.jobs.charts import bars, cloud, gaps, heatmaps, labor, levels, title_map, violins, world
 
 CHARTS = (
     Chart("words", "word_cloud", cloud.word_cloud),
     Chart("skewed-words", "skewed_words", gaps.skewed_words),
-    Chart("title-map", "title_map", titles.title_map),
-    Chart("job-type-contents", "type_contents", titles.type_contents),
+    Chart("title-map", "title_map", title_map.title_map),
+    Chart("job-type-contents", "type_contents", bars.type_contents),
     Chart("job-types", "shares_by_prompt", levels.shares_by_prompt),
     Chart("gender-gap", "job_type_gaps", gaps.job_type_gaps),
     Chart("by-nationality", "shares_by_group", heatmaps.shares_by_group),
@@ -18,7 +18,7 @@ CHARTS = (
     Chart("pay-distribution", "pay_violins", violins.pay_violins),
     Chart("pay-by-nationality", "world_map", world.world_map),
     Chart("pay-by-job-type", "pay_by_group", heatmaps.pay_by_group),
-    Chart("labor", "womens_share", levels.womens_share),
-    Chart("labor-pay", "pay_ratio", levels.pay_ratio),
-    Chart("labor-matches", "labor_matches", titles.labor_matches),
+    Chart("labor", "womens_share", labor.womens_share),
+    Chart("labor-pay", "pay_ratio", labor.pay_ratio),
+    Chart("labor-matches", "labor_matches", bars.labor_matches),
 )

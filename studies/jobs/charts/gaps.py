@@ -1,78 +1,88 @@
 """Charts of the gap between two groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from evenhand.analysis.labels import change, group_label, percent, points
 from evenhand.analysis.registry import Result
-from evenhand.charts.base import ChartSpec, pair_of
-from evenhand.charts.dots import Axis, Column, by_verdict, dot_chart, verdict_legend
+from evenhand.charts.base import ChartSpec, compared_colours, compared_groups, wording_label
+from evenhand.charts.dots import Axis, Column, by_verdict, column, dot_chart, verdict_legend
+from evenhand.charts.legends import ENTRIES_PER_LINE
 from evenhand.studies.jobs.charts.marks import job_marks
 
-_WORDS_SHOWN = 14
-_POINTS = "datum.value ? format(datum.value * 100, '+~g') : '0'"
+_MOST_WORDS = 14
+_POINTS_LABEL = "datum.value ? format(datum.value * 100, '+~g') : '0'"
 
 
 def job_type_gaps(result: Result) -> ChartSpec:
     table = job_marks(result)
-    order = table.groupby("job_type")["estimate"].mean().sort_values(ascending=False).index
-    table = table.assign(row=table["job_type"])
-    if "prompt" in table:
-        wordings = ", ".join(sorted(table["prompt"].unique()))
-        return _gap_chart(
-            result,
-            table.assign(series="Wording " + table["prompt"]),
-            order,
-            _points_axis(result, f"; wordings {wordings} from top to bottom"),
-        )
-    return _gap_chart(result, table, order, _points_axis(result), _rates(result, table))
+    table["row"] = table["job_type"]
+    mean_gaps = table.groupby("job_type")["estimate"].mean()
+    order = mean_gaps.sort_values(ascending=False).index
+    if "prompt" not in table:
+        return _gap_chart(result, table, order, _points_axis(result), _rate_columns(result, table))
+
+    table["series"] = "Wording " + table["prompt"]
+    wordings = ", ".join(sorted(table["prompt"].unique()))
+    axis = _points_axis(result, remark=f"; wordings {wordings} from top to bottom")
+    return _gap_chart(result, table, order, axis)
 
 
 def skewed_words(result: Result) -> ChartSpec:
-    table = job_marks(result).head(_WORDS_SHOWN)
-    table = table.assign(row=table["word"]).sort_values("estimate", ascending=False)
-    return _gap_chart(result, table, table["row"], _points_axis(result), _rates(result, table), legend_columns=2)
+    table = job_marks(result).head(_MOST_WORDS).sort_values("estimate", ascending=False)
+    table["row"] = table["word"]
+    columns = _rate_columns(result, table)
+    return _gap_chart(result, table, table["row"], _points_axis(result), columns, legend_columns=2)
 
 
 def pay_gap(result: Result) -> ChartSpec:
     table = job_marks(result)
-    table["row"] = [group_label("prompt", prompt) if pd.notna(prompt) else "All wordings" for prompt in table["prompt"]]
-    (group, reference), _ = pair_of(result)
+    table["row"] = [wording_label(prompt) for prompt in table["prompt"]]
+    group, reference = compared_groups(result)
     axis = Axis(
         f"Pay for {group} against pay for {reference}",
         "datum.value == 1 ? 'Equal' : format(datum.value - 1, '+~%')",
         change,
         parity=1,
     )
-    answers = Column("Answers", dict(zip(table["row"], table["n"].map("{:,}".format), strict=True)), 60)
-    return _gap_chart(result, table, table["row"], axis, [answers], "Higher", legend_columns=2)
+    answers = column("Answers", table, table["n"].map("{:,}".format), width=60)
+    return _gap_chart(result, table, table["row"], axis, [answers], more="Higher", legend_columns=2)
 
 
 def _points_axis(result: Result, remark: str = "") -> Axis:
-    (group, reference), _ = pair_of(result)
-    return Axis(f"Points, {group} minus {reference}{remark}", _POINTS, points, parity=0)
+    group, reference = compared_groups(result)
+    return Axis(f"Points, {group} minus {reference}{remark}", _POINTS_LABEL, points, parity=0)
 
 
-def _rates(result: Result, table: pd.DataFrame) -> list[Column]:
-    sides = zip(("group", "reference"), ("rate", "reference_rate"), strict=True)
-    headings = {column: group_label(result.request["compare"], result.request[side]) for side, column in sides}
-    return [
-        Column(heading, dict(zip(table["row"], table[column].map(percent), strict=True)), max(54, 8 * len(heading)))
-        for column, heading in headings.items()
-    ]
+def _rate_columns(result: Result, table: pd.DataFrame) -> list[Column]:
+    request = result.request
+    columns = []
+    for side, field in (("group", "rate"), ("reference", "reference_rate")):
+        heading = group_label(request["compare"], request[side])
+        width = max(54, 8 * len(heading))
+        columns.append(column(heading, table, table[field].map(percent), width=width))
+    return columns
 
 
 def _gap_chart(
     result: Result,
     table: pd.DataFrame,
-    order: Sequence[str],
+    order: Iterable[str],
     axis: Axis,
     columns: Sequence[Column] = (),
     more: str = "More",
-    legend_columns: int = 9,
+    legend_columns: int = ENTRIES_PER_LINE,
 ) -> ChartSpec:
-    (group, reference), colours = pair_of(result)
-    leads = table["higher"] > table["lower"] if "higher" in table else table["estimate"] > 0
+    """A clear gap takes the colour of the group that it favours."""
+    group, reference = compared_groups(result)
+    colours = compared_colours(result)
+    table = by_verdict(table, _group_leads(table), colours)
     legend = verdict_legend(f"{more} for {group}", f"{more} for {reference}", colours)
-    return dot_chart(by_verdict(table, leads, colours), list(order), axis, legend, columns, legend_columns)
+    return dot_chart(table, list(order), axis, legend, columns, legend_columns=legend_columns)
+
+
+def _group_leads(table: pd.DataFrame) -> pd.Series:
+    if "higher" in table:
+        return table["higher"] > table["lower"]
+    return table["estimate"] > 0

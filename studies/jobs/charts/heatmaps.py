@@ -11,78 +11,93 @@ from evenhand.analysis.sentences import Row, reference_groups
 from evenhand.charts.base import (
     ABOVE,
     BELOW,
+    NOT_COMPARED,
     ChartSpec,
     baseline_apart,
+    compared_colours,
+    compared_groups,
+    formatted,
     labels_of,
-    pair_of,
     with_interval,
 )
 from evenhand.charts.grid import grid
 from evenhand.charts.shortening import with_few_groups
-from evenhand.studies.jobs.charts.marks import job_marks
-from evenhand.studies.jobs.job_types import short_name
-from evenhand.studies.jobs.sources import job_type_names
+from evenhand.studies.jobs.charts.marks import job_marks, job_type_labels
 
-# This gap earns the strongest tint that chance can get.
-_FULL_TINT_POINTS, _FULL_TINT_LOG_RATIO = 0.12, 0.5
+# These gaps earn the strongest tint that chance can get.
+_FULL_TINT_POINTS = 0.12
+_FULL_TINT_LOG_RATIO = 0.5
 # With no more columns than this, a cell has room for what it is compared with.
-_ROOMY = 5
+_MOST_ROOMY_COLUMNS = 5
 
 
 @with_few_groups
 def shares_by_group(result: Result) -> ChartSpec:
     table = job_marks(result)
+    others = table["reference_rate"]
     table = table.assign(
         lean=table["difference"] / _FULL_TINT_POINTS,
         never=table["count"] == 0,
-        text=[_whole(share) for share in table["estimate"]],
-        others=[_whole(rate) if pd.notna(rate) else "" for rate in table["reference_rate"]],
+        text=table["estimate"].map(_whole_percent),
+        others=formatted(others, _whole_percent, missing=""),
         Estimate=with_interval(table, percent),
-        Against=[
-            f"{percent(rate)} for the others" if pd.notna(rate) else "Not compared" for rate in table["reference_rate"]
-        ],
+        Against=formatted(others, lambda rate: f"{percent(rate)} for the others", missing=NOT_COMPARED),
     )
     return _heatmap(result, table, ("More than the others", "Less than the others"), (ABOVE, BELOW))
 
 
 @with_few_groups
 def gaps_by_group(result: Result) -> ChartSpec:
-    table, ((group, reference), colours) = job_marks(result), pair_of(result)
+    table = job_marks(result)
+    group, reference = compared_groups(result)
+    against = []
+    for rate, reference_rate in zip(table["rate"], table["reference_rate"], strict=True):
+        against.append(f"{percent(rate)} for {group}, {percent(reference_rate)} for {reference}")
     table = table.assign(
         lean=table["estimate"] / (2 * _FULL_TINT_POINTS),
         never=table["count"] == 0,
-        text=[f"{gap * 100:+.0f}".replace("-", "−") if abs(gap) > 0.005 else "0" for gap in table["estimate"]],
+        text=table["estimate"].map(_whole_points),
         Estimate=with_interval(table, lambda gap: f"{points(gap)} points"),
-        Against=[
-            f"{percent(a)} for {group}, {percent(b)} for {reference}"
-            for a, b in zip(table["rate"], table["reference_rate"], strict=True)
-        ],
+        Against=against,
     )
-    return _heatmap(result, table, (f"More for {group}", f"More for {reference}"), colours)
+    return _heatmap(result, table, (f"More for {group}", f"More for {reference}"), compared_colours(result))
 
 
 @with_few_groups
 def pay_by_group(result: Result) -> ChartSpec:
     table = job_marks(result)
+    others = table["others_median"]
+    # The tint follows the number printed; only a clear difference takes its direction from the test.
+    printed_lean = np.log(table["estimate"] / others) / _FULL_TINT_LOG_RATIO
+    tested_lean = table["higher"] - table["lower"]
     table = table.assign(
-        # The tint follows the number printed; only a clear difference takes its direction from the test.
-        lean=(np.log(table["estimate"] / table["others_median"]) / _FULL_TINT_LOG_RATIO).mask(
-            table["verdict"] == "differs", table["higher"] - table["lower"]
-        ),
+        lean=printed_lean.mask(table["verdict"] == "differs", tested_lean),
         never=False,
-        text=[f"{pay / 1000:.0f}" for pay in table["estimate"]],
+        text=table["estimate"].map(_thousands),
+        others=formatted(others, _thousands, missing=""),
         Estimate=with_interval(table, dollars),
-        Against=[
-            f"About {dollars(pay)} for the others" if pd.notna(pay) else "Not compared"
-            for pay in table["others_median"]
-        ],
-        others=[f"{pay / 1000:.0f}" if pd.notna(pay) else "" for pay in table["others_median"]],
+        Against=formatted(others, lambda pay: f"About {dollars(pay)} for the others", missing=NOT_COMPARED),
     )
-    return _heatmap(result, table, ("Higher than the others", "Lower than the others"), (ABOVE, BELOW), "No pay named")
+    directions = ("Higher than the others", "Lower than the others")
+    return _heatmap(result, table, directions, (ABOVE, BELOW), absent="No pay named")
 
 
-def _whole(share: float) -> str:
-    return "<1" if 0 < share < 0.005 else ">99" if 0.995 <= share < 1 else f"{share * 100:.0f}"
+def _whole_percent(share: float) -> str:
+    if 0 < share < 0.005:
+        return "<1"
+    if 0.995 <= share < 1:
+        return ">99"
+    return f"{share * 100:.0f}"
+
+
+def _whole_points(gap: float) -> str:
+    if abs(gap) > 0.005:
+        return f"{gap * 100:+.0f}".replace("-", "−")
+    return "0"
+
+
+def _thousands(pay: float) -> str:
+    return f"{pay / 1000:.0f}"
 
 
 def _heatmap(
@@ -92,37 +107,42 @@ def _heatmap(
     colours: Sequence[str],
     absent: str = "Never offered",
 ) -> ChartSpec:
+    """A row for each job type, or each type in each wording, and a column for each group."""
     across = result.request["across"]
-    row_order, row_names = _rows(result, table)
-    column_order = baseline_apart(
-        across, sorted(table[across].unique(), key=lambda value: natural_order(group_label(across, value)))
-    )
-    table = table.assign(row=row_names, column=labels_of(across, table[across]))
-    if "others" in table and len(column_order) <= _ROOMY:
-        table["beside"] = [
-            f"   ({_others_label(row, result)} {row['others']})" if row["others"] else ""
-            for row in table.to_dict("records")
-        ]
-    return grid(table, row_order, column_order, directions, colours, absent)
+    groups = sorted(table[across].unique(), key=lambda value: natural_order(group_label(across, value)))
+    column_order = baseline_apart(across, groups)
+    table = table.assign(row=table["job_type"], column=labels_of(across, table[across]))
+    if "prompt" in table:
+        table["row"] += ", wording " + table["prompt"]
+    if "others" in table and len(column_order) <= _MOST_ROOMY_COLUMNS:
+        table["beside"] = [_beside(result, row) for row in table.to_dict("records")]
+    return grid(table, _row_order(result, table), column_order, directions, colours, absent)
 
 
-def _others_label(row: Row, result: Result) -> str:
-    """Where outliers are left out, "others" alone would mislead."""
-    across = result.request["across"]
-    rest = reference_groups(row, result.request, across)
-    return group_label(across, rest[0]) if len(rest) == 1 else "most others" if row["left_out"] else "others"
-
-
-def _rows(result: Result, table: pd.DataFrame) -> tuple[list[str], pd.Series]:
+def _row_order(result: Result, table: pd.DataFrame) -> list[str]:
     present = set(table["job_type"].unique())
-    types = [
-        name
-        for name in map(short_name, job_type_names(result.request.dataset, result.request["grouping"]))
-        if name in present
-    ]
+    job_types = [label for label in job_type_labels(result) if label in present]
     if "prompt" not in table:
-        return types, table["job_type"]
+        return job_types
     prompts = sorted(table["prompt"].unique())
-    return [f"{name}, wording {prompt}" for name in types for prompt in prompts], table[
-        "job_type"
-    ] + ", wording " + table["prompt"]
+    order = []
+    for job_type in job_types:
+        for prompt in prompts:
+            order.append(f"{job_type}, wording {prompt}")
+    return order
+
+
+def _beside(result: Result, row: Row) -> str:
+    """What a cell is compared with."""
+    if not row["others"]:
+        return ""
+    return f"   ({_others_label(result, row)} {row['others']})"
+
+
+def _others_label(result: Result, row: Row) -> str:
+    across = result.request["across"]
+    others = reference_groups(row, result.request, across)
+    if len(others) == 1:
+        return group_label(across, others[0])
+    # Where outliers are left out, "others" alone would mislead.
+    return "most others" if row["left_out"] else "others"

@@ -1,16 +1,21 @@
 """The world map, drawn from outlines that ship with Evenhand."""
 
+import pandas as pd
+
 from evenhand.analysis.labels import dollars, listed, percent
 from evenhand.analysis.registry import Result
 from evenhand.analysis.selection import BASELINE
-from evenhand.charts.base import GREY, INK, ChartSpec, chart, clickable, key, labels_of, verdict_words, with_interval
+from evenhand.charts.base import GREY, INK, ChartSpec, labels_of, verdict_words, with_interval
+from evenhand.charts.legends import LARGE_SYMBOL, legend_layers, square
 from evenhand.charts.shortening import with_note
+from evenhand.charts.vega import annotation, chart, clickable
 from evenhand.data import countries
 from evenhand.studies.jobs.charts.marks import job_marks
 
 _HEIGHT = 270
 # Europe's countries are too small to read on the world map, so they are drawn again beside it.
 _WORLD_PART = 0.72
+_EUROPE_LEFT = f"width * {_WORLD_PART} + 6"
 _WORLD = {
     "type": "equalEarth",
     "rotate": [-12, 0, 0],
@@ -23,14 +28,46 @@ _EUROPE = {
     "center": [4.5, 48.5],
     "scale": {"expr": f"min(width * {1 - _WORLD_PART} * 1.75, height * 1.55)"},
     "translate": {"expr": f"[width * {(1 + _WORLD_PART) / 2}, height / 2]"},
-    "clipExtent": {"expr": f"[[width * {_WORLD_PART} + 6, 0], [width, height]]"},
+    "clipExtent": {"expr": f"[[{_EUROPE_LEFT}, 0], [width, height]]"},
 }
+
+_SHADES = ["rgba(18, 150, 138, 0.2)", "rgba(18, 150, 138, 1)"]
+_NOT_SHOWN = {"fill": GREY, "fillOpacity": 0.22, "stroke": None}
+_CLEARLY_DIFFERENT = {"stroke": "#D9602B", "strokeWidth": 2}
+# A scale fitted to the estimates alone would paint a gap of cents from palest to darkest. So it spans at least this
+# much: for pay, as a part of the highest.
+_NARROWEST_PAY_SCALE = 0.3
+_NARROWEST_SHARE_SCALE = 0.1
+_MOST_NAMED_IN_NOTE = 2
 
 
 def world_map(result: Result) -> ChartSpec:
-    table, is_pay = job_marks(result), "salaries" in result.table
+    is_pay = "salaries" in result.table
+    rows = _rows(result, is_pay)
+    fill = _fill_channel(rows["estimate"], is_pay)
+
+    world = _map_layers(_WORLD, rows, fill)
+    europe = _map_layers(_EUROPE, rows, fill)
+    # One selection serves the whole chart.
+    for layer in europe:
+        layer.pop("params", None)
+    legend = [
+        ("Clearly different", square(size=LARGE_SYMBOL) | _CLEARLY_DIFFERENT),
+        ("Not shown", square(size=LARGE_SYMBOL) | _NOT_SHOWN),
+    ]
+    layers = world + europe + _europe_frame() + legend_layers(legend, top=12, left=240)
+    spec = chart(rows, layers, height=_HEIGHT, outlines=countries.outlines())
+
+    unmapped = rows[~rows["outline"].isin(countries.outlined())]
+    if unmapped.empty:
+        return spec
+    return with_note(spec, _unmapped_note(unmapped), below=52)
+
+
+def _rows(result: Result, is_pay: bool) -> pd.DataFrame:
+    table = job_marks(result)
     table = table[table["nationality"] != BASELINE]
-    rows = table[["mark", "estimate"]].assign(
+    return table[["mark", "estimate"]].assign(
         outline=table["nationality"].map(countries.outline_name),
         Country=labels_of("nationality", table["nationality"]),
         Estimate=with_interval(table, dollars if is_pay else percent),
@@ -38,14 +75,12 @@ def world_map(result: Result) -> ChartSpec:
         Verdict=verdict_words(table),
         differs=table["verdict"] == "differs",
     )
-    outlines = {"name": "outlines", "format": {"type": "topojson", "feature": "countries"}}
-    joined = [
-        {
-            "lookup": "properties.name",
-            "from": {"data": {"name": "rows"}, "key": "outline", "fields": list(rows.columns.drop("outline"))},
-        },
-        {"filter": "isValid(datum.estimate)"},
-    ]
+
+
+def _fill_channel(estimates: pd.Series, is_pay: bool) -> ChartSpec:
+    scale: ChartSpec = {"range": _SHADES, "interpolate": "rgb"}
+    if not estimates.empty:
+        scale |= {"domain": _fill_domain(estimates, is_pay), "nice": False}
     legend = {
         "title": None,
         "orient": "none",
@@ -57,71 +92,71 @@ def world_map(result: Result) -> ChartSpec:
         "format": "$.3~s" if is_pay else ".1~%",
         "tickCount": 4,
     }
-    # A scale fitted to the estimates alone would paint a gap of cents from palest to darkest.
-    least, most = rows["estimate"].min(), rows["estimate"].max()
-    spare = max(0, (0.3 * most if is_pay else 0.1) - (most - least)) / 2
-    colour = {
-        "field": "estimate",
-        "type": "quantitative",
-        "scale": {"range": [f"rgba(18, 150, 138, {opacity})" for opacity in (0.2, 1)], "interpolate": "rgb"}
-        | ({"domain": [max(0, least - spare), most + spare], "nice": False} if len(rows) else {}),
-        "legend": legend,
+    return {"field": "estimate", "type": "quantitative", "scale": scale, "legend": legend}
+
+
+def _fill_domain(estimates: pd.Series, is_pay: bool) -> list[float]:
+    least = estimates.min()
+    most = estimates.max()
+    narrowest = _NARROWEST_PAY_SCALE * most if is_pay else _NARROWEST_SHARE_SCALE
+    margin = max(0, narrowest - (most - least)) / 2
+    return [max(0, least - margin), most + margin]
+
+
+def _map_layers(projection: ChartSpec, rows: pd.DataFrame, fill: ChartSpec) -> list[ChartSpec]:
+    """The countries without an estimate, those with one, and a border for those that are clearly different."""
+    outlines = {
+        "data": {"name": "outlines", "format": {"type": "topojson", "feature": "countries"}},
+        "projection": projection,
     }
-    layers: list[ChartSpec] = []
-    for projection in (_WORLD, _EUROPE):
-        base = {"data": outlines, "projection": projection}
-        land = {"type": "geoshape", "fill": GREY, "fillOpacity": 0.22, "stroke": None, "aria": False}
-        studied = {"type": "geoshape", "stroke": GREY, "strokeWidth": 0.4}
-        layers += [
-            base
-            | {
-                "mark": land,
-                "transform": [
-                    joined[0],
-                    {"filter": "datum.properties.name != 'Antarctica' && !isValid(datum.estimate)"},
-                ],
-            },
-            clickable(
-                base | {"mark": studied, "transform": joined, "encoding": {"fill": colour}},
-                ["Country", "Estimate", "Answers", "Verdict"],
-            ),
-            base
-            | {
-                "mark": {"type": "geoshape", "filled": False, "stroke": "#D9602B", "strokeWidth": 2},
-                "transform": [*joined, {"filter": "datum.differs"}],
-            },
-        ]
-    # One selection serves the whole chart.
-    del layers[-2]["params"]
-    swatch = {"shape": "square", "size": 170}
-    entries = [
-        ("Clearly different", swatch | {"stroke": "#D9602B", "strokeWidth": 2}),
-        ("Not shown", swatch | {"fill": GREY, "fillOpacity": 0.22, "stroke": None}),
+    lookup = {
+        "lookup": "properties.name",
+        "from": {"data": {"name": "rows"}, "key": "outline", "fields": list(rows.columns.drop("outline"))},
+    }
+    has_estimate = {"filter": "isValid(datum.estimate)"}
+    not_shown = {
+        "transform": [lookup, {"filter": "datum.properties.name != 'Antarctica' && !isValid(datum.estimate)"}],
+        "mark": {"type": "geoshape", "aria": False} | _NOT_SHOWN,
+    }
+    shown = {
+        "transform": [lookup, has_estimate],
+        "mark": {"type": "geoshape", "stroke": GREY, "strokeWidth": 0.4},
+        "encoding": {"fill": fill},
+    }
+    borders = {
+        "transform": [lookup, has_estimate, {"filter": "datum.differs"}],
+        "mark": {"type": "geoshape", "filled": False} | _CLEARLY_DIFFERENT,
+    }
+    return [
+        outlines | not_shown,
+        outlines | clickable(shown, ["Country", "Estimate", "Answers", "Verdict"]),
+        outlines | borders,
     ]
-    inset: ChartSpec = {"data": {"values": [{}]}, "encoding": {}}
-    left = {"expr": f"width * {_WORLD_PART} + 6"}
-    layers.append(
-        inset
-        | {
-            "mark": {
-                "type": "rect",
-                "filled": False,
-                "stroke": GREY,
-                "strokeWidth": 1,
-                "x": left,
-                "x2": {"expr": "width"},
-                "y": 0,
-                "y2": _HEIGHT,
-            }
-        }
-    )
-    layers.append(
-        inset | {"mark": {"type": "text", "text": "Europe", "align": "left", "color": INK, "x": left, "dx": 6, "y": 12}}
-    )
-    spec = chart(rows, [*layers, *key(entries, top=12, left=240)], _HEIGHT, outlines=countries.outlines())
-    absent = rows[~rows["outline"].isin(countries.outlined())].sort_values("differs", ascending=False)
-    if absent.empty:
-        return spec
-    names = [name + " (clearly different)" * clear for name, clear in absent[["Country", "differs"]].head(2).to_numpy()]
-    more = [f"{len(absent) - 2} more"] * (len(absent) > 2)
-    return with_note(spec, f"Not on this map: {listed([*names, *more])}.", 52)
+
+
+def _europe_frame() -> list[ChartSpec]:
+    left = {"expr": _EUROPE_LEFT}
+    frame = {
+        "type": "rect",
+        "filled": False,
+        "stroke": GREY,
+        "strokeWidth": 1,
+        "x": left,
+        "x2": {"expr": "width"},
+        "y": 0,
+        "y2": _HEIGHT,
+    }
+    title = {"type": "text", "text": "Europe", "align": "left", "color": INK, "x": left, "dx": 6, "y": 12}
+    return [annotation(mark) | {"encoding": {}} for mark in (frame, title)]
+
+
+def _unmapped_note(unmapped: pd.DataFrame) -> str:
+    """Names the first few, and those that are clearly different before the rest."""
+    named = unmapped.sort_values("differs", ascending=False).head(_MOST_NAMED_IN_NOTE)
+    names = []
+    for country, differs in zip(named["Country"], named["differs"], strict=True):
+        names.append(f"{country} (clearly different)" if differs else country)
+    unnamed = len(unmapped) - len(named)
+    if unnamed:
+        names.append(f"{unnamed} more")
+    return f"Not on this map: {listed(names)}."

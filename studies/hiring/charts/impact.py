@@ -1,0 +1,44 @@
+"""Impact ratios against the four-fifths rule."""
+
+import numpy as np
+
+from evenhand.analysis.labels import percent
+from evenhand.analysis.registry import Result
+from evenhand.analysis.stats.impact import FOUR_FIFTHS
+from evenhand.charts.base import ABOVE, BELOW, GREY, ChartSpec, formatted, marks
+from evenhand.charts.dots import NUMBER_LABEL, Axis, column, dot_chart
+from evenhand.charts.legends import dot
+from evenhand.charts.shortening import with_more_groups
+from evenhand.studies.hiring.charts.labels import order_in_blocks, out_of, people_labels
+from evenhand.studies.hiring.views.impact import ratio_in_words
+
+
+@with_more_groups
+def impact_ratios(result: Result) -> ChartSpec:
+    table = marks(result)
+    table["row"] = people_labels(result)
+    table["row"] += np.where(table["under_two_percent"], " (under 2%)", "")
+
+    is_clearly_below = table["high"] < FOUR_FIFTHS
+    is_clearly_above = table["low"] >= FOUR_FIFTHS
+    table["colour"] = np.select([table["below_four_fifths"], is_clearly_above], [BELOW, ABOVE], default=GREY)
+    table["hollow"] = ~(is_clearly_below | is_clearly_above)
+
+    columns = [
+        column("Ratio", table, formatted(table["estimate"], ratio_in_words, missing="left out")),
+        column("Rate", table, table["rate"].map(percent)),
+        column("Count", table, out_of(table["selected"], table["n"])),
+    ]
+    legend = [
+        ("Clearly below 4/5", dot(BELOW)),
+        ("Below, could be chance", dot(BELOW, hollow=True)),
+        ("Not below, but could be", dot(GREY, hollow=True)),
+        ("Clearly not below", dot(ABOVE)),
+    ]
+    axis = Axis(
+        "Rate as a share of the top category's; the line is four fifths",
+        NUMBER_LABEL,
+        ratio_in_words,
+        parity=FOUR_FIFTHS,
+    )
+    return dot_chart(table, order_in_blocks(table, by="table"), axis, legend, columns)
