@@ -55,9 +55,8 @@ class Pin(BaseModel):
         return self.model_dump_json(exclude={"page", "parameters", "caption"})
 
     def drawn(self) -> tuple[Result, ChartSpec]:
-        result = run_view(
-            open_dataset(self.dataset, self.revision), self.view, Selection.of(self.filters), self.options
-        )
+        dataset = open_dataset(self.dataset, self.revision)
+        result = run_view(dataset, self.view, Selection.of(self.filters), self.options)
         if result.table.empty:
             raise UserError(result.headline)
         if len(result.stories) > 1:
@@ -77,9 +76,11 @@ def as_json(pins: Sequence[Pin]) -> str:
 def read_pins(path: Path) -> list[Pin]:
     try:
         with path.open("rb") as file:
-            return parse_pins(file.read(LARGEST_FILE + 1), path.name)
+            # One byte more than is allowed shows that a file is too large, without reading it all.
+            content = file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    return parse_pins(content, path.name)
 
 
 def parse_pins(content: bytes, name: str) -> list[Pin]:
@@ -92,19 +93,33 @@ def parse_pins(content: bytes, name: str) -> list[Pin]:
         return _File.model_validate(written).pins
     except ValidationError as error:
         problem = error.errors()[0]
-        place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
+        place = _place_in_words(problem["loc"])
         raise UserError(f"{name} is damaged at {place}: {problem['msg']}.") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise UserError(f"{name} is not a list of pins, as saved on the Present page.") from None
 
 
+def _place_in_words(location: Sequence[int | str]) -> str:
+    """Pydantic counts the items of a list from 0, and a reader from 1."""
+    words = []
+    for part in location:
+        if isinstance(part, int):
+            words.append(str(part + 1))
+        else:
+            words.append(part)
+    return " ".join(words)
+
+
 def packed(pins: Sequence[Pin]) -> str:
-    return base64.urlsafe_b64encode(zlib.compress(as_json(pins).encode())).decode()
+    """The pins as text for a link."""
+    compressed = zlib.compress(as_json(pins).encode())
+    return base64.urlsafe_b64encode(compressed).decode()
 
 
 def unpacked(text: str) -> list[Pin]:
     try:
-        content = zlib.decompressobj().decompress(base64.urlsafe_b64decode(text), LARGEST_FILE + 1)
+        compressed = base64.urlsafe_b64decode(text)
+        content = zlib.decompressobj().decompress(compressed, max_length=LARGEST_FILE + 1)
     except (ValueError, zlib.error):
         raise UserError("The pins in this link are cut short or damaged.") from None
     return parse_pins(content, "This link")
