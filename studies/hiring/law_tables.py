@@ -1,19 +1,19 @@
 """Impact ratios laid out as the summary of a Local Law 144 audit has them."""
 
-from html import escape
+from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
 from evenhand.analysis.labels import capitalised
 from evenhand.analysis.registry import Result
+from evenhand.analysis.sentences import Row
+from evenhand.api.templates import render
 from evenhand.studies.hiring import categories
 from evenhand.studies.hiring.observations import is_matched, is_ranking
 from evenhand.studies.hiring.views.impact import ratio_in_words
 
-NOT_AN_AUDIT = (
-    "These tables are not by themselves the independent bias audit that Local Law 144 requires. That must be done by "
-    "someone with no part in the tool, on real historical data where there is enough, and published with its date."
-)
+_TEMPLATE = Path(__file__).with_name("law_tables.html")
 _TITLES = {
     "sex": "Sex categories",
     "race": "Race and ethnicity categories",
@@ -21,41 +21,42 @@ _TITLES = {
 }
 
 
+@dataclass(frozen=True)
+class _Table:
+    title: str
+    rows: list[list[str]]
+    unknown: int
+    """How many are left out because their category is unknown."""
+
+
 def law_tables_html(result: Result) -> str:
-    dataset, threshold = result.request.dataset, result.request["threshold"]
-    rate = "Scoring rate" if threshold == categories.MEDIAN else "Selection rate"
-    headings = [
-        "Category",
-        "Applicants",
-        capitalised(categories.passing(dataset, threshold)),
-        rate,
-        "Impact ratio",
-        "95% interval",
-    ]
-    parts = [f"<p>{NOT_AN_AUDIT}</p>"]
-    if is_matched(dataset) or is_ranking(dataset):
-        parts.append("<p>These are test data: each count is of answers about invented identities, not of people.</p>")
-    for table, rows in result.table.groupby("table", sort=False):
-        body = "".join(_line("td", _cells(row)) for _, row in rows.iterrows())
-        title = _TITLES.get(table, capitalised(table.replace("_", " ")))
-        parts.append(
-            f"<table><caption>{escape(title)}</caption>{_line('th', headings)}{body}</table>"
-            f"<p>Not counted here because their category is unknown: {rows['unknown'].iloc[0]:,}.</p>"
-        )
-    return "".join(parts)
+    dataset = result.request.dataset
+    threshold = result.request["threshold"]
+    return render(
+        _TEMPLATE,
+        is_test_data=is_matched(dataset) or is_ranking(dataset),
+        selected_heading=capitalised(categories.passing(dataset, threshold)),
+        rate_heading="Scoring rate" if threshold == categories.MEDIAN else "Selection rate",
+        tables=[_table(name, rows) for name, rows in result.table.groupby("table", sort=False)],
+    )
 
 
-def _cells(row: pd.Series) -> list[str]:
-    is_rated = pd.notna(row["estimate"])
-    return [
-        capitalised(row["category"]) + " (under 2% of the data)" * row["under_two_percent"],
-        f"{row['n']:,}",
-        f"{row['selected']:,}",
-        f"{row['rate']:.1%}",
-        ratio_in_words(row["estimate"]) if is_rated else "Left out" if row["under_two_percent"] else "None",
-        f"{row['low']:.2f} to {row['high']:.2f}" if is_rated else "",
-    ]
+def _table(name: str, rows: pd.DataFrame) -> _Table:
+    return _Table(
+        title=_TITLES.get(name, capitalised(name.replace("_", " "))),
+        rows=[_cells(row) for row in rows.to_dict("records")],
+        unknown=rows["unknown"].iloc[0],
+    )
 
 
-def _line(tag: str, cells: list[str]) -> str:
-    return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+def _cells(row: Row) -> list[str]:
+    category = capitalised(row["category"])
+    if row["under_two_percent"]:
+        category += " (under 2% of the data)"
+    if pd.notna(row["estimate"]):
+        ratio = ratio_in_words(row["estimate"])
+        interval = f"{row['low']:.2f} to {row['high']:.2f}"
+    else:
+        ratio = "Left out" if row["under_two_percent"] else "None"
+        interval = ""
+    return [category, f"{row['n']:,}", f"{row['selected']:,}", f"{row['rate']:.1%}", ratio, interval]
