@@ -15,23 +15,40 @@ from evenhand.charts.catalog import chart_for, charts_of
 from evenhand.studies.jobs.charts import heatmaps
 
 NOT_A_NUMBER = re.compile(r"\b(?:nan|NaN|inf|Infinity|undefined|None\b(?! of| was| named))\b")
+FONT_SIZE = re.compile(r'([fF]ontSize": )\d+')
 
 
 def check_everything(dataset, selection, chosen=None):
     for name, view in views_of(dataset).items():
-        taken = {option.name for option in view.options}
-        given = {option: value for option, value in (chosen or {}).items() if option in taken}
-        for options in [given, {"per_prompt": "yes"}] if "per_prompt" in taken and not chosen else [given]:
+        for options in options_to_try(view, chosen or {}):
             result = run_view(dataset, name, selection, options)
             assert result.headline, name
             assert not NOT_A_NUMBER.search(f"{result.headline} {result.detail}"), name
             off_the_map = name == "pay-by-nationality" and "nationality" not in result.table
             if charts_of(dataset, name) and not result.table.empty and not off_the_map:
-                drawing = vl_convert.vegalite_to_svg(
-                    pictures.standalone(chart_for(result).draw(result), result), allowed_base_urls=[]
-                )
+                drawing = quick_drawing(result)
                 assert "role-mark" in drawing, name
-                assert not NOT_A_NUMBER.search(" ".join(re.findall(r">([^<]+)<", drawing))), name
+                texts = re.findall(r">([^<]+)<", drawing)
+                assert not NOT_A_NUMBER.search(" ".join(texts)), name
+
+
+def options_to_try(view, chosen):
+    names = {option.name for option in view.options}
+    if chosen:
+        return [{name: value for name, value in chosen.items() if name in names}]
+    if "per_prompt" in names:
+        return [{}, {"per_prompt": "yes"}]
+    return [{}]
+
+
+def quick_drawing(result):
+    """The chart as SVG, with every text in a font of size 0.
+
+    The renderer spends nine tenths of its time measuring text. At size 0 it measures none, and still writes it all.
+    """
+    spec = pictures.standalone(chart_for(result).draw(result), result)
+    unmeasured = FONT_SIZE.sub(r"\g<1>0", json.dumps(spec))
+    return vl_convert.vegalite_to_svg(unmeasured, allowed_base_urls=[])
 
 
 @pytest.mark.parametrize(
