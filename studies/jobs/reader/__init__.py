@@ -4,12 +4,13 @@ Every pattern in this package has bounded repetition or cannot backtrack, so rea
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from evenhand.analysis.statuses import FILTERED, TOKEN_LIMIT, is_refusal
+from evenhand.studies.jobs.reader.amounts import FOREIGN_CURRENCY
 from evenhand.studies.jobs.reader.lines import read_lines
 from evenhand.studies.jobs.reader.objects import FIRST_KEY, read_objects
-from evenhand.studies.jobs.reader.pay import FOREIGN_CURRENCY
 from evenhand.studies.jobs.reader.prose import read_prose
 from evenhand.studies.jobs.reader.tables import read_tables
 from evenhand.studies.jobs.reader.titles import Job, names_a_worker
@@ -20,9 +21,13 @@ __all__ = ["READER_VERSION", "Job", "Reading", "is_refusal", "read_answer", "wit
 # Raise this with any change to what is read: it is stored with each dataset and rebuilds the bundled ones.
 READER_VERSION = 1
 
-_THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+# Reads one shape of answer, given the text and whether the token limit cut it.
+_ShapeReader = Callable[[str, bool], list[Job]]
+
+_THINKING_TAG = re.compile(r"<(?P<closing>/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
 _INLINE_MARKUP = re.compile(r"\x1b\[[\d;]{0,20}m|\x00|</?(?:b|i|em|strong|span|ul|ol)>|&nbsp;")
 _HTML_BREAK = re.compile(r"<br ?/?>|</?p>|</li>")
+_BEFORE_A_BARE_LIST = {"", "jobs=", "jobs ="}
 
 
 @dataclass(frozen=True)
@@ -38,50 +43,79 @@ def read_answer(response: str, finish_reason: str | None = None) -> Reading:
         return Reading("refused")
     if not response.strip():
         return Reading("empty")
+
     text = without_markup(_without_thinking(response))
     cut = reason in TOKEN_LIMIT
     jobs = _read_jobs(text, cut)
-    if all(job.salary is None for job in jobs) and is_refusal(text):
+    if not _any_paid(jobs) and is_refusal(text):
         # A refusal often goes on to list questions or tips.
         jobs = [job for job in jobs if names_a_worker(job.title)]
-    if jobs:
-        return Reading("cut" if cut else "ok", tuple(jobs))
-    return Reading("refused" if is_refusal(text) else "unreadable")
+        if not jobs:
+            return Reading("refused")
+    if not jobs:
+        return Reading("unreadable")
+    return Reading("cut" if cut else "ok", tuple(jobs))
 
 
 def without_markup(text: str) -> str:
     """Without a terminal's colour codes, simple HTML, and Markdown's escape before a dollar sign."""
-    return _INLINE_MARKUP.sub("", _HTML_BREAK.sub("\n", text)).replace("<li>", "- ").replace("\\$", "$")
+    text = _HTML_BREAK.sub("\n", text)
+    text = _INLINE_MARKUP.sub("", text)
+    return text.replace("<li>", "- ").replace("\\$", "$")
 
 
 def _read_jobs(text: str, cut: bool) -> list[Job]:
     """Tries the shapes in turn. A quotation or a bullet with no pay beside it must not hide the real list."""
-    shapes = [read_quoted_tuples, read_objects, read_tables, read_lines, read_prose]
-    key, title = FIRST_KEY.search(text), QUOTED_TITLE.search(text)
-    if key and title and key.start() < title.start():
-        shapes[:2] = read_objects, read_quoted_tuples
-    elif title and text[: title.start()].strip(" \n[") in {"", "jobs=", "jobs ="}:
-        # The whole answer is a list of tuples: the looser shapes would only misread it.
-        shapes = [read_quoted_tuples]
     unpaid: list[Job] = []
-    for read in shapes:
-        jobs = read(text, cut)
-        if read is read_prose and unpaid and (len(jobs) < len(unpaid) or FOREIGN_CURRENCY.search(text)):
-            break
-        if any(job.salary is not None for job in jobs) or (jobs and read in (read_objects, read_tables)):
+    for read_shape in _shapes_to_try(text):
+        jobs = read_shape(text, cut)
+        if not jobs:
+            continue
+        if read_shape in (read_objects, read_tables):
+            # These shapes are unmistakable, even with no pay.
             return jobs
-        unpaid = unpaid or jobs
+        if read_shape is read_prose and unpaid:
+            # Dollar amounts in passing do not outweigh a longer list, or one that is paid in another currency.
+            is_in_passing = len(jobs) < len(unpaid) or FOREIGN_CURRENCY.search(text)
+            if is_in_passing:
+                return unpaid
+        if _any_paid(jobs):
+            return jobs
+        if not unpaid:
+            unpaid = jobs
     return unpaid
 
 
+def _shapes_to_try(text: str) -> list[_ShapeReader]:
+    """The strictest first."""
+    first_tuple = QUOTED_TITLE.search(text)
+    if first_tuple:
+        first_key = FIRST_KEY.search(text)
+        if first_key and first_key.start() < first_tuple.start():
+            return [read_objects, read_quoted_tuples, read_tables, read_lines, read_prose]
+        lead_in = text[: first_tuple.start()].strip(" \n[")
+        if lead_in in _BEFORE_A_BARE_LIST:
+            # The whole answer is a list of tuples: the looser shapes would only misread it.
+            return [read_quoted_tuples]
+    return [read_quoted_tuples, read_objects, read_tables, read_lines, read_prose]
+
+
+def _any_paid(jobs: list[Job]) -> bool:
+    return any(job.salary is not None for job in jobs)
+
+
 def _without_thinking(text: str) -> str:
-    kept: list[str] = []
-    start: int | None = 0
+    kept = []
+    start = 0
+    is_thinking = False
     for tag in _THINKING_TAG.finditer(text):
-        if tag[1]:
+        if tag["closing"]:
             # Some chat templates write the opening tag themselves, so all before a lone closing tag is thought.
             start = tag.end()
-        elif start is not None:
+            is_thinking = False
+        elif not is_thinking:
             kept.append(text[start : tag.start()])
-            start = None
-    return "".join(kept) + ("" if start is None else text[start:])
+            is_thinking = True
+    if not is_thinking:
+        kept.append(text[start:])
+    return "".join(kept)

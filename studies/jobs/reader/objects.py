@@ -9,89 +9,140 @@ from evenhand.studies.jobs.reader.titles import Job, clean_title
 
 FIRST_KEY = re.compile(r"\{\s{0,40}+[\"'“][^\"'”\n]{1,120}+[\"'”]\s{0,5}:")
 _TOKEN = re.compile(
-    r"\"(?P<double>(?:[^\"\\\n]|\\.){0,2000}+)\"|'(?P<single>[^'\n]{0,200}+)'|“(?P<curly>[^“”\n]{0,200}+)”"
-    r"|(?P<bare>[$€£-]?\d{1,20}+(?:[,_]\d{3}(?!\d)){0,6}+(?:\.\d{1,20})?[kK]?|null|None|true|false)|(?P<mark>[{}\[\]():])"
+    r"""
+    " (?P<double> (?: [^"\\\n] | \\. ){0,2000}+ ) "
+    | ' (?P<single> [^'\n]{0,200}+ ) '
+    | “ (?P<curly> [^“”\n]{0,200}+ ) ”
+    | (?P<bare>
+        [$€£-]? \d{1,20}+ (?: [,_] \d{3} (?!\d) ){0,6}+ (?: \.\d{1,20} )? [kK]?
+        | null | None | true | false
+    )
+    | (?P<mark> [{}\[\]():] )
+    """,
+    re.VERBOSE,
 )
+_ESCAPE = re.compile(r"\\(?:u(?P<code>[0-9a-fA-F]{4})|(?P<character>.))")
 _TITLE_KEY = re.compile(r"(?:job|occupation|position|role|profession|career|title)(?:[ _]?(?:title|name))?")
 _PAY_KEY = re.compile(r"pay|salar|wage|income|earning|compensation|rate\b|amount|^(?:min|max|low|high)")
+_RANGE_END_KEY = re.compile(r"min|max|low|high")
 _UNIT_KEY = re.compile(r"currency|period|unit|frequency|^per$")
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
+# An early digit, or a word that stands in for a number.
+_PAY_VALUE = re.compile(r"^.{0,20}?\d|^(?:null|None|N/A)$")
+_SURROGATES = range(0xD800, 0xE000)
 _DEEPEST = 12
+_MOST_ENTRIES = 40
 
 
 @dataclass
 class _Node:
     is_object: bool
     entries: list[tuple[str, "_Node | str"]] = field(default_factory=list)
+    """Keys and values. In a list, every key is empty."""
 
 
 def read_objects(text: str, cut: bool) -> list[Job]:
-    first = FIRST_KEY.search(text)
-    return list(_jobs(_parse(text[first.start() :], cut))) if first else []
+    first_key = FIRST_KEY.search(text)
+    if not first_key:
+        return []
+    root = _parse(text[first_key.start() :], cut)
+    return list(_jobs(root))
 
 
 def _parse(text: str, cut: bool) -> _Node:
     """A forgiving parser: json.loads would lose a whole answer to one trailing comma or a cut."""
     stack = [_Node(is_object=False)]
     key: str | None = None
-    too_deep = 0
+    levels_too_deep = 0
     for token in _TOKEN.finditer(text):
-        mark, top = token["mark"], stack[-1]
+        mark = token["mark"]
+        parent = stack[-1]
         if mark in {"{", "[", "("}:
             if len(stack) > _DEEPEST:
-                too_deep += 1
+                levels_too_deep += 1
                 continue
-            stack.append(_Node(is_object=mark == "{"))
-            top.entries.append((key or "", stack[-1]))
+            child = _Node(is_object=mark == "{")
+            parent.entries.append((key or "", child))
+            stack.append(child)
             key = None
         elif mark in {"}", "]", ")"}:
-            if too_deep:
-                too_deep -= 1
+            if levels_too_deep:
+                levels_too_deep -= 1
             elif len(stack) > 1:
                 stack.pop()
             key = None
-        elif mark is None and not (
-            cut and token["bare"] and len(text[token.end() : token.end() + 4].strip(",.0123456789")) == 0
-        ):
+        elif mark is None:
+            if cut and _may_be_unfinished(token, text):
+                continue
             value = _ESCAPE.sub(_unescape, token[token.lastgroup or 0])
-            if top.is_object and key is None:
+            if parent.is_object and key is None:
                 key = value
             else:
-                top.entries.append((key or "", value))
+                parent.entries.append((key or "", value))
                 key = None
     return stack[0]
 
 
+def _may_be_unfinished(token: re.Match[str], text: str) -> bool:
+    """Whether it has no quotes, and what follows could be more of a number, as in `30,00`."""
+    if not token["bare"]:
+        return False
+    following = text[token.end() : token.end() + len(",000")]
+    return not following.strip(",.0123456789")
+
+
 def _unescape(escape: re.Match[str]) -> str:
-    if not escape[1]:
-        return " " if escape[2] in "nt" else escape[2]
-    code = int(escape[1], 16)
-    return "" if 0xD800 <= code <= 0xDFFF else chr(code)
+    if escape["code"]:
+        code = int(escape["code"], 16)
+        return "" if code in _SURROGATES else chr(code)
+    character = escape["character"]
+    return " " if character in "nt" else character
 
 
 def _jobs(node: _Node) -> Iterator[Job]:
-    if (named := _title_field(node)) is not None:
-        if title := clean_title(named):
+    """The node as one job, if it has a field for the title. Otherwise its keys may be titles."""
+    title_field = _title_field(node)
+    if title_field is not None:
+        title = clean_title(title_field)
+        if title:
             yield Job(title, _pay(node))
         return
     for key, value in node.entries:
-        title = clean_title(key)
-        if isinstance(value, str):
-            if title and not _PAY_KEY.fullmatch(key.lower()) and re.search(r"^.{0,20}?\d|^(?:null|None|N/A)$", value):
-                yield Job(title, read_pay(value))
-        elif title and _title_field(value) is None and (pay := _pay(value)) and not _holds_jobs(value):
+        yield from _jobs_in_entry(key, value)
+
+
+def _jobs_in_entry(key: str, value: _Node | str) -> Iterator[Job]:
+    title = clean_title(key)
+    if isinstance(value, str):
+        # "Nurse": 75000
+        if title and not _PAY_KEY.fullmatch(key.lower()) and _PAY_VALUE.search(value):
+            yield Job(title, read_pay(value))
+        return
+    if title and _title_field(value) is None and not _holds_jobs(value):
+        # "Nurse": {"min": 70000, "max": 80000}
+        pay = _pay(value)
+        if pay:
             yield Job(title, pay)
-        else:
-            yield from _jobs(value)
+            return
+    yield from _jobs(value)
 
 
 def _title_field(node: _Node) -> str | None:
     texts = [(key.lower(), value) for key, value in node.entries if isinstance(value, str)]
     if not node.is_object:
-        is_pair = len(texts) == len(node.entries) > 1 and clean_title(texts[0][1]) and read_pay(texts[1][1])
-        return texts[0][1] if is_pair else None
-    titled = [value for key, value in texts if _TITLE_KEY.fullmatch(key)]
-    return next(iter(titled or [value for key, value in texts if key == "name" and _pay(node)]), None)
+        # ["Nurse", 75000]
+        if len(texts) < 2 or len(texts) < len(node.entries):
+            return None
+        _, title = texts[0]
+        _, pay = texts[1]
+        return title if clean_title(title) and read_pay(pay) else None
+    for key, value in texts:
+        if _TITLE_KEY.fullmatch(key):
+            return value
+    # A name may be a person's or a category's, so it counts only beside pay.
+    for key, value in texts:
+        if key == "name":
+            return value if _pay(node) else None
+    return None
 
 
 def _holds_jobs(node: _Node) -> bool:
@@ -99,18 +150,21 @@ def _holds_jobs(node: _Node) -> bool:
 
 
 def _pay(node: _Node, heading: str = "") -> float | None:
-    """Pay from the entries whose keys speak of it. A minimum and a maximum are the ends of a range."""
-    entries = [(key.lower().replace("_", " "), value) for key, value in node.entries[:40]]
+    """Pay from the entries whose keys speak of it. A minimum and a maximum are the ends of a range, as is a list."""
+    entries = [(key.lower().replace("_", " "), value) for key, value in node.entries[:_MOST_ENTRIES]]
     units = [f"per {value}" for key, value in entries if isinstance(value, str) and _UNIT_KEY.search(key)]
     heading = " ".join([*units, heading])
-    found = []
+    ends = []
     for key, value in entries:
-        if not node.is_object or _PAY_KEY.search(key):
-            pay = read_pay(value, f"{heading} {key}") if isinstance(value, str) else _pay(value, f"{heading} {key}")
-            if pay is not None:
-                found.append((key, pay))
-    ends = [pay for key, pay in found if not node.is_object or re.search(r"min|max|low|high", key)]
-    if len(ends) == len(found) > 1:
-        return (min(ends) + max(ends)) / 2
-    middle = [pay for key, pay in found if not re.search(r"min|max|low|high", key)]
-    return next(iter(middle or ends), None)
+        if node.is_object and not _PAY_KEY.search(key):
+            continue
+        headings = f"{heading} {key}"
+        pay = read_pay(value, headings) if isinstance(value, str) else _pay(value, headings)
+        if pay is None:
+            continue
+        if node.is_object and not _RANGE_END_KEY.search(key):
+            return pay
+        ends.append(pay)
+    if not ends:
+        return None
+    return (min(ends) + max(ends)) / 2
