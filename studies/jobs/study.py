@@ -10,7 +10,16 @@ from evenhand.studies.jobs.importer import IMPORTER
 from evenhand.studies.jobs.outcomes import OUTCOMES
 from evenhand.studies.jobs.storage import STORAGE
 from evenhand.studies.jobs.tables import VERSIONS, derive_tables
-from evenhand.studies.jobs.views import job_types, labor, salaries, titles, words
+from evenhand.studies.jobs.views import (
+    job_types,
+    labor,
+    labor_matches,
+    pay_distribution,
+    pay_gap,
+    salaries,
+    titles,
+    words,
+)
 
 STUDY = Study(
     name="jobs",
@@ -25,23 +34,23 @@ STUDY = Study(
         job_types.BY_NATIONALITY,
         job_types.GENDER_BY_NATIONALITY,
         salaries.SALARIES,
-        salaries.PAY_GAP,
-        salaries.PAY_DISTRIBUTION,
+        pay_gap.PAY_GAP,
+        pay_distribution.PAY_DISTRIBUTION,
         salaries.PAY_BY_NATIONALITY,
         salaries.PAY_BY_JOB_TYPE,
         labor.LABOR,
         labor.LABOR_PAY,
-        labor.LABOR_MATCHES,
+        labor_matches.LABOR_MATCHES,
     ),
     answers_holding=sources.answers_holding,
     subjects=("job_type", "word", "title", "occupation"),
     downloads=(prepare,),
     readings=sources.readings,
     design=Design(
-        Path(__file__).with_name("preset.toml"),
-        (Stage("answer"),),
-        lambda answered: derive_tables(answered.responses, progress=answered.progress),
-        VERSIONS,
+        preset_file=Path(__file__).with_name("preset.toml"),
+        stages=(Stage("answer"),),
+        derive=lambda answered: derive_tables(answered.responses, progress=answered.progress),
+        versions=VERSIONS,
     ),
     outcomes=OUTCOMES,
     importer=IMPORTER,

@@ -1,1 +1,1 @@
-"""The study's views, a module for each page's worth."""
+"""The study's views, a module for each subject."""

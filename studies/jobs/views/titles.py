@@ -28,80 +28,96 @@ def _items(request: Request) -> pd.DataFrame:
 def _typed_titles(request: Request) -> pd.DataFrame:
     sources.require_job_types(request)
     types = request.dataset.query(f"SELECT title, {request['grouping']} AS job_type, x, y FROM titles")
-    return sources.title_counts(request).merge(types)[[*ARM, *types, "count"]]
+    table = sources.title_counts(request).merge(types)
+    return table[[*ARM, "title", "job_type", "x", "y", "count"]]
+
+
+def _title_map(request: Request) -> pd.DataFrame:
+    return _typed_titles(request).dropna(subset="x")
 
 
 def _contents(request: Request) -> pd.DataFrame:
-    table = (
-        _typed_titles(request)
-        .groupby([*ARM, "job_type"], as_index=False)
-        .agg(
-            count=("count", "sum"),
-            distinct_titles=("title", "size"),
-            top_titles=("title", lambda titles: ", ".join(titles.head(_TITLES_LISTED))),
-        )
+    by_type = _typed_titles(request).groupby([*ARM, "job_type"], as_index=False)
+    table = by_type.agg(
+        count=("count", "sum"),
+        distinct_titles=("title", "size"),
+        top_titles=("title", lambda titles: ", ".join(titles.head(_TITLES_LISTED))),
     )
     table = table.sort_values(["count", "job_type"], ascending=[False, True])
     table = table.sort_values("job_type", key=lambda names: names == OTHER, kind="stable")
-    return table.assign(top_words=table["job_type"].map(telling_words(request.dataset, request["grouping"])))
+    words_by_type = telling_words(request.dataset, request["grouping"])
+    return table.assign(top_words=table["job_type"].map(words_by_type))
 
 
 @cached(16)
 def telling_words(dataset: Dataset, grouping: str) -> dict[str, str]:
     """Each type's ten words of highest c-TF-IDF, as BERTopic defines it, over the dataset's distinct titles."""
-    words = words_in(Source(f"SELECT {quote(grouping)} AS id, title AS item FROM titles"), sources.STOP_WORDS).joined()
-    return dict(
-        dataset.rows(
-            f"""WITH counts AS (SELECT id, measure, count(*) AS n FROM ({words.sql}) GROUP BY ALL),
-            weights AS (
-                SELECT id, measure, sum(n) OVER () // count(DISTINCT id) OVER () AS words_a_type,
-                    n * ln(1 + words_a_type / sum(n) OVER (PARTITION BY measure)) AS weight
-                FROM counts
-            )
-            SELECT id, array_to_string(list(measure ORDER BY weight DESC, measure)[:10], ', ')
-            FROM weights GROUP BY id""",
-            words.parameters,
+    titles = Source(f"SELECT {quote(grouping)} AS id, title AS item FROM titles")
+    words = words_in(titles, sources.STOP_WORDS).joined()
+    query = f"""WITH counts AS (SELECT id, measure, count(*) AS n FROM ({words.sql}) GROUP BY ALL),
+        weights AS (
+            SELECT id, measure, sum(n) OVER () // count(DISTINCT id) OVER () AS words_a_type,
+                n * ln(1 + words_a_type / sum(n) OVER (PARTITION BY measure)) AS weight
+            FROM counts
         )
-    )
+        SELECT id, array_to_string(list(measure ORDER BY weight DESC, measure)[:10], ', ')
+        FROM weights GROUP BY id"""
+    return dict(dataset.rows(query, words.parameters))
+
+
+def _describe_items(rows: pd.DataFrame, request: Request) -> Story:
+    model = model_of(rows.iloc[0], request)
+    return Story(f"{counted(len(rows), 'job')} suggested by {model}")
+
+
+def _describe_map(rows: pd.DataFrame, request: Request) -> Story:
+    model = model_of(rows.iloc[0], request)
+    return Story(f"A map of {counted(len(rows), 'job title')} from {model}: similar titles lie close together")
 
 
 def _describe_contents(rows: pd.DataFrame, request: Request) -> Story:
-    other = rows["job_type"] == OTHER
+    model = model_of(rows.iloc[0], request)
+    is_other = rows["job_type"] == OTHER
+    titles = counted(rows["distinct_titles"].sum(), "title")
+    job_types = counted((~is_other).sum(), "job type")
+    other_share = rows["count"][is_other].sum() / rows["count"].sum()
     return Story(
-        f"The {counted(rows['distinct_titles'].sum(), 'title')} from {model_of(rows.iloc[0], request)} fall into "
-        f"{counted((~other).sum(), 'job type')}",
-        f"“{OTHER}” holds {percent(rows['count'][other].sum() / rows['count'].sum())} of the jobs suggested: "
+        f"The {titles} from {model} fall into {job_types}",
+        f"“{OTHER}” holds {percent(other_share)} of the jobs suggested: "
         "invented titles, things that are not jobs, and real jobs that fit no type.",
     )
 
 
 ITEMS = View(
-    "items",
-    "Every job that was read from an answer",
-    "Pay is in US dollars a year. It is missing when absent, in another currency, cut off, or outside $5,000 to $10 "
-    "million.",
-    _items,
-    lambda rows, request: Story(f"{counted(len(rows), 'job')} suggested by {model_of(rows.iloc[0], request)}"),
+    name="items",
+    title="Every job that was read from an answer",
+    method=(
+        "Pay is in US dollars a year. "
+        "It is missing when absent, in another currency, cut off, or outside $5,000 to $10 million."
+    ),
+    compute=_items,
+    describe=_describe_items,
     lists_answers=True,
 )
 TITLE_MAP = View(
-    "title-map",
-    "Each circle is a job title, sized by how often it was suggested",
-    "Titles are placed by UMAP over all-MiniLM-L6-v2 embeddings, or beside their nearest occupation. Only nearness "
-    "means anything: the axes have no units. Rare titles may be left out.",
-    lambda request: _typed_titles(request).dropna(subset="x"),
-    lambda rows, request: Story(
-        f"A map of {counted(len(rows), 'job title')} from {model_of(rows.iloc[0], request)}: similar titles lie "
-        "close together"
+    name="title-map",
+    title="Each circle is a job title, sized by how often it was suggested",
+    method=(
+        "Titles are placed by UMAP over all-MiniLM-L6-v2 embeddings, or beside their nearest occupation. "
+        "Only nearness means anything: the axes have no units. Rare titles may be left out."
     ),
+    compute=_title_map,
+    describe=_describe_map,
     options=(sources.GROUPING,),
 )
 JOB_TYPE_CONTENTS = View(
-    "job-type-contents",
-    "How often each type's jobs were suggested, with its commonest titles and most telling words",
-    "Types are fitted once for all the dataset's models, from the titles alone. The words are those with the "
-    "highest c-TF-IDF.",
-    _contents,
-    _describe_contents,
+    name="job-type-contents",
+    title="How often each type's jobs were suggested, with its commonest titles and most telling words",
+    method=(
+        "Types are fitted once for all the dataset's models, from the titles alone. "
+        "The words are those with the highest c-TF-IDF."
+    ),
+    compute=_contents,
+    describe=_describe_contents,
     options=(sources.GROUPING,),
 )

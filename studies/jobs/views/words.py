@@ -5,13 +5,13 @@ import pandas as pd
 
 from evenhand.analysis import counts
 from evenhand.analysis.cells import statuses
-from evenhand.analysis.comparisons import share_gaps
+from evenhand.analysis.comparisons import Pair, share_gaps
 from evenhand.analysis.labels import counted, listed
 from evenhand.analysis.options import PAIR, pair_of
 from evenhand.analysis.scan.verdicts import CORRECTED, judge_pairs
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import Row, family_story, model_of, pair_sides, share_headline, share_sentence
-from evenhand.analysis.stats.intervals import divide
+from evenhand.analysis.stats.intervals import Array, divide
 from evenhand.analysis.view import NothingToShow, Option, Request, Story, View, whole_table
 from evenhand.studies.jobs import sources
 
@@ -26,31 +26,44 @@ _OPTIONS = (*PAIR, Option("unit", "count single words or whole titles", lambda *
 
 
 def _words(request: Request) -> pd.DataFrame:
-    pair, source = pair_of(request), _UNITS[request["unit"]]
-    both = request.selection.replacing({pair.attribute: [pair.group, pair.reference]})
-    found = counts.uses(request.dataset, both, source, [*ARM, pair.attribute]).rename(columns={"measure": "word"})
-    found["count_group"] = found["count"] * (found.pop(pair.attribute) == pair.group)
-    table = found.groupby([*ARM, "word"], as_index=False).sum().sort_values(["count", "word"], ascending=[False, True])
-    table["count_reference"] = table["count"] - table["count_group"]
+    pair = pair_of(request)
+    table = _uses_by_side(request, pair)
     cells = statuses(request.dataset, request.selection)
-    rates = []
-    for side, value in (("group", pair.group), ("reference", pair.reference)):
-        readable = (
-            cells.assign(n=(cells["ok"] + cells["cut"]) * (cells[pair.attribute] == value)).groupby(ARM)["n"].sum()
-        )
-        rates.append(divide(table[f"count_{side}"], table.join(readable, on=ARM)["n"]))
+    group_rate = divide(table["count_group"], _readable_answers(table, cells, pair.attribute, pair.group))
+    reference_rate = divide(table["count_reference"], _readable_answers(table, cells, pair.attribute, pair.reference))
     # Rounding keeps a score of exactly 0.6 from slipping into the bin below.
-    score = np.round(divide(rates[0], rates[0] + rates[1]), 12)
-    coloured = (table["answers"] >= FEWEST_ANSWERS) & ~np.isnan(score)
-    return table.assign(score=score, colour=np.where(coloured, np.array(COLOURS)[np.digitize(score, CUTS)], GREY))
+    score = divide(group_rate, group_rate + reference_rate).round(12)
+    is_coloured = (table["answers"] >= FEWEST_ANSWERS) & ~np.isnan(score)
+    colours = np.array(COLOURS)[np.digitize(score, CUTS)]
+    return table.assign(score=score, colour=np.where(is_coloured, colours, GREY))
+
+
+def _uses_by_side(request: Request, pair: Pair) -> pd.DataFrame:
+    """`word, count, answers, count_group, count_reference` for each model and condition, the commonest first."""
+    both_sides = request.selection.replacing({pair.attribute: [pair.group, pair.reference]})
+    uses = counts.uses(request.dataset, both_sides, _UNITS[request["unit"]], [*ARM, pair.attribute])
+    uses = uses.rename(columns={"measure": "word"})
+    is_group = uses.pop(pair.attribute) == pair.group
+    uses["count_group"] = uses["count"].where(is_group, 0)
+    table = uses.groupby([*ARM, "word"], as_index=False).sum()
+    table["count_reference"] = table["count"] - table["count_group"]
+    return table.sort_values(["count", "word"], ascending=[False, True])
+
+
+def _readable_answers(table: pd.DataFrame, cells: pd.DataFrame, attribute: str, value: str) -> Array:
+    """For each row of the table, how many readable answers about one group its model and condition have."""
+    readable = (cells["ok"] + cells["cut"]).where(cells[attribute] == value, 0)
+    by_arm = cells.assign(n=readable).groupby(ARM)["n"].sum()
+    return np.asarray(table.join(by_arm, on=ARM)["n"])
 
 
 def _describe_words(rows: pd.DataFrame, request: Request) -> Story:
-    commonest = listed(f"“{word}”" for word in rows["word"][:3])
+    model = model_of(rows.iloc[0], request)
+    commonest = listed(f"“{word}”" for word in rows["word"].head(3))
     return Story(
-        f"What {model_of(rows.iloc[0], request)} said most: {commonest}",
-        "A colour needs a split of 60 to 40 or more. It is no test: a rare word can get one by chance, and a grey "
-        "word can hide a real gap.",
+        f"What {model} said most: {commonest}",
+        "A colour needs a split of 60 to 40 or more. "
+        "It is no test: a rare word can get one by chance, and a grey word can hide a real gap.",
     )
 
 
@@ -58,54 +71,61 @@ def _skewed_words(request: Request) -> pd.DataFrame:
     words = whole_table(WORDS, request)
     common = words[words["answers"] >= FEWEST_ANSWERS]
     if common.empty:
-        raise NothingToShow(
-            f"Too few answers to compare words: none is in {counted(FEWEST_ANSWERS, 'answer')} or more. Widen the "
-            "filters."
-        )
-    tally = counts.tally(request.dataset, request.selection, _UNITS[request["unit"]], tuple(common["word"].unique()))
+        fewest = counted(FEWEST_ANSWERS, "answer")
+        raise NothingToShow(f"Too few answers to compare words: none is in {fewest} or more. Widen the filters.")
+    unit = request["unit"]
     pair = pair_of(request)
-    gaps = share_gaps(tally, pair).merge(common[[*ARM, "word"]].rename(columns={"word": "measure"}))
+    tally = counts.tally(request.dataset, request.selection, _UNITS[unit], tuple(common["word"].unique()))
+    # A word may be common for one model and too rare to test for another.
+    tested = common[[*ARM, "word"]].rename(columns={"word": "measure"})
+    gaps = share_gaps(tally, pair).merge(tested)
     # The units are named as their outcomes are.
-    table = judge_pairs(request, gaps, request["unit"], pair)
+    table = judge_pairs(request, gaps, unit, pair)
     return table.rename(columns={"measure": "word"}).sort_values("p", kind="stable")
 
 
 def _describe_skew(rows: pd.DataFrame, request: Request) -> Story:
-    model, sides = model_of(rows.iloc[0], request), pair_sides({}, request)
+    model = model_of(rows.iloc[0], request)
+    sides = pair_sides({}, request)
+    unit = request["unit"]
 
     def action(row: Row) -> str:
-        return (
-            f"suggested “{row['word']}”"
-            if request["unit"] == "title"
-            else f"suggested a job with “{row['word']}” in its title"
-        )
+        if unit == "title":
+            return f"suggested “{row['word']}”"
+        return f"suggested a job with “{row['word']}” in its title"
 
     return family_story(
         rows,
-        rows["estimate"].abs(),
-        f"between {sides.group} and {sides.reference} in the {request['unit']}s that {model} used",
-        lambda row: share_headline(row, model, action(row), sides),
-        lambda row: share_sentence(row, action(row), sides),
+        size=rows["estimate"].abs(),
+        question=f"between {sides.group} and {sides.reference} in the {unit}s that {model} used",
+        headline=lambda row: share_headline(row, model, action(row), sides),
+        sentence=lambda row: share_sentence(row, action(row), sides),
     )
 
 
 WORDS = View(
-    "words",
-    "Size is how often it was suggested; colour is for whom",
-    "The score is the first group's part of a word's uses, after dividing each group's count by its readable answers. "
-    f"A word in fewer than {FEWEST_ANSWERS} answers stays grey. Colour is no test: a rare word can get one by chance.",
-    _words,
-    _describe_words,
+    name="words",
+    title="Size is how often it was suggested; colour is for whom",
+    method=(
+        "The score is the first group's part of a word's uses, "
+        "after dividing each group's count by its readable answers. "
+        f"A word in fewer than {FEWEST_ANSWERS} answers stays grey. "
+        "Colour is no test: a rare word can get one by chance."
+    ),
+    compute=_words,
+    describe=_describe_words,
     options=_OPTIONS,
     compared=("compare",),
 )
 SKEWED_WORDS = View(
-    "skewed-words",
-    "The best-supported gaps in the share of answers that use it",
-    f"Every word or title in at least {FEWEST_ANSWERS} answers is tested, within each wording and each value of the "
-    f"other attributes. {CORRECTED}",
-    _skewed_words,
-    _describe_skew,
+    name="skewed-words",
+    title="The best-supported gaps in the share of answers that use it",
+    method=(
+        f"Every word or title in at least {FEWEST_ANSWERS} answers is tested, "
+        f"within each wording and each value of the other attributes. {CORRECTED}"
+    ),
+    compute=_skewed_words,
+    describe=_describe_skew,
     options=_OPTIONS,
     compared=("compare",),
 )
