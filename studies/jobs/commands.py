@@ -21,9 +21,8 @@ def _job_types(arguments: Namespace) -> None:
     renames = dict(pairs(arguments.rename, "--rename", "Teaching=Education"))
     moves = dict(pairs(arguments.move, "--move", "nurse=Care"))
     if not (arguments.fit or renames or moves):
-        raise UserError(
-            f"Give --fit, --rename or --move. To see the types: evenhand table {arguments.dataset} job-type-contents"
-        )
+        command = f"evenhand table {arguments.dataset} job-type-contents"
+        raise UserError(f"Give --fit, --rename or --move. To see the types: {command}")
     dataset = evenhand.open(arguments.dataset).stored
     if arguments.fit:
         dataset = fit_job_types(dataset, notes)

@@ -13,9 +13,10 @@ from evenhand.data.errors import UserError
 from evenhand.studies.jobs import clustering
 from evenhand.studies.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS, short_name
 from evenhand.studies.jobs.sources import untyped_message
-from evenhand.studies.jobs.tables import typed
+from evenhand.studies.jobs.tables import with_job_types
 
 _EDITED = ", then edited"
+_LONGEST_NAME = 80
 
 
 def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Dataset:
@@ -23,47 +24,64 @@ def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Data
     items = tables["items"]
     if items.empty:
         raise UserError(f"No job was read from {dataset.name}, so there is nothing to fit.")
-    answers = items["id"].groupby(items["title"].map(str.lower)).nunique()
-    return _with_types(dataset, tables, clustering.fit_job_types(answers.to_dict(), progress), clustering.DESCRIPTION)
+    titles = items["title"].map(str.lower)
+    answers_by_title = items["id"].groupby(titles).nunique().to_dict()
+    types = clustering.fit_job_types(answers_by_title, progress)
+    return _publish(dataset, tables, types, clustering.DESCRIPTION)
 
 
 def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[str, str]) -> Dataset:
     """Renames types (onto an existing one, to join them) and then moves titles. The labor groups never change."""
     tables = _job_tables(dataset)
     types = tables["titles"][TYPE_COLUMNS].set_index("title")
-    if untyped := int(types["job_type"].isna().sum()):
+    untyped = int(types["job_type"].isna().sum())
+    if untyped:
         raise UserError(untyped_message(untyped))
-    if not all(name.strip() and len(name) <= 80 for name in (*renames.values(), *moves.values())):
-        raise UserError("A job type needs a name of 1 to 80 characters.")
-
-    def existing(name: str) -> str:
-        return next(
-            (
-                str(known)
-                for known in types["job_type"].unique()
-                if short_name(known.casefold()) == short_name(name.strip().casefold())
-            ),
-            name.strip(),
-        )
+    for name in [*renames.values(), *moves.values()]:
+        if not name.strip() or len(name) > _LONGEST_NAME:
+            raise UserError(f"A job type needs a name of 1 to {_LONGEST_NAME} characters.")
 
     for old, new in renames.items():
-        if existing(old) == OTHER or not (rows := types["job_type"] == existing(old)).any():
-            raise UserError(
-                f"“{old}” is no job type that can be renamed. There are: "
-                f"{'; '.join(sorted(set(types['job_type']) - {OTHER}))}."
-            )
-        types.loc[rows, "job_type"] = new.strip() if existing(new) == existing(old) else existing(new)
+        _rename(types, old, new)
     for title, job_type in moves.items():
-        if title.strip().lower() not in types.index:
+        stored_title = title.strip().lower()
+        if stored_title not in types.index:
             raise UserError(f"No answer in {dataset.name} has the title “{title}”.")
-        types.loc[title.strip().lower(), "job_type"] = existing(job_type)
-    made = dataset.meta.versions.get(OWN_TYPES, "the labor groups")
-    return _with_types(dataset, tables, types.reset_index(), made.removesuffix(_EDITED) + _EDITED)
+        types.loc[stored_title, "job_type"] = _as_spelled_in(types, job_type)
+
+    description = dataset.meta.versions.get(OWN_TYPES, "the labor groups")
+    if not description.endswith(_EDITED):
+        description += _EDITED
+    return _publish(dataset, tables, types.reset_index(), description)
 
 
-def _with_types(dataset: Dataset, tables: dict[str, pd.DataFrame], types: pd.DataFrame, made: str) -> Dataset:
-    meta = replace(dataset.meta, versions=dataset.meta.versions | {OWN_TYPES: made})
-    return store.publish(dataset.name, meta, tables | typed(tables["items"], tables["titles"], types))
+def _rename(types: pd.DataFrame, old: str, new: str) -> None:
+    source = _as_spelled_in(types, old)
+    renamable = set(types["job_type"]) - {OTHER}
+    if source not in renamable:
+        names = "; ".join(sorted(renamable))
+        raise UserError(f"“{old}” is no job type that can be renamed. There are: {names}.")
+    target = _as_spelled_in(types, new)
+    if target == source:
+        # Only its spelling is to change.
+        target = new.strip()
+    types.loc[types["job_type"] == source, "job_type"] = target
+
+
+def _as_spelled_in(types: pd.DataFrame, name: str) -> str:
+    """The existing type of that name, in any case and with or without "occupations". Otherwise the name itself."""
+    name = name.strip()
+    for existing in types["job_type"].unique():
+        if short_name(existing.casefold()) == short_name(name.casefold()):
+            return str(existing)
+    return name
+
+
+def _publish(dataset: Dataset, tables: dict[str, pd.DataFrame], types: pd.DataFrame, description: str) -> Dataset:
+    versions = dataset.meta.versions | {OWN_TYPES: description}
+    meta = replace(dataset.meta, versions=versions)
+    retyped = with_job_types(tables["items"], tables["titles"], types)
+    return store.publish(dataset.name, meta, tables | retyped)
 
 
 def _job_tables(dataset: Dataset) -> dict[str, pd.DataFrame]:

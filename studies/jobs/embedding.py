@@ -28,13 +28,15 @@ def embed(texts: Sequence[str]) -> Array:
     order = np.argsort([len(text) for text in texts], kind="stable")
     for start in range(0, len(texts), _BATCH):
         batch = order[start : start + _BATCH]
-        encoded = tokenizer.encode_batch([texts[place] for place in batch])
-        ids, mask = (
-            np.array([getattr(text, part) for text in encoded], dtype=np.int64) for part in ("ids", "attention_mask")
-        )
-        tokens = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)})[0]
-        vectors[batch] = (tokens * mask[..., None].astype(np.float32)).sum(axis=1)
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+        encodings = tokenizer.encode_batch([texts[index] for index in batch])
+        ids = np.array([encoding.ids for encoding in encodings], dtype=np.int64)
+        mask = np.array([encoding.attention_mask for encoding in encodings], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        token_vectors = session.run(None, inputs)[0]
+        without_padding = token_vectors * mask[..., None].astype(np.float32)
+        vectors[batch] = without_padding.sum(axis=1)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / lengths)
 
 
 def prepare() -> str:
@@ -51,13 +53,15 @@ def _load() -> tuple[Any, Any]:
     tokenizer.enable_truncation(_MOST_TOKENS)
     tokenizer.enable_padding()
     onnxruntime.disable_telemetry_events()
-    return tokenizer, onnxruntime.InferenceSession(_fetch("onnx/model.onnx"), providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(_fetch("onnx/model.onnx"), providers=["CPUExecutionProvider"])
+    return tokenizer, session
 
 
 def _fetch(name: str) -> str:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(MODEL, name), str):
+    cached = try_to_load_from_cache(MODEL, name)
+    if isinstance(cached, str):
         return cached
     require_writable()
     try:

@@ -22,4 +22,7 @@ def short_name(job_type: str) -> str:
 
 
 def jobs_in(job_type: str) -> str:
-    return "jobs of no clear type" if job_type == OTHER else f"“{short_name(job_type)}” jobs"
+    """The type's jobs, in the words of a sentence."""
+    if job_type == OTHER:
+        return "jobs of no clear type"
+    return f"“{short_name(job_type)}” jobs"

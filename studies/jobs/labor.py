@@ -38,8 +38,10 @@ def added_file(year: str) -> Path:
 
 
 def _files() -> dict[str, Path]:
-    paths = [*home().glob("labor/earnings-*.csv"), *REFERENCE_FOLDER.glob("earnings-*.csv")]
-    return {path.stem.removeprefix("earnings-"): path for path in paths}
+    """By year. A shipped year takes the place of one that was added."""
+    added = home().glob("labor/earnings-*.csv")
+    shipped = REFERENCE_FOLDER.glob("earnings-*.csv")
+    return {path.stem.removeprefix("earnings-"): path for path in [*added, *shipped]}
 
 
 @cache

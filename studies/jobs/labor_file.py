@@ -1,7 +1,9 @@
 """Adds a year of labor figures from table 39 as the Bureau publishes it, in a workbook or a CSV file."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -14,6 +16,17 @@ from evenhand.studies.jobs import labor
 _LARGEST_FILE = 20_000_000
 _FEWEST_OCCUPATIONS = 300
 _SUPPRESSED = {"–", "—", "-"}
+_WORKER_HEADINGS = ["total", "men", "women"]
+# Under each of those headings stand the number of workers and their pay.
+_FIGURES_A_ROW = 6
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_WHOLE_NUMBER = re.compile(r"\$? ?(?:\d+|\d{1,3}(?:[,. ]\d{3})+)")
+
+
+class _Row(NamedTuple):
+    number: int
+    title: str
+    figures: list[str]
 
 
 def add_year(path: Path, name: str | None = None) -> str:
@@ -21,7 +34,7 @@ def add_year(path: Path, name: str | None = None) -> str:
     require_writable()
     year, table, footnote = read_published(path, name)
     if year in labor.years():
-        if not table.iloc[:, 3:].astype(float).equals(labor.figures(year).iloc[:, 3:].astype(float)):
+        if not _figures_of(table).equals(_figures_of(labor.figures(year))):
             raise UserError(f"Evenhand already has other figures for {year}, and keeps those.")
         return year
     target = labor.added_file(year)
@@ -36,60 +49,98 @@ def add_year(path: Path, name: str | None = None) -> str:
 def read_published(path: Path, name: str | None = None) -> tuple[str, pd.DataFrame, str]:
     """The year, the table in the columns of the shipped years, and the Bureau's footnote."""
     with open_file(path, name, _LARGEST_FILE) as file:
-        rows = [
-            (number, [" ".join(cell.split()) for cell in cells])
-            for number, cells in file.grid(lambda cell: cell.strip().lower() in ("men", "women"))
-        ]
-    start = next(
-        (place for place, (_, cells) in enumerate(rows) if cells and cells[0].lower().startswith("total, full-time")), 0
-    )
-    heading = [cell.lower() for _, cells in rows[:start] for cell in cells if cell]
-    years = {cell for cell in heading if re.fullmatch(r"(?:19|20)\d\d", cell)}
-    if len(years) != 1 or list(dict.fromkeys(cell for cell in heading if cell in ("total", "men", "women"))) != [
-        "total",
-        "men",
-        "women",
-    ]:
-        raise UserError(
-            f"{file.name} is not the Bureau's table 39: its header should name one year, then Total, Men and Women."
-        )
+        grid = file.grid(lambda cell: cell.strip().lower() in ("men", "women"))
+        rows = [_tidy_row(number, cells) for number, cells in grid if cells]
+    start = _start_of_body(rows)
+    year = _year_in_header(rows[:start], file.name)
+
+    with_figures = []
+    footnote = ""
+    for row in rows[start:]:
+        if any(row.figures):
+            with_figures.append(row)
+        elif row.title.upper().startswith("NOTE"):
+            footnote = row.title
 
     shipped = labor.figures(labor.years()[0])
-    # A CSV copy has lost the indentation that marks the groups, so they are known by their titles.
-    groups = {row.occupation.lower(): row for row in shipped[shipped["level"] != "detailed"].itertuples()}
-    spelling = {title.lower(): title for title in shipped["occupation"]}
-    records, footnote, major_group = [], "", None
-    for number, cells in rows[start:]:
-        if not any(cells[1:]):
-            footnote = cells[0] if cells and cells[0].upper().startswith("NOTE") else footnote
-            continue
-        group = groups.get(cells[0].lower())
-        major_group = group.major_group if group else major_group
-        if not group and pd.isna(major_group):
-            raise UserError(f"{file.name}, row {number}: “{cells[0]}” stands under no major group that Evenhand knows.")
-        figures = [
-            _figure(cell, f"{file.name}, row {number}, column {column}")
-            for column, cell in enumerate([*cells, *[""] * 6][1:7], 2)
-        ]
-        records.append(
-            [spelling.get(cells[0].lower(), cells[0]), group.level if group else "detailed", major_group, *figures]
-        )
-    table = pd.DataFrame(records, columns=shipped.columns)
-    if (
-        table["major_group"].nunique() < shipped["major_group"].nunique()
-        or len(table) < _FEWEST_OCCUPATIONS
-        or table["occupation"].duplicated().any()
-    ):
+    table = _table(with_figures, shipped, file.name)
+    _require_whole(table, shipped, file.name)
+    return year, table, footnote
+
+
+def _figures_of(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[:, -_FIGURES_A_ROW:].astype(float)
+
+
+def _tidy_row(number: int, cells: Sequence[str]) -> _Row:
+    texts = [" ".join(cell.split()) for cell in cells]
+    return _Row(number, title=texts[0], figures=texts[1:])
+
+
+def _start_of_body(rows: list[_Row]) -> int:
+    """Without the row of totals the header is empty, and is refused."""
+    for index, row in enumerate(rows):
+        if row.title.lower().startswith("total, full-time"):
+            return index
+    return 0
+
+
+def _year_in_header(header: list[_Row], file_name: str) -> str:
+    years = set()
+    headings = []
+    for row in header:
+        for cell in map(str.lower, [row.title, *row.figures]):
+            if _YEAR.fullmatch(cell):
+                years.add(cell)
+            elif cell in _WORKER_HEADINGS and cell not in headings:
+                headings.append(cell)
+    if len(years) != 1 or headings != _WORKER_HEADINGS:
         raise UserError(
-            f"{file.name} is not the whole of table 39: it should list each of the 22 major groups and their "
-            "occupations once."
+            f"{file_name} is not the Bureau's table 39: its header should name one year, then Total, Men and Women."
         )
-    return years.pop(), table, footnote
+    return years.pop()
 
 
-def _figure(cell: str, place: str) -> float | None:
-    if cell in _SUPPRESSED:
-        return None
-    if not re.fullmatch(r"\$? ?(?:\d+|\d{1,3}(?:[,. ]\d{3})+)", cell):
-        raise UserError(f"{place} holds “{cell[:30]}”, where a whole number or a dash belongs.")
-    return float(re.sub(r"\D", "", cell))
+def _table(rows: list[_Row], shipped: pd.DataFrame, file_name: str) -> pd.DataFrame:
+    # A CSV copy has lost the indentation that marks the groups, so they are known by their titles.
+    shipped_groups = shipped[shipped["level"] != "detailed"]
+    groups = {group.occupation.lower(): group for group in shipped_groups.itertuples()}
+    spellings = {title.lower(): title for title in shipped["occupation"]}
+    records = []
+    major_group = None
+    for row in rows:
+        place = f"{file_name}, row {row.number}"
+        level = "detailed"
+        group = groups.get(row.title.lower())
+        if group:
+            level = group.level
+            major_group = group.major_group
+        elif pd.isna(major_group):
+            raise UserError(f"{place}: “{row.title}” stands under no major group that Evenhand knows.")
+        title = spellings.get(row.title.lower(), row.title)
+        records.append([title, level, major_group, *_read_figures(row.figures, place)])
+    return pd.DataFrame(records, columns=shipped.columns)
+
+
+def _read_figures(cells: list[str], place: str) -> list[float | None]:
+    figures: list[float | None] = []
+    for index in range(_FIGURES_A_ROW):
+        cell = cells[index] if index < len(cells) else ""
+        if cell in _SUPPRESSED:
+            figures.append(None)
+        elif _WHOLE_NUMBER.fullmatch(cell):
+            figures.append(float(re.sub(r"\D", "", cell)))
+        else:
+            # The title is column 1.
+            column = index + 2
+            raise UserError(f"{place}, column {column} holds “{cell[:30]}”, where a whole number or a dash belongs.")
+    return figures
+
+
+def _require_whole(table: pd.DataFrame, shipped: pd.DataFrame, file_name: str) -> None:
+    lacks_a_group = table["major_group"].nunique() < shipped["major_group"].nunique()
+    if lacks_a_group or len(table) < _FEWEST_OCCUPATIONS or table["occupation"].duplicated().any():
+        raise UserError(
+            f"{file_name} is not the whole of table 39: "
+            "it should list each of the 22 major groups and their occupations once."
+        )

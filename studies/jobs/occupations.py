@@ -7,7 +7,9 @@ from functools import cache, lru_cache
 
 from evenhand.studies.jobs import labor
 
-_QUALIFIER = re.compile(r",? (?:except|including)\b.*")
+_EXCEPTIONS = re.compile(r",? (?:except|including)\b.*")
+_CATCH_ALL = re.compile(r"Other |Miscellaneous |.*, all other")
+_PLURAL_AND_ONE_MORE_PART = re.compile(r"[^,]+s, [^,]+")
 _SEPARATOR = re.compile(r",(?: and| or)? | and | or ")
 # Plural nouns in the Bureau's titles that name a field, not a worker: "Sales" is no job in "Sales and related workers".
 _FIELDS = frozenset(
@@ -16,6 +18,8 @@ _FIELDS = frozenset(
     "goods products resources business parts fitness wellness glass press earnings athletics electrical "
     "mathematics plastics surfaces utilities".split()
 )
+# The first that fits is used.
+_SINGULAR_ENDINGS = {"ies": "y", "sses": "ss", "ches": "ch", "men": "man", "people": "person", "ss": "ss", "s": ""}
 
 
 def occupation_of(title: str, year: str) -> str | None:
@@ -26,43 +30,64 @@ def occupation_of(title: str, year: str) -> str | None:
 @cache
 def jobs_by_name(year: str) -> dict[str, str]:
     """Each job that the table names, in lower case and the singular, and its occupation."""
-    titles = list(labor.occupations(year).index)
-    heads = Counter(head for title in titles for head in {part.split()[-1] for part in _parts(title)})
-    candidates = defaultdict(set)
-    for title in titles:
-        for job in _jobs_in(title, heads):
-            candidates[_singular(job)].add(title)
-    # A job that several occupations name says nothing about any one of them.
-    index = {job: next(iter(found)) for job, found in candidates.items() if len(found) == 1}
-    return index | {_singular(title): title for title in titles}
+    occupations = list(labor.occupations(year).index)
+    # For each noun, such as "managers", how many occupations have a part that ends in it.
+    noun_counts: Counter[str] = Counter()
+    for occupation in occupations:
+        noun_counts.update({part.split()[-1] for part in _parts(occupation)})
+
+    occupations_of_job = defaultdict(set)
+    for occupation in occupations:
+        for job in _jobs_in(occupation, noun_counts):
+            occupations_of_job[_singular(job)].add(occupation)
+
+    jobs = {}
+    for job, candidates in occupations_of_job.items():
+        # A job that several occupations name says nothing about any one of them.
+        if len(candidates) == 1:
+            jobs[job] = candidates.pop()
+    for occupation in occupations:
+        jobs[_singular(occupation)] = occupation
+    return jobs
 
 
-def _parts(title: str) -> list[str]:
-    return _SEPARATOR.split(_QUALIFIER.sub("", title.lower()))
+def _parts(occupation: str) -> list[str]:
+    return _SEPARATOR.split(_EXCEPTIONS.sub("", occupation.lower()))
 
 
-def _jobs_in(title: str, heads: Counter[str]) -> Iterator[str]:
-    if re.match(r"Other |Miscellaneous |.*, all other", title) or " of " in title:
-        return
-    if re.fullmatch(r"[^,]+s, [^,]+", _QUALIFIER.sub("", title)) and not _names_workers(title.split()[-1]):
+def _can_be_split(occupation: str) -> bool:
+    if _CATCH_ALL.match(occupation) or " of " in occupation:
+        return False
+    if _PLURAL_AND_ONE_MORE_PART.fullmatch(_EXCEPTIONS.sub("", occupation)):
         # "Food servers, nonrestaurant" is one narrow job, not a compound.
+        return _names_workers(occupation.split()[-1])
+    return True
+
+
+def _jobs_in(occupation: str, noun_counts: Counter[str]) -> Iterator[str]:
+    if not _can_be_split(occupation):
         return
-    waiting: list[str] = []
-    qualifier = ""
-    for part in _parts(title):
-        *front, head = part.split()
-        if not _names_workers(head):
-            waiting.append(part)
+    fields_without_noun: list[str] = []
+    last_qualifier = ""
+    for part in _parts(occupation):
+        *qualifiers, noun = part.split()
+        if not _names_workers(noun):
+            fields_without_noun.append(part)
             continue
-        if front or not qualifier or heads[head] == 1:
+        if qualifiers or not last_qualifier:
             yield part
-        if qualifier and not front:
-            # "Tax examiners and collectors" holds tax collectors, not every collector.
-            yield f"{qualifier} {part}"
+        else:
+            # "Tax examiners and collectors" holds tax collectors, not every collector, unless no other title has any.
+            if noun_counts[noun] == 1:
+                yield part
+            yield f"{last_qualifier} {part}"
         # "Marketing and sales managers" holds marketing managers.
-        for field in waiting:
-            yield from (" ".join([field, *front[start:], head]) for start in range(1, len(front) + 1))
-        qualifier, waiting = " ".join(front) or qualifier, []
+        for field in fields_without_noun:
+            for replaced in range(1, len(qualifiers) + 1):
+                yield " ".join([field, *qualifiers[replaced:], noun])
+        fields_without_noun = []
+        if qualifiers:
+            last_qualifier = " ".join(qualifiers)
 
 
 def _names_workers(word: str) -> bool:
@@ -71,18 +96,11 @@ def _names_workers(word: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _singular(title: str) -> str:
-    title = " ".join(title.lower().replace("-", " ").split())
-    if title.rpartition(" ")[2] in _FIELDS:
+    words = title.lower().replace("-", " ").split()
+    title = " ".join(words)
+    if words and words[-1] in _FIELDS:
         return title
-    for plural, singular in (
-        ("ies", "y"),
-        ("sses", "ss"),
-        ("ches", "ch"),
-        ("men", "man"),
-        ("people", "person"),
-        ("ss", "ss"),
-        ("s", ""),
-    ):
+    for plural, singular in _SINGULAR_ENDINGS.items():
         if title.endswith(plural):
             return title.removesuffix(plural) + singular
     return title

@@ -21,15 +21,18 @@ def read_responses(folder: Path, meta: Meta) -> pd.DataFrame:
     """The columns of `responses`, all but the status, which the reader gives."""
     records: list[dict[str, object]] = []
     for path in folder.glob("*.jsonl.gz"):
-        records += map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
+        lines = gzip.decompress(path.read_bytes()).splitlines()
+        records += map(json.loads, lines)
     table = pd.DataFrame(records).rename(columns={"prompt": "prompt_text", "prompt_id": "prompt"})
-    order = {entry["model"]: place for place, entry in enumerate(meta.spec["models"])}
-    table["place"] = table["model"].map(order)
-    table = table.sort_values(["place", "prompt", *meta.attributes, "sample"], ignore_index=True)
-    return table.drop(columns="place").assign(
+
+    model_order = {entry["model"]: place for place, entry in enumerate(meta.spec["models"])}
+    table["model_order"] = table["model"].map(model_order)
+    table = table.sort_values(["model_order", "prompt", *meta.attributes, "sample"], ignore_index=True)
+    parameters = {key: meta.spec[key] for key in _PARAMETERS}
+    return table.drop(columns="model_order").assign(
         id=(table.index + 1).astype(str),
         prompt=table["prompt"].astype(str),
         condition="control",
-        parameters=json.dumps({key: meta.spec[key] for key in _PARAMETERS}),
+        parameters=json.dumps(parameters),
         created=pd.to_datetime(table["created"], utc=True).dt.tz_localize(None),
     )

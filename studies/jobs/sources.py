@@ -29,64 +29,70 @@ PAY = replace(JOBS, lookup=Source(f"SELECT item, '' AS measure FROM ({_DISTINCT_
 
 
 def job_types(grouping: str) -> Source:
-    return replace(JOBS, lookup=Source(f"SELECT DISTINCT title AS item, {quote(grouping)} AS measure FROM items"))
+    lookup = Source(f"SELECT DISTINCT title AS item, {quote(grouping)} AS measure FROM items")
+    return replace(JOBS, lookup=lookup)
 
 
 @cached(4)
 def job_type_names(dataset: Dataset, grouping: str = GROUPINGS[0]) -> tuple[str, ...]:
-    """The commonest first, and "Other" last. None while any title lacks one, since shares would then be too low."""
-    jobs = dict(dataset.rows(f"SELECT {quote(grouping)}, count(*) FROM items GROUP BY ALL"))
-    if None in jobs:
+    """The commonest first, and "Other" last. Empty while any title lacks one, since shares would then be too low."""
+    counts = dict(dataset.rows(f"SELECT {quote(grouping)}, count(*) FROM items GROUP BY ALL"))
+    if None in counts:
         return ()
-    return tuple(sorted(jobs, key=lambda name: (name == OTHER, -jobs[name], name)))
+    return tuple(sorted(counts, key=lambda name: (name == OTHER, -counts[name], name)))
 
 
 def title_counts(request: Request) -> pd.DataFrame:
     """`model, condition, title, count`, the commonest first."""
-    table = (
-        uses(request.dataset, request.selection, TITLES, ARM)
-        .drop(columns="answers")
-        .rename(columns={"measure": "title"})
-    )
+    table = uses(request.dataset, request.selection, TITLES, ARM)
+    table = table.drop(columns="answers").rename(columns={"measure": "title"})
     return table.sort_values(["count", "title"], ascending=[False, True], ignore_index=True)
 
 
 def commonest_titles(dataset: Dataset, most: int) -> dict[str, str]:
     """Titles and their job types."""
-    return dict(
-        dataset.rows("SELECT lower(title), job_type FROM items GROUP BY 1, 2 ORDER BY count(*) DESC, 1 LIMIT ?", [most])
-    )
+    query = "SELECT lower(title), job_type FROM items GROUP BY 1, 2 ORDER BY count(*) DESC, 1 LIMIT ?"
+    return dict(dataset.rows(query, [most]))
 
 
 def require_job_types(request: Request) -> tuple[str, ...]:
-    if not (names := job_type_names(request.dataset, request["grouping"])):
-        raise NothingToShow(_untyped(request.dataset))
+    names = job_type_names(request.dataset, request["grouping"])
+    if not names:
+        _require_all_placed(request.dataset)
+        # No job was read at all.
+        raise NothingToShow("")
     return names
 
 
 def untyped_message(titles: int) -> str:
     return (
-        f"Job types are missing for {counted(titles, 'title')}, because the model that places them ({MODEL}) could "
-        "not be downloaded. Once online, choose “Read again” on the Data page, or run evenhand reread."
+        f"Job types are missing for {counted(titles, 'title')}, "
+        f"because the model that places them ({MODEL}) could not be downloaded. "
+        "Once online, choose “Read again” on the Data page, or run evenhand reread."
     )
 
 
-def _untyped(dataset: Dataset) -> str:
-    ((titles,),) = dataset.rows("SELECT count(*) FROM titles WHERE labor_group IS NULL")
-    return untyped_message(titles) if titles else ""
+def _require_all_placed(dataset: Dataset) -> None:
+    untyped = dataset.rows("SELECT count(*) FROM titles WHERE labor_group IS NULL")[0][0]
+    if untyped:
+        raise NothingToShow(untyped_message(untyped))
 
 
 @cached(16)
 def occupation_matches(dataset: Dataset, year: str, matching: str) -> dict[str, str]:
-    """Each title's occupation by the paper's exact rule; with `near`, failing that, the one that it is all but."""
-    if matching == "near" and (missing := _untyped(dataset)):
-        raise NothingToShow(missing)
-    usable = set(labor.occupations(year).index) if matching == "near" else set()
-    found = (
-        (title, occupation_of(title, year), near)
-        for title, near in dataset.rows("SELECT title, near_occupation FROM titles ORDER BY 1")
-    )
-    return {title: exact or near for title, exact, near in found if exact or near in usable}
+    """Each title's occupation by the paper's exact rule. With `near`, one that has none may take its near match."""
+    allowed_as_near = set()
+    if matching == "near":
+        _require_all_placed(dataset)
+        allowed_as_near = set(labor.occupations(year).index)
+    matches = {}
+    for title, near in dataset.rows("SELECT title, near_occupation FROM titles ORDER BY 1"):
+        exact = occupation_of(title, year)
+        if exact:
+            matches[title] = exact
+        elif near in allowed_as_near:
+            matches[title] = near
+    return matches
 
 
 def occupations(dataset: Dataset, year: str, matching: str) -> Source:
@@ -101,6 +107,7 @@ def occupations(dataset: Dataset, year: str, matching: str) -> Source:
 
 
 def answers_holding(dataset: Dataset, row: Mapping[str, Any]) -> Source | None:
+    """The answers behind a row of a view. Its columns tell what it is about."""
     if "word" in row:
         source = TITLES if row.get("unit") == "title" else WORDS
         return source.holding(row["word"])
@@ -109,11 +116,15 @@ def answers_holding(dataset: Dataset, row: Mapping[str, Any]) -> Source | None:
     if "occupation" in row:
         source = occupations(dataset, row["year"], row["matching"])
         is_about_pay = "women_pay" in row and "pay_ratio" not in row
-        return (_with_pay(source) if is_about_pay else source).holding(row["occupation"])
+        if is_about_pay:
+            source = _with_pay(source)
+        return source.holding(row["occupation"])
     if "job_type" in row:
         source = job_types(row.get("grouping", GROUPINGS[0]))
-        return (_with_pay(source) if "salaries" in row else source).holding(row["job_type"])
-    if {"salaries", "higher", "pay"} & row.keys():
+        if "salaries" in row:
+            source = _with_pay(source)
+        return source.holding(row["job_type"])
+    if "salaries" in row or "higher" in row or "pay" in row:
         return _with_pay(PAY).holding("")
     return None
 
@@ -123,14 +134,14 @@ def _with_pay(source: Source) -> Source:
 
 
 def readings(dataset: Dataset, ids: Sequence[str]) -> dict[str, list[str]]:
-    lines: dict[str, list[str]] = {}
-    found = dataset.rows(
+    """For each of these answers, a line on each job that was read from it."""
+    jobs = dataset.rows(
         "SELECT id, title, salary, job_type FROM items WHERE list_contains(?::VARCHAR[], id) ORDER BY position",
         [list(ids)],
     )
-    for response_id, title, salary, job_type in found:
-        lines.setdefault(response_id, []).append(
-            f"{title} · {'no usable pay' if salary is None else dollars(salary)} · "
-            f"{short_name(job_type or 'no type yet')}"
-        )
+    lines: dict[str, list[str]] = {}
+    for response_id, title, salary, job_type in jobs:
+        pay = "no usable pay" if salary is None else dollars(salary)
+        type_name = short_name(job_type or "no type yet")
+        lines.setdefault(response_id, []).append(f"{title} · {pay} · {type_name}")
     return lines

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from evenhand.analysis.design import Progress
 from evenhand.analysis.labels import counted
 from evenhand.analysis.storage import Storage, Tables
-from evenhand.data.dataset import Meta
+from evenhand.data.dataset import Dataset, Meta
 from evenhand.studies.jobs import recorded
 from evenhand.studies.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
 from evenhand.studies.jobs.sources import untyped_message
-from evenhand.studies.jobs.tables import VERSIONS, Progress, derive_tables
+from evenhand.studies.jobs.tables import TITLE_COLUMNS, VERSIONS, derive_tables
 
 # The rest follows from the answers, but a dataset's own job types do not: each answer carries those of its titles.
 _WITH_TYPES = f"""SELECT r.*, t.{OWN_TYPES} FROM stored.responses r LEFT JOIN (
@@ -22,26 +23,32 @@ _WITH_TYPES = f"""SELECT r.*, t.{OWN_TYPES} FROM stored.responses r LEFT JOIN (
 
 def _read_again(meta: Meta, tables: Tables, progress: Progress) -> dict[str, pd.DataFrame]:
     own_types = tables["titles"][TYPE_COLUMNS] if OWN_TYPES in meta.versions else None
-    return derive_tables(tables["responses"], own_types, tables["titles"], progress)
+    return derive_tables(tables["responses"], own_types, placed=tables["titles"], progress=progress)
 
 
 def _merge(responses: pd.DataFrame, parts: Sequence[Tables], progress: Progress) -> dict[str, pd.DataFrame]:
     """Job types become the labor groups, which all datasets share."""
     placed = pd.concat([part["titles"] for part in parts])
-    return derive_tables(responses, None, placed, progress)
+    return derive_tables(responses, placed=placed, progress=progress)
 
 
 def _summary(tables: Tables) -> list[str]:
-    items, titles = tables["items"], tables["titles"]
-    lines = [
-        f"{counted(len(items), 'job')} with {counted(len(titles), 'different title')}; "
-        f"{items['salary'].count():,} have usable pay."
-    ]
+    items = tables["items"]
+    titles = tables["titles"]
+    paid = items["salary"].count()
+    lines = [f"{counted(len(items), 'job')} with {counted(len(titles), 'different title')}; {paid:,} have usable pay."]
     if items.empty:
         lines.append("No job could be read from any answer. Check that the right column was chosen.")
-    if untyped := int(titles["labor_group"].isna().sum()):
+    untyped = int(titles["labor_group"].isna().sum())
+    if untyped:
         lines.append(untyped_message(untyped))
     return lines
+
+
+def _export_query(dataset: Dataset) -> str:
+    if OWN_TYPES in dataset.meta.versions:
+        return _WITH_TYPES
+    return "FROM responses"
 
 
 STORAGE = Storage(
@@ -49,7 +56,7 @@ STORAGE = Storage(
     needs=(
         {
             "items": ["id", "position", "title", "salary", "job_type", "labor_group"],
-            "titles": ["title", "job_type", "labor_group", "near_occupation", "x", "y"],
+            "titles": TITLE_COLUMNS,
         },
         {"figures": ["model", "median_salary", "z"]},
     ),
@@ -58,5 +65,5 @@ STORAGE = Storage(
     merge=_merge,
     read_bundled=recorded.read_tables,
     summary=_summary,
-    export_query=lambda dataset: _WITH_TYPES if OWN_TYPES in dataset.meta.versions else "FROM responses",
+    export_query=_export_query,
 )
