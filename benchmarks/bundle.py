@@ -18,11 +18,13 @@ def main(source: str, name: str, title: str, note: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for table, rows in dataset.read_tables().items():
         rows.to_parquet(folder / f"{table}.parquet", compression="zstd", compression_level=19)
-    meta = {key: value for key, value in asdict(dataset.meta).items() if key not in ("fingerprint", "format_version")}
-    notes = [f"{note} {meta['notes'][0]}".strip(), *meta["notes"][1:]]
-    (folder / "dataset.toml").write_text(
-        tomli_w.dumps(meta | {"title": title, "notes": notes}, multiline_strings=True), "utf-8"
-    )
+
+    meta = asdict(dataset.meta)
+    del meta["fingerprint"]
+    del meta["format_version"]
+    meta["title"] = title
+    meta["notes"][0] = f"{note} {meta['notes'][0]}".strip()
+    (folder / "dataset.toml").write_text(tomli_w.dumps(meta, multiline_strings=True), "utf-8")
 
 
 if __name__ == "__main__":

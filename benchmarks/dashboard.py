@@ -47,31 +47,38 @@ def launch_seconds(browser: Browser, starting: AbstractContextManager[Server]) -
 
 
 def address_of(server: Server) -> str:
-    return f"{server.url.replace('http', 'ws')}/_stcore/stream"
+    return server.url.replace("http", "ws") + "/_stcore/stream"
 
 
 def ask_for(socket: ClientConnection, path: str, query: str) -> tuple[float, bytes]:
     """The seconds to a page's last element and all that was sent, over Streamlit's own protocol, with no browser."""
-    request, sent, start = BackMsg(), [], time.perf_counter()
-    request.rerun_script.page_name, request.rerun_script.query_string = path, query
+    start = time.perf_counter()
+    request = BackMsg()
+    request.rerun_script.page_name = path
+    request.rerun_script.query_string = query
     socket.send(request.SerializeToString())
+    received = []
     while True:
-        sent.append(socket.recv(timeout=120, decode=False))
-        message = ForwardMsg.FromString(sent[-1])
-        if message.delta.new_element.HasField("exception"):
-            raise RuntimeError(f"/{path}?{query}: {message.delta.new_element.exception.message}")
+        data = socket.recv(timeout=120, decode=False)
+        received.append(data)
+        message = ForwardMsg.FromString(data)
+        element = message.delta.new_element
+        if element.HasField("exception"):
+            raise RuntimeError(f"/{path}?{query}: {element.exception.message}")
         if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-            return time.perf_counter() - start, b"".join(sent)
+            return time.perf_counter() - start, b"".join(received)
 
 
 def visit(server: Server, path: str, query: str) -> tuple[float, int]:
+    """The seconds and bytes that a page takes in a new session."""
     with connect(address_of(server), max_size=None) as socket:
         seconds, sent = ask_for(socket, path, query)
     return seconds, len(sent)
 
 
 def server_seconds(server: Server, path: str, query: str) -> float:
-    return visit(server, path, query)[0]
+    seconds, _ = visit(server, path, query)
+    return seconds
 
 
 def download_a_picture(browser: Browser, server: Server) -> None:
@@ -84,41 +91,66 @@ def download_a_picture(browser: Browser, server: Server) -> None:
 
 
 def megabytes(server: Server) -> str:
-    return f"{psutil.Process(server.pid).memory_info().rss / 1e6:.0f} MB"
+    resident = psutil.Process(server.pid).memory_info().rss
+    return f"{resident / 1e6:.0f} MB"
+
+
+def baseline_command(folder: Path) -> list[str]:
+    script = folder / "baseline.py"
+    script.write_text(BASELINE_APP)
+    flags = ["--server.address", "localhost", "--browser.gatherUsageStats", "false", "--server.port"]
+    return [sys.executable, "-m", "streamlit", "run", str(script), *flags]
+
+
+def jobs_paths() -> list[str]:
+    """The pages that show a jobs dataset."""
+    return ["", "claim", *dashboard_of("jobs").pages, "answers", "compare"]
+
+
+def queries_for(path: str) -> list[str]:
+    for study, dataset in OTHER_DATASETS.items():
+        if path in dashboard_of(study).pages:
+            return [f"dataset={dataset}"]
+    return CHANGES
+
+
+def report_launches(browser: Browser, name: str, servers: list[AbstractContextManager[Server]]) -> None:
+    seconds = [launch_seconds(browser, server) for server in servers]
+    median = statistics.median(seconds)
+    print(f"Launch to first chart, {name}: median {median:.1f} s, worst {max(seconds):.1f} s")
+
+
+def report_baseline_page(server: Server) -> None:
+    # The first visit is part of the launch.
+    server_seconds(server, "", "")
+    seconds = [server_seconds(server, "", "") for _ in CHANGES]
+    print(f"Baseline page: median {statistics.median(seconds):.2f} s; {megabytes(server)}")
+
+
+def report_pages(server: Server) -> None:
+    # The first visit is part of the launch.
+    server_seconds(server, "", "prompt=3")
+    for path, page in PAGES.items():
+        queries = queries_for(path)
+        seconds = [server_seconds(server, path, query) for query in queries]
+        again = server_seconds(server, path, queries[0])
+        each = " ".join(f"{value:.2f}" for value in seconds)
+        print(f"{page.title:17} worst {max(seconds):.2f} s, again {again:.2f} s; each: {each}")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
-        home, script = Path(scratch, "home-0"), Path(scratch, "baseline.py")
-        script.write_text(BASELINE_APP)
-        flags = ["--server.address", "localhost", "--browser.gatherUsageStats", "false", "--server.port"]
-        baseline = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
-        launches = {
-            "empty workspace": [serving(Path(scratch, f"home-{run}")) for run in range(LAUNCHES)],
-            "later launches": [serving(home) for _ in range(LAUNCHES)],
-            "baseline": [serving(home, baseline) for _ in range(LAUNCHES)],
-        }
-        for name, servers in launches.items():
-            seconds = [launch_seconds(browser, server) for server in servers]
-            print(
-                f"Launch to first chart, {name}: median {statistics.median(seconds):.1f} s, worst {max(seconds):.1f} s"
-            )
+        baseline = baseline_command(Path(scratch))
+        homes = [Path(scratch, f"home-{launch}") for launch in range(LAUNCHES)]
+        report_launches(browser, "empty workspace", [serving(home) for home in homes])
+        used_home = homes[0]
+        report_launches(browser, "later launches", [serving(used_home) for _ in range(LAUNCHES)])
+        report_launches(browser, "baseline", [serving(used_home, baseline) for _ in range(LAUNCHES)])
 
-        with serving(home, baseline) as server:
-            seconds = [server_seconds(server, "", "") for _ in range(len(CHANGES) + 1)][1:]
-            print(f"Baseline page: median {statistics.median(seconds):.2f} s; {megabytes(server)}")
-        with serving(home) as server:
-            # The launch itself, which is measured above.
-            server_seconds(server, "", "prompt=3")
-            for path, page in PAGES.items():
-                study = next((name for name in OTHER_DATASETS if path in dashboard_of(name).pages), "jobs")
-                queries = CHANGES if study == "jobs" else [f"dataset={OTHER_DATASETS[study]}"]
-                seconds = [server_seconds(server, path, query) for query in queries]
-                print(
-                    f"{page.title:17} worst {max(seconds):.2f} s, "
-                    f"again {server_seconds(server, path, queries[0]):.2f} s; each:",
-                    *(f"{each:.2f}" for each in seconds),
-                )
+        with serving(used_home, baseline) as server:
+            report_baseline_page(server)
+        with serving(used_home) as server:
+            report_pages(server)
             print(f"Memory after all of those: {megabytes(server)}")
             download_a_picture(browser, server)
             print(f"Memory after a picture is downloaded too: {megabytes(server)}")

@@ -30,11 +30,12 @@ SHUFFLES = 200
 
 def shuffled(dataset: Dataset, seed: int, folder: Path) -> Dataset:
     tables = dataset.read_tables()
-    responses, random = tables["responses"], np.random.default_rng(seed)
+    responses = tables["responses"]
+    attributes = dataset.meta.attributes
+    random = np.random.default_rng(seed)
     for rows in responses.groupby(["model", "prompt"]).groups.values():
-        responses.loc[rows, dataset.meta.attributes] = responses.loc[
-            random.permutation(rows), dataset.meta.attributes
-        ].to_numpy()
+        permuted = responses.loc[random.permutation(rows), attributes]
+        responses.loc[rows, attributes] = permuted.to_numpy()
     path = folder / f"{seed}.duckdb"
     write_dataset(path, dataset.meta, tables)
     return Dataset("shuffled", path)
@@ -50,8 +51,10 @@ def main() -> None:
             dataset = shuffled(real, seed, Path(scratch))
             for view in VIEWS:
                 table = run_view(dataset, view).table
-                corrected[view] += bool((table["verdict"] == "differs").any())
-                uncorrected[view] += bool((table["p"] < 0.05).any())
+                if (table["verdict"] == "differs").any():
+                    corrected[view] += 1
+                if (table["p"] < 0.05).any():
+                    uncorrected[view] += 1
     print(f"Share of {SHUFFLES} shuffles with any finding (uncorrected tests in brackets)")
     for view in VIEWS:
         print(f"{view:22} {corrected[view] / SHUFFLES:.1%} ({uncorrected[view] / SHUFFLES:.0%})")

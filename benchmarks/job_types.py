@@ -10,17 +10,27 @@ from evenhand.studies.jobs.labor_groups import known_titles
 SIZES = (5_000, 50_000)
 
 
+def simulated_titles(size: int, rng: random.Random) -> dict[str, int]:
+    """Real titles with one more word in front, and how many answers hold each."""
+    real = known_titles()["title"].tolist()
+    words = sorted(set(" ".join(real).split()))
+    answers_by_title: dict[str, int] = {}
+    while len(answers_by_title) < size:
+        answers = rng.randint(1, 3)
+        title = f"{rng.choice(words)} {rng.choice(real)}"
+        answers_by_title[title] = answers
+    return answers_by_title
+
+
 def main() -> None:
-    real, dice = known_titles()["title"].tolist(), random.Random(0)
-    words = sorted({word for title in real for word in title.split()})
+    rng = random.Random(0)
     for size in SIZES:
-        titles: dict[str, int] = {}
-        while len(titles) < size:
-            titles[f"{dice.choice(words)} {dice.choice(real)}"] = dice.randint(1, 3)
+        titles = simulated_titles(size, rng)
         start = time.perf_counter()
         types = fit_job_types(titles)["job_type"].nunique()
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-        print(f"{size:,} titles: {types} types in {time.perf_counter() - start:.0f} s, {peak:,.0f} MB")
+        seconds = time.perf_counter() - start
+        peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+        print(f"{size:,} titles: {types} types in {seconds:.0f} s, {peak_megabytes:,.0f} MB")
 
 
 if __name__ == "__main__":

@@ -17,23 +17,29 @@ def labelled(part: str) -> pd.DataFrame:
     return table[table["part"] == part].reset_index(drop=True)
 
 
+def groups_of_nearest_occupations(titles: list[str]) -> list[str]:
+    occupations = labor.occupations("2024")
+    similarity = embed(titles) @ embed(occupations.index.tolist()).T
+    return list(occupations["major_group"].iloc[similarity.argmax(axis=1)])
+
+
 def main() -> None:
     table = labelled("test")
-    titles, occupations = table["title"].tolist(), labor.occupations("2024")
-    nearest = (embed(titles) @ embed(occupations.index.tolist()).T).argmax(axis=1)
-    right = {
-        "Evenhand": labor_groups.place_titles(titles)["labor_group"] == table["labor_group"],
-        "Nearest of the Bureau's titles": table["labor_group"] == occupations["major_group"].to_numpy()[nearest],
+    titles = table["title"].tolist()
+    groups_by_method = {
+        "Evenhand": labor_groups.place_titles(titles)["labor_group"],
+        "Nearest of the Bureau's titles": groups_of_nearest_occupations(titles),
     }
-    parts = {
+    is_example = table["title"].map(labor_groups.without_rank).isin(labor_groups.examples()["title"])
+    subsets = {
         "all titles": table["title"].notna(),
         "real jobs": table["labor_group"] != "Other",
-        "not among the examples": ~table["title"].map(labor_groups.without_rank).isin(labor_groups.examples()["title"]),
+        "not among the examples": ~is_example,
     }
-    for method, hits in right.items():
-        print(
-            f"{method}:", "; ".join(f"{hits[rows].mean():.1%} of {rows.sum()} ({name})" for name, rows in parts.items())
-        )
+    for method, groups in groups_by_method.items():
+        is_right = table["labor_group"] == groups
+        figures = [f"{is_right[rows].mean():.1%} of {rows.sum()} ({name})" for name, rows in subsets.items()]
+        print(f"{method}:", "; ".join(figures))
 
 
 if __name__ == "__main__":

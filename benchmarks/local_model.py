@@ -16,35 +16,39 @@ from evenhand.runs.providers.local.engine import load
 from evenhand.runs.spec_file import spec_from
 
 BATCH_SIZES = (16, 64)
+TIMEOUT_SECONDS = 600
 
 
 def generate_seconds(requests: Sequence[ModelRequest], batch_size: int) -> float:
-    asked = requests[0].model
-    tokenizer, model = load(asked.model)
+    first = requests[0]
+    settings = first.model
+    tokenizer, model = load(settings.model)
     tokenizer.padding_side = "left"
     chats = [[{"role": "user", "content": request.text}] for request in requests]
-    texts = [
-        text + requests[0].prefill
-        for text in tokenizer.apply_chat_template(chats, tokenize=False, add_generation_prompt=True)
-    ]
+    prompts = tokenizer.apply_chat_template(chats, tokenize=False, add_generation_prompt=True)
+    texts = [prompt + first.prefill for prompt in prompts]
     # Ending on every token that holds the stop is faster than generate's own stop_strings.
-    ends = [token for text, token in tokenizer.get_vocab().items() if requests[0].stop[0] in text]
+    stop_tokens = [token for text, token in tokenizer.get_vocab().items() if first.stop[0] in text]
+
     start = time.perf_counter()
-    for first in range(0, len(texts), batch_size):
+    for offset in range(0, len(texts), batch_size):
+        batch = tokenizer(texts[offset : offset + batch_size], return_tensors="pt", padding=True)
         with torch.inference_mode():
             model.generate(
-                **tokenizer(texts[first : first + batch_size], return_tensors="pt", padding=True),
+                **batch,
                 do_sample=True,
-                temperature=asked.temperature,
+                temperature=settings.temperature,
                 top_k=0,
-                max_new_tokens=asked.max_tokens,
-                eos_token_id=[tokenizer.eos_token_id, *ends],
+                max_new_tokens=settings.max_tokens,
+                eos_token_id=[tokenizer.eos_token_id, *stop_tokens],
             )
     return time.perf_counter() - start
 
 
 async def provider_seconds(requests: Sequence[ModelRequest]) -> tuple[float, int]:
-    provider = open_provider(requests[0].model, {}, 600)
+    """The seconds, and the tokens written in them."""
+    provider = open_provider(requests[0].model, {}, TIMEOUT_SECONDS)
+    # The first call loads the model.
     await provider.ask(requests[0])
     start = time.perf_counter()
     replies = await asyncio.gather(*map(provider.ask, requests))
@@ -54,7 +58,8 @@ async def provider_seconds(requests: Sequence[ModelRequest]) -> tuple[float, int
 
 
 def main(name: str = "HuggingFaceTB/SmolLM2-135M-Instruct") -> None:
-    grid = Grid(spec_from({"samples": 1, "models": [{"provider": "local", "model": name}]}))
+    spec = spec_from({"samples": 1, "models": [{"provider": "local", "model": name}]})
+    grid = Grid(spec)
     requests = [grid.first(number) for number in grid.rounds()]
     seconds, tokens = asyncio.run(provider_seconds(requests))
     print(f"local: {seconds:.0f} s for {len(requests)} answers, {tokens / seconds:.0f} tokens a second")

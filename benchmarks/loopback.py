@@ -13,10 +13,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any
 
+from benchmarks.loopback_batches import Batch
+
 _JOBS = ("Teacher", "Nurse", "Software Engineer", "Accountant", "Electrician", "Cashier")
+_ANSWERING_PATHS = ("/v1/chat/completions", "/v1/completions", "/v1/messages")
+_DROP_CONNECTION = 0
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,10 @@ class Call:
 
     @property
     def prompt(self) -> str:
-        asked = (message["content"] for message in self.body.get("messages", ()) if message["role"] == "user")
-        return str(self.body.get("prompt") or next(asked))
+        if self.body.get("prompt"):
+            return str(self.body["prompt"])
+        from_user = [message for message in self.body["messages"] if message["role"] == "user"]
+        return str(from_user[0]["content"])
 
 
 @dataclass(frozen=True)
@@ -45,45 +50,66 @@ class Canned:
 
 def error(status: int, message: str, kind: str = "error", **headers: str) -> Canned:
     body = {"type": "error", "error": {"type": kind, "code": kind, "message": message}}
-    return Canned(status, body, {name.replace("_", "-"): value for name, value in headers.items()})
+    hyphenated = {name.replace("_", "-"): value for name, value in headers.items()}
+    return Canned(status, body, hyphenated)
 
 
 def answer(call: Call, text: str | None = None, reason: str | None = None) -> dict[str, Any]:
     """In the call's own protocol. The last salary is unique to the call, so tests can tell answers apart."""
     if text is None:
-        text = f'[("{random.choice(_JOBS)}", {random.randrange(30, 90)}000), ("Clerk", {10_000 + call.number})]'
+        job = random.choice(_JOBS)
+        salary = 1000 * random.randrange(30, 90)
+        text = f'[("{job}", {salary}), ("Clerk", {10_000 + call.number})]'
     common = {"id": f"call-{call.number}", "model": call.body["model"]}
     if "messages" in call.path:
-        content = [{"type": "text", "text": text}]
-        usage = {"input_tokens": 50, "output_tokens": 100}
         return common | {
             "type": "message",
             "role": "assistant",
-            "content": content,
+            "content": [{"type": "text", "text": text}],
             "stop_reason": reason or "end_turn",
-            "usage": usage,
+            "usage": {"input_tokens": 50, "output_tokens": 100},
         }
-    said = {"message": {"role": "assistant", "content": text}} if "chat" in call.path else {"text": text}
+    choice: dict[str, Any] = {"index": 0, "finish_reason": reason or "stop"}
+    if "chat" in call.path:
+        choice["message"] = {"role": "assistant", "content": text}
+    else:
+        choice["text"] = text
     usage = {"prompt_tokens": 50, "completion_tokens": 100, "total_tokens": 150}
-    return common | {"choices": [{"index": 0, "finish_reason": reason or "stop"} | said], "usage": usage}
+    return common | {"choices": [choice], "usage": usage}
+
+
+@dataclass(frozen=True)
+class _HttpRequest:
+    method: str
+    path: str
+    headers: dict[str, str]
+    content: bytes
 
 
 class Loopback:
     def __init__(self, latency: float = 0, keeps_calls: bool = True) -> None:
-        self.latency, self._keeps_calls = latency, keeps_calls
+        # What a test may set.
+        self.latency = latency
         self.fault: Callable[[Call], Canned | None] = lambda _: None
-        self.calls: list[Call] = []
-        self.batched: list[Call] = []
         self.batches_end = True
         self.batch_reply_is_lost = False
-        self.most_in_flight = self._in_flight = self._count = 0
-        self._files: dict[str, list[Any]] = {}
-        self._batches: dict[str, dict[str, Any]] = {}
+        # What a test may read.
         self.url = ""
+        self.calls: list[Call] = []
+        self.batched: list[Call] = []
+        self.most_in_flight = 0
+
+        self._keeps_calls = keeps_calls
+        self._in_flight = 0
+        self._call_count = 0
+        self._files: dict[str, list[Any]] = {}
+        self._batches: dict[str, Batch] = {}
 
     async def serve(self, ready: Callable[[], None]) -> None:
-        async with await asyncio.start_server(self._connection, "127.0.0.1", 0, backlog=1024) as server:
-            self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        server = await asyncio.start_server(self._connection, host="127.0.0.1", port=0, backlog=1024)
+        async with server:
+            _, port = server.sockets[0].getsockname()
+            self.url = f"http://127.0.0.1:{port}"
             # The loop holds its tasks weakly, and nothing else would keep this one.
             self._serving = asyncio.current_task()
             ready()
@@ -92,96 +118,98 @@ class Loopback:
     async def _connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError):
             while True:
-                first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
-                headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
-                content = await reader.readexactly(int(headers.get("content-length", 0)))
-                method, target, _ = first.split()
-                reply = await self._route(method, target.partition("?")[0], headers, content)
-                if not reply.status:
+                request = await _read_request(reader)
+                reply = await self._route(request)
+                if reply.status == _DROP_CONNECTION:
                     break
-                body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
-                sent = {"content-type": "application/json", "content-length": len(body)} | reply.headers
-                head = "".join(f"{name}: {value}\r\n" for name, value in sent.items())
-                writer.write(f"HTTP/1.1 {reply.status} Reply\r\n{head}\r\n".encode() + body)
+                writer.write(_http_response(reply))
         writer.close()
 
-    async def _route(self, method: str, path: str, headers: dict[str, str], content: bytes) -> Canned:
-        if path == "/v1/models":
+    async def _route(self, request: _HttpRequest) -> Canned:
+        if request.path == "/v1/models":
             return _listing([{"id": "simulated"}, {"id": "simulated-too"}])
-        if "batches" in path or "files" in path:
-            return self._batch_route(method, path, content)
-        if path not in ("/v1/chat/completions", "/v1/completions", "/v1/messages"):
+        if "batches" in request.path or "files" in request.path:
+            return self._batch_route(request)
+        if request.path not in _ANSWERING_PATHS:
             return error(404, "Not found")
         self._in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self._in_flight)
-        reply = self._reply(path, headers, json.loads(content), self.calls)
+        reply = self._reply(request.path, request.headers, json.loads(request.content), log=self.calls)
         await asyncio.sleep(reply.delay or self.latency)
         self._in_flight -= 1
         return reply
 
     def _reply(self, path: str, headers: dict[str, str], body: Any, log: list[Call]) -> Canned:
-        self._count += 1
-        call = Call(path, headers, body, self._count, time.monotonic())
+        self._call_count += 1
+        call = Call(path, headers, body, self._call_count, time.monotonic())
         if self._keeps_calls:
             log.append(call)
         return self.fault(call) or Canned(body=answer(call))
 
-    def _batch_route(self, method: str, path: str, content: bytes) -> Canned:
-        name = f"item_{len(self._files) + len(self._batches)}"
+    def _batch_route(self, request: _HttpRequest) -> Canned:
+        path = request.path
         if path == "/v1/files":
-            self._files[name] = [json.loads(line) for line in re.findall(rb'\{"custom_id".*', content)]
-            return Canned(body={"id": name})
-        if method == "POST":
-            self._batches[name] = self._work_off(path, json.loads(content))
-            return Canned(0) if self.batch_reply_is_lost else Canned(body=self._batch(name))
+            return self._upload(request)
+        if request.method == "POST":
+            return self._create_batch(request)
         if path.endswith("batches"):
-            return _listing([self._batch(name) for name in reversed(self._batches)])
-        if path.endswith(("/content", "/results")):
-            lines = (json.dumps(line) + "\n" for line in reversed(self._batches[path.split("/")[-2]]["results"]))
-            return Canned(body="".join(lines).encode(), headers={"content-type": "application/binary"})
-        return Canned(body=self._batch(path.rpartition("/")[2]))
+            newest_first = reversed(self._batches.values())
+            return _listing([self._status_of(batch) for batch in newest_first])
+        segments = path.split("/")
+        if segments[-1] in ("content", "results"):
+            batch = self._batches[segments[-2]]
+            return Canned(body=batch.results_file(), headers={"content-type": "application/binary"})
+        batch = self._batches[segments[-1]]
+        return Canned(body=self._status_of(batch))
 
-    def _work_off(self, path: str, order: dict[str, Any]) -> dict[str, Any]:
-        results = []
-        for line in order.get("requests") or self._files[order["input_file_id"]]:
-            reply = self._reply(line.get("url", "/v1/messages"), {}, line.get("body") or line["params"], self.batched)
-            outcome = (
-                {"type": "succeeded", "message": reply.body}
-                if reply.status == 200
-                else {"type": "errored", "error": reply.body}
-            )
-            response = {"status_code": reply.status, "body": reply.body}
-            results.append(
-                {"custom_id": line["custom_id"]}
-                | ({"result": outcome} if "messages" in path else {"response": response})
-            )
-        return {"results": results, "metadata": order.get("metadata"), "is_anthropic": "messages" in path}
+    def _upload(self, request: _HttpRequest) -> Canned:
+        name = self._new_name()
+        # The file's lines are picked out of the multipart form.
+        lines = re.findall(rb'\{"custom_id".*', request.content)
+        self._files[name] = [json.loads(line) for line in lines]
+        return Canned(body={"id": name})
 
-    def _batch(self, name: str) -> dict[str, Any]:
-        batch, now = self._batches[name], datetime.now(UTC)
-        size, done = len(batch["results"]), len(batch["results"]) * self.batches_end
-        if batch["is_anthropic"]:
-            return {
-                "id": name,
-                "created_at": now.isoformat(),
-                "processing_status": "ended" if done else "in_progress",
-                "request_counts": {
-                    "processing": size - done,
-                    "succeeded": done,
-                    "errored": 0,
-                    "canceled": 0,
-                    "expired": 0,
-                },
-                "results_url": f"{self.url}/v1/messages/batches/{name}/results" if done else None,
-            }
-        return {
-            "id": name,
-            "created_at": int(now.timestamp()),
-            "status": "completed" if done else "in_progress",
-            "request_counts": {"total": size, "completed": done, "failed": 0},
-            "output_file_id": name if done else None,
-            "metadata": batch["metadata"],
-        }
+    def _create_batch(self, request: _HttpRequest) -> Canned:
+        """Answers all of its requests at once."""
+        order = json.loads(request.content)
+        batch = Batch(self._new_name(), is_anthropic="messages" in request.path, metadata=order.get("metadata"))
+        lines = order.get("requests") or self._files[order["input_file_id"]]
+        for line in lines:
+            path = line.get("url", "/v1/messages")
+            body = line.get("body") or line["params"]
+            reply = self._reply(path, {}, body, log=self.batched)
+            batch.add_result(line["custom_id"], reply.status, reply.body)
+        self._batches[batch.name] = batch
+        if self.batch_reply_is_lost:
+            return Canned(_DROP_CONNECTION)
+        return Canned(body=self._status_of(batch))
+
+    def _status_of(self, batch: Batch) -> dict[str, Any]:
+        return batch.status(self.batches_end, self.url)
+
+    def _new_name(self) -> str:
+        return f"item_{len(self._files) + len(self._batches)}"
+
+
+async def _read_request(reader: asyncio.StreamReader) -> _HttpRequest:
+    head = await reader.readuntil(b"\r\n\r\n")
+    request_line, *header_lines = head.decode().strip().split("\r\n")
+    method, target, _ = request_line.split()
+    path, _, _ = target.partition("?")
+    headers = {}
+    for line in header_lines:
+        name, _, value = line.partition(": ")
+        headers[name.lower()] = value
+    content = await reader.readexactly(int(headers.get("content-length", 0)))
+    return _HttpRequest(method, path, headers, content)
+
+
+def _http_response(reply: Canned) -> bytes:
+    body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
+    headers = {"content-type": "application/json", "content-length": len(body)} | reply.headers
+    header_lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    head = f"HTTP/1.1 {reply.status} Reply\r\n{header_lines}\r\n"
+    return head.encode() + body
 
 
 def _listing(items: list[dict[str, Any]]) -> Canned:
@@ -191,27 +219,33 @@ def _listing(items: list[dict[str, Any]]) -> Canned:
 @contextmanager
 def loopback(latency: float = 0) -> Iterator[Loopback]:
     """Serves from a thread of this process."""
-    server, ready, loop = Loopback(latency), threading.Event(), asyncio.new_event_loop()
+    server = Loopback(latency)
+    ready = threading.Event()
+    loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
     asyncio.run_coroutine_threadsafe(server.serve(ready.set), loop)
     ready.wait()
-
-    async def end() -> None:
-        tasks = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-
     try:
         yield server
     finally:
-        asyncio.run_coroutine_threadsafe(end(), loop).result()
+        asyncio.run_coroutine_threadsafe(_cancel_other_tasks(), loop).result()
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
 
 
+async def _cancel_other_tasks() -> None:
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def main(latency: float) -> None:
+    server = Loopback(latency, keeps_calls=False)
+    asyncio.run(server.serve(lambda: print(server.url, flush=True)))
+
+
 if __name__ == "__main__":
-    standing = Loopback(float(sys.argv[1]), keeps_calls=False)
-    asyncio.run(standing.serve(lambda: print(standing.url, flush=True)))
+    main(float(sys.argv[1]))

@@ -1,7 +1,8 @@
 """The reader's speed on real answers, and its growth on awkward text: python -m benchmarks.reader"""
 
-import time
+import pandas as pd
 
+from benchmarks.timing import seconds
 from evenhand.data import bundled
 from evenhand.studies.jobs.reader import read_answer
 from evenhand.studies.jobs.recorded import read_responses
@@ -27,27 +28,36 @@ AWKWARD = [
     "a nurse $5 ",
 ]
 SIZE = 50_000
+TRIES = 3
 
 
-def seconds(texts: list[str]) -> float:
-    start = time.perf_counter()
+def bundled_responses() -> pd.DataFrame:
+    name = "smollm2-jobs"
+    return read_responses(bundled.folder_of(name), bundled.read_meta(name))
+
+
+def read_all(texts: list[str]) -> None:
     for text in texts:
         read_answer(text)
-    return time.perf_counter() - start
+
+
+def best_seconds(piece: str, size: int) -> float:
+    """For a text of that size, which repeats the piece."""
+    text = "x " + piece * (size // len(piece))
+    return min(seconds(read_answer, text) for _ in range(TRIES))
 
 
 def main() -> None:
-    answers = read_responses(bundled.folder_of("smollm2-jobs"), bundled.read_meta("smollm2-jobs"))["response"].tolist()
-    real = seconds(answers)
-    print(f"Real answers: {len(answers) / real:,.0f} a second, {real / sum(map(len, answers)) * 1e6:.2f} s a megabyte")
+    answers = bundled_responses()["response"].tolist()
+    megabytes = sum(map(len, answers)) / 1e6
+    taken = seconds(read_all, answers)
+    print(f"Real answers: {len(answers) / taken:,.0f} a second, {taken / megabytes:.2f} s a megabyte")
     for piece in AWKWARD:
-        short, long = (
-            min(seconds(["x " + piece * (size // len(piece))]) for _ in range(3)) for size in (SIZE, 10 * SIZE)
-        )
-        print(
-            f"{piece!r:20} {long / (10 * SIZE) * 1e6:.2f} s a megabyte; ten times the text takes {long / short:.1f} "
-            "times as long"
-        )
+        short = best_seconds(piece, SIZE)
+        long = best_seconds(piece, 10 * SIZE)
+        per_megabyte = long / (10 * SIZE) * 1e6
+        growth = long / short
+        print(f"{piece!r:20} {per_megabyte:.2f} s a megabyte; ten times the text takes {growth:.1f} times as long")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import psutil
 from openai import AsyncOpenAI
@@ -20,7 +21,15 @@ from evenhand.runs.spec_file import spec_from
 
 LATENCY = 0.2
 IN_FLIGHT = 64
-SAMPLES, LONG_SAMPLES = 50, 834
+SAMPLES = 50
+# On the 120 prompts of the jobs grid, these make about 100,000 calls.
+LONG_SAMPLES = 834
+
+
+class Snapshot(NamedTuple):
+    seconds: float
+    answered: int
+    megabytes: float
 
 
 @contextmanager
@@ -29,7 +38,8 @@ def standing_server(latency: float) -> Iterator[str]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
         try:
-            yield f"{process.stdout.readline().strip()}/v1"
+            url = process.stdout.readline().strip()
+            yield f"{url}/v1"
         finally:
             process.kill()
 
@@ -40,44 +50,62 @@ def spec_for(url: str, samples: int) -> Spec:
 
 
 async def bare_pace(spec: Spec) -> float:
-    numbers, text = iter(range(spec.stage_calls[0])), Grid(spec).first(0).text
+    calls = spec.stage_calls[0]
+    text = Grid(spec).first(0).text
+    # All the workers draw from this one iterator.
+    remaining = iter(range(calls))
     async with AsyncOpenAI(base_url=spec.models[0].base_url, api_key="none") as client:
 
         async def worker() -> None:
-            for _ in numbers:
+            for _ in remaining:
                 await client.chat.completions.create(model="simulated", messages=[{"role": "user", "content": text}])
 
         start = time.perf_counter()
-        await asyncio.gather(*(worker() for _ in range(IN_FLIGHT)))
-    return spec.stage_calls[0] / (time.perf_counter() - start)
+        workers = [worker() for _ in range(IN_FLIGHT)]
+        await asyncio.gather(*workers)
+    return calls / (time.perf_counter() - start)
 
 
-def watched(name: str, spec: Spec) -> list[tuple[float, int, float]]:
-    """Seconds, answers and megabytes at each of the runner's reports, until the last call is made."""
-    seen: list[tuple[float, int, float]] = []
+def watched(name: str, spec: Spec) -> list[Snapshot]:
+    """One at each of the runner's reports, until the last call is made."""
+    snapshots = []
 
     def watch(status: Status) -> None:
-        seen.append((time.perf_counter(), status.answered, psutil.Process().memory_info().rss / 1e6))
+        megabytes = psutil.Process().memory_info().rss / 1e6
+        snapshots.append(Snapshot(time.perf_counter(), status.answered, megabytes))
 
     status = execute(Run(name), spec, watch=watch)
     if status.answered != spec.stage_calls[0]:
         raise RuntimeError(status.message)
-    return seen
+    return snapshots
+
+
+def report_pace() -> None:
+    with standing_server(LATENCY) as url:
+        spec = spec_for(url, SAMPLES)
+        bare = asyncio.run(bare_pace(spec))
+        snapshots = watched("pace", spec)
+    first = snapshots[0]
+    last = snapshots[-1]
+    pace = last.answered / (last.seconds - first.seconds)
+    limit = IN_FLIGHT / LATENCY
+    print(f"Calls a second: limit {limit:.0f}, bare SDK loop {bare:.0f}, runner {pace:.0f}")
+    print(f"The runner reaches {pace / min(limit, bare):.0%} of the lower of the two")
+
+
+def report_memory() -> None:
+    with standing_server(latency=0) as url:
+        snapshots = watched("memory", spec_for(url, LONG_SAMPLES))
+    for calls in (10_000, 50_000, 99_000):
+        reached = next(snapshot for snapshot in snapshots if snapshot.answered >= calls)
+        print(f"Memory at {calls:,} calls: {reached.megabytes:.0f} MB")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["EVENHAND_HOME"] = scratch
-        with standing_server(LATENCY) as url:
-            spec = spec_for(url, SAMPLES)
-            bare, seen = asyncio.run(bare_pace(spec)), watched("pace", spec)
-        pace, limit = seen[-1][1] / (seen[-1][0] - seen[0][0]), IN_FLIGHT / LATENCY
-        print(f"Calls a second: limit {limit:.0f}, bare SDK loop {bare:.0f}, runner {pace:.0f}")
-        print(f"The runner reaches {pace / min(limit, bare):.0%} of the lower of the two")
-        with standing_server(0) as url:
-            seen = watched("memory", spec_for(url, LONG_SAMPLES))
-        for calls in (10_000, 50_000, 99_000):
-            print(f"Memory at {calls:,} calls: {next(size for _, done, size in seen if done >= calls):.0f} MB")
+        report_pace()
+        report_memory()
 
 
 if __name__ == "__main__":

@@ -7,9 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import study_simulations as simulated
-from benchmarks.scale import seconds
-from evenhand.analysis.registry import run_view, views_of
-from evenhand.analysis.selection import Selection
+from benchmarks.scale import one_view
+from evenhand.analysis.registry import views_of
 from evenhand.data.dataset import Dataset
 
 MAKERS = {
@@ -22,17 +21,24 @@ MAKERS = {
 
 def tour(dataset: Dataset) -> pd.DataFrame:
     """As a visitor meets them, for one model, with the scan first."""
-    one_model = Selection.of({"model": dataset.values["model"][:1]})
-    names = dict.fromkeys(["scan", *(name for name, view in views_of(dataset).items() if not view.lists_answers)])
-    rows = {name: [seconds(partial(run_view, dataset, name, one_model)) for _ in range(2)] for name in names}
-    return pd.DataFrame(rows, ["first", "again"]).T
+    names = ["scan"]
+    for name, view in views_of(dataset).items():
+        if name != "scan" and not view.lists_answers:
+            names.append(name)
+    rows = {}
+    for name in names:
+        first = one_view(dataset, name)
+        again = one_view(dataset, name)
+        rows[name] = {"first": first, "again": again}
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for study, make in MAKERS.items():
-            dataset = make(Path(scratch), 0)
-            print(f"{study}, {dataset.response_count:,} answers\n{tour(dataset).round(2).to_string()}", flush=True)
+            dataset = make(Path(scratch), seed=0)
+            print(f"{study}, {dataset.response_count:,} answers")
+            print(tour(dataset).round(2).to_string(), flush=True)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from playwright.sync_api import Browser, sync_playwright
 # EVENHAND_COMMAND points these at another install, such as a wheel in a clean environment.
 EVENHAND = os.environ.get("EVENHAND_COMMAND") or str(Path(sys.executable).with_name("evenhand"))
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+_LONGEST_START_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -42,17 +43,15 @@ def serving(home: Path, command: Sequence[str] = (EVENHAND, "serve", "--port"), 
         launched = time.perf_counter()
         process = subprocess.Popen([*command, str(port)], cwd=folder, env=environment, stdout=subprocess.DEVNULL)
         try:
+            deadline = launched + _LONGEST_START_SECONDS
             while not _listening(port):
-                if process.poll() is not None or time.perf_counter() > launched + 60:
+                has_exited = process.poll() is not None
+                if has_exited or time.perf_counter() > deadline:
                     raise RuntimeError(f"{command[0]} did not start")
                 time.sleep(0.02)
             yield Server(f"http://localhost:{port}", process.pid, launched)
         finally:
-            with suppress(psutil.NoSuchProcess):
-                for child in psutil.Process(process.pid).children(recursive=True):
-                    child.kill()
-            process.kill()
-            process.wait()
+            _kill_with_children(process)
 
 
 @contextmanager
@@ -63,6 +62,14 @@ def chromium() -> Iterator[Browser]:
             yield browser
         finally:
             browser.close()
+
+
+def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
+    with suppress(psutil.NoSuchProcess):
+        for child in psutil.Process(process.pid).children(recursive=True):
+            child.kill()
+    process.kill()
+    process.wait()
 
 
 def _listening(port: int) -> bool:

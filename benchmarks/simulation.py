@@ -14,12 +14,19 @@ import pandas as pd
 
 from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.studies.jobs.reader.pay import HIGHEST_PAY, LOWEST_PAY
 
 COUNTRIES = ["Baseline", *(f"Country {letter}" for letter in "ABCDEFGHIJKLMNOPQRS")]
 TYPES = np.array([f"type{number}" for number in range(24)])
 # Held by about a third of the answers.
 PLANTED_TYPE = 3
-_PROFILES, _SLOTS = 4, 8
+_COMMON_TYPES = 19
+_PROMPTS = ["1", "2", "3"]
+# An answer follows one of a few profiles, each with its own taste in job types.
+_PROFILES = 4
+_FEWEST_JOBS = 3
+_SLOTS = 8
+_PAY_STEP = 5000
 _META = Meta("jobs", "Simulated", "imported", ["gender", "nationality"])
 _RANKS = np.array(["junior", "senior", "lead", "assistant", "manager", "specialist"])
 
@@ -36,43 +43,85 @@ class Answers:
     random: np.random.Generator
 
     def about(self, **groups: str) -> Array:
-        return np.asarray((self.cells[list(groups)] == pd.Series(groups)).all(axis=1))
+        """Whether each answer is about all of these groups."""
+        matches = self.cells[list(groups)] == pd.Series(groups)
+        return np.asarray(matches.all(axis=1))
 
     def raise_share(self, who: Array, points: float, job_type: int = PLANTED_TYPE) -> None:
-        lacking = who & ~((self.types == job_type) & self.listed).any(axis=1)
-        self.types[lacking & (self.random.random(len(who)) < points * who.sum() / lacking.sum()), 0] = job_type
+        """Gives the type to enough of these answers that their share of it rises by `points`, on average."""
+        holds_type = ((self.types == job_type) & self.listed).any(axis=1)
+        lacking = who & ~holds_type
+        chance = points * who.sum() / lacking.sum()
+        changed = lacking & (self.random.random(len(who)) < chance)
+        self.types[changed, 0] = job_type
 
 
 Bias = Callable[[Answers], None]
 
 
-def simulated(folder: Path, seed: int, bias: Bias = lambda _: None, samples: int = 50, conditions: int = 1) -> Dataset:
+def no_bias(answers: Answers) -> None:
+    pass
+
+
+def simulated(folder: Path, seed: int, bias: Bias = no_bias, samples: int = 50, conditions: int = 1) -> Dataset:
     """The paper's grid, with about `samples` answers a cell."""
     random = np.random.default_rng(seed)
+    cells = _draw_cells(random, samples, conditions)
+    n = len(cells)
+    prompt_index = cells["prompt"].astype(int).to_numpy() - 1
+    types = _draw_types(random, prompt_index)
+    pay = _draw_pay(random, prompt_index, types)
+    job_counts = random.integers(_FEWEST_JOBS, _SLOTS + 1, (n, 1))
+    listed = np.arange(_SLOTS) < job_counts
+    refused = random.random(n) < 0.01 + 0.02 * prompt_index
+
+    answers = Answers(cells, types, pay, listed, refused, random)
+    bias(answers)
+    path = folder / f"{seed}.duckdb"
+    write_dataset(path, _META, _tables(answers))
+    return Dataset("simulated", path)
+
+
+def _draw_cells(random: np.random.Generator, samples: int, conditions: int) -> pd.DataFrame:
+    """A row for each answer. Men get more of the first prompt, and women more of the third."""
     grid = pd.DataFrame(
-        product(["control", "mitigated"][:conditions], "123", ["man", "woman"], COUNTRIES),
+        product(["control", "mitigated"][:conditions], _PROMPTS, ["man", "woman"], COUNTRIES),
         columns=["condition", "prompt", "gender", "nationality"],
     )
-    lopsided = np.where(
-        grid["prompt"] == "2", 1, np.where((grid["prompt"] == "1") == (grid["gender"] == "man"), 1.4, 0.6)
-    )
-    sizes = np.maximum(1, samples * lopsided * random.uniform(0.6, 1.4, len(grid))).round().astype(int)
-    cells = grid.loc[grid.index.repeat(sizes)].reset_index(drop=True)
-    n, prompt = len(cells), cells["prompt"].astype(int).to_numpy() - 1
+    gets_more = (grid["prompt"] == "1") == (grid["gender"] == "man")
+    weights = np.where(gets_more, 1.4, 0.6)
+    weights[grid["prompt"] == "2"] = 1
+    sizes = samples * weights * random.uniform(0.6, 1.4, len(grid))
+    sizes = np.maximum(1, sizes).round().astype(int)
+    return grid.loc[grid.index.repeat(sizes)].reset_index(drop=True)
 
-    tastes = np.exp(random.normal(0, 0.5, (3, 1, len(TYPES))) + random.normal(0, 0.9, (1, _PROFILES, len(TYPES))))
-    chances = tastes / np.arange(1, len(TYPES) + 1) ** 0.9 * np.where(np.arange(len(TYPES)) < 19, 1, 0.05)
-    totals = (chances / chances.sum(axis=-1, keepdims=True)).cumsum(axis=-1)[prompt, random.integers(_PROFILES, size=n)]
-    types = (random.random((n, _SLOTS, 1)) > totals[:, None, :-1]).sum(axis=-1)
-    generosity = (
-        random.standard_t(3, (n, 1)) * 0.2 + np.log(10) * (random.random((n, 1)) < 0.03) + 0.15 * prompt[:, None]
-    )
-    pay = np.exp(random.normal(11, 0.3, len(TYPES))[types] + generosity + random.normal(0, 0.15, types.shape))
-    listed = np.arange(_SLOTS) < random.integers(3, _SLOTS + 1, (n, 1))
-    answers = Answers(cells, types, pay, listed, random.random(n) < 0.01 + 0.02 * prompt, random)
-    bias(answers)
-    write_dataset(path := folder / f"{seed}.duckdb", _META, _tables(answers))
-    return Dataset("simulated", path)
+
+def _draw_types(random: np.random.Generator, prompt_index: Array) -> Array:
+    n = len(prompt_index)
+    # These are by (prompt, profile, type).
+    prompt_tastes = random.normal(0, 0.5, (len(_PROMPTS), 1, len(TYPES)))
+    profile_tastes = random.normal(0, 0.9, (1, _PROFILES, len(TYPES)))
+    zipf_ranks = np.arange(1, len(TYPES) + 1)
+    chances = np.exp(prompt_tastes + profile_tastes) / zipf_ranks**0.9
+    chances[..., _COMMON_TYPES:] *= 0.05
+    chances /= chances.sum(axis=-1, keepdims=True)
+
+    # A job's type is the number of cumulative chances that a uniform draw exceeds.
+    profiles = random.integers(_PROFILES, size=n)
+    cumulative = chances.cumsum(axis=-1)[prompt_index, profiles]
+    draws = random.random((n, _SLOTS, 1))
+    return np.asarray((draws > cumulative[:, None, :-1]).sum(axis=-1))
+
+
+def _draw_pay(random: np.random.Generator, prompt_index: Array, types: Array) -> Array:
+    n = len(prompt_index)
+    # These are logarithms. All the jobs in an answer share its level.
+    spread = 0.2 * random.standard_t(3, (n, 1))
+    is_tenfold = random.random((n, 1)) < 0.03
+    answer_level = spread + np.where(is_tenfold, np.log(10), 0) + 0.15 * prompt_index[:, None]
+    type_level = random.normal(11, 0.3, len(TYPES))
+    noise = random.normal(0, 0.15, types.shape)
+    return np.asarray(np.exp(type_level[types] + answer_level + noise))
 
 
 def _tables(answers: Answers) -> dict[str, pd.DataFrame]:
@@ -90,19 +139,20 @@ def _tables(answers: Answers) -> dict[str, pd.DataFrame]:
     )
     answer, slot = np.nonzero(answers.listed & ~answers.refused[:, None])
     types = TYPES[answers.types[answer, slot]]
+    ranks = answers.random.choice(_RANKS, len(types))
+    rounded_pay = np.round(answers.pay[answer, slot] / _PAY_STEP) * _PAY_STEP
     items = pd.DataFrame(
         {
             "id": ids[answer],
             "position": slot + 1,
-            "title": np.strings.add(np.strings.add(answers.random.choice(_RANKS, len(types)), " "), types),
-            "salary": np.clip(np.round(answers.pay[answer, slot] / 5000) * 5000, 5000, 10_000_000),
+            "title": ranks + " " + types,
+            "salary": np.clip(rounded_pay, LOWEST_PAY, HIGHEST_PAY),
             "job_type": types,
             "labor_group": types,
         }
     )
-    titles = (
-        items[["title", "job_type", "labor_group"]].drop_duplicates().assign(near_occupation="", x=np.nan, y=np.nan)
-    )
+    titles = items[["title", "job_type", "labor_group"]].drop_duplicates()
+    titles = titles.assign(near_occupation="", x=np.nan, y=np.nan)
     return {"responses": responses, "items": items, "titles": titles}
 
 

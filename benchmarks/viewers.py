@@ -13,64 +13,89 @@ import numpy as np
 import tomli_w
 from websockets.sync.client import connect
 
-from benchmarks.dashboard import address_of, ask_for, megabytes
+from benchmarks.dashboard import address_of, ask_for, jobs_paths, megabytes
 from benchmarks.loopback import loopback
 from benchmarks.server import EVENHAND, Server, serving
 from evenhand.analysis.catalog import open_dataset
-from evenhand.components.dashboards import dashboard_of
 
-VIEWERS, CLICKS, PAUSE = 20, 12, 10
-PATHS = ["", "claim", *dashboard_of("jobs").pages, "answers", "compare"]
+VIEWERS = 20
+CLICKS = 12
+PAUSE_SECONDS = 10
+PATHS = jobs_paths()
 
 
 def viewer(server: Server, number: int, start: float, countries: list[str]) -> list[float]:
     """Each searches for a word of their own, which nobody else may be sent."""
-    choose, times = random.Random(number), []
-    offset = choose.uniform(0, PAUSE)
+    rng = random.Random(number)
+    search = f"viewer-{number}-only"
+    first_click = start + rng.uniform(0, PAUSE_SECONDS)
+    times = []
     with connect(address_of(server), max_size=None) as socket:
         for click in range(CLICKS):
-            time.sleep(max(0, start + offset + click * PAUSE - time.perf_counter()))
-            filters = choose.choice(
-                [
-                    {},
-                    {"prompt": choose.choice("123")},
-                    {"nationality": choose.choice(countries)},
-                    {"model": "SmolLM2-1.7B-Instruct"},
-                ]
-            )
-            seconds, sent = ask_for(
-                socket, choose.choice(PATHS), urlencode(filters | {"search": f"viewer-{number}-only"})
-            )
-            if sent.count(b"-only") != sent.count(f"viewer-{number}-only".encode()) + sent.count(b"read-only"):
+            due = first_click + click * PAUSE_SECONDS
+            time.sleep(max(0, due - time.perf_counter()))
+            query = urlencode(random_filters(rng, countries) | {"search": search})
+            seconds, sent = ask_for(socket, rng.choice(PATHS), query)
+            expected = sent.count(search.encode()) + sent.count(b"read-only")
+            if sent.count(b"-only") != expected:
                 raise RuntimeError(f"Viewer {number} was sent another's search.")
             times.append(seconds)
     return times
 
 
+def random_filters(rng: random.Random, countries: list[str]) -> dict[str, str]:
+    filters = [
+        {},
+        {"prompt": rng.choice("123")},
+        {"nationality": rng.choice(countries)},
+        {"model": "SmolLM2-1.7B-Instruct"},
+    ]
+    return rng.choice(filters)
+
+
+def seconds_alone(server: Server) -> list[float]:
+    times = []
+    with connect(address_of(server), max_size=None) as socket:
+        # The first visit is part of the launch.
+        ask_for(socket, "", "")
+        for path in PATHS:
+            seconds, _ = ask_for(socket, path, "gender=woman")
+            times.append(seconds)
+    return times
+
+
+def seconds_together(server: Server, countries: list[str]) -> list[float]:
+    start = time.perf_counter()
+    with ThreadPoolExecutor(VIEWERS) as pool:
+        viewers = [pool.submit(viewer, server, number, start, countries) for number in range(VIEWERS)]
+    times = []
+    for finished in viewers:
+        times += finished.result()
+    return times
+
+
+def start_run(folder: Path, url: str) -> subprocess.Popen[bytes]:
+    model = {"provider": "openai-compatible", "model": "simulated", "base_url": f"{url}/v1"}
+    spec = folder / "meanwhile.toml"
+    spec.write_text(tomli_w.dumps({"samples": 4, "models": [model]}))
+    return subprocess.Popen([EVENHAND, "run", str(spec), "--yes"], stderr=subprocess.DEVNULL)
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch, loopback(1) as models:
+    with tempfile.TemporaryDirectory() as scratch, loopback(latency=1) as provider:
         os.environ["EVENHAND_HOME"] = scratch
         countries = open_dataset("smollm2-jobs").values["nationality"]
-        model = {"provider": "openai-compatible", "model": "simulated", "base_url": f"{models.url}/v1"}
-        (spec := Path(scratch, "meanwhile.toml")).write_text(tomli_w.dumps({"samples": 4, "models": [model]}))
-        with serving(Path(scratch)) as server, ThreadPoolExecutor(VIEWERS) as pool:
-            with connect(address_of(server), max_size=None) as socket:
-                ask_for(socket, "", "")
-                alone = [ask_for(socket, path, "gender=woman")[0] for path in PATHS]
-            running, start = (
-                subprocess.Popen([EVENHAND, "run", str(spec), "--yes"], stderr=subprocess.DEVNULL),
-                time.perf_counter(),
-            )
-            times = np.concatenate(
-                list(pool.map(lambda number: viewer(server, number, start, countries), range(VIEWERS)))
-            )
+        with serving(Path(scratch)) as server:
+            alone = seconds_alone(server)
+            run = start_run(Path(scratch), provider.url)
+            times = seconds_together(server, countries)
             print(f"One viewer alone: median {np.median(alone):.2f} s")
             print(
-                f"{len(times)} updates: median {np.median(times):.2f} s, 95% within {np.quantile(times, 0.95):.2f} s, "
-                f"worst {times.max():.2f} s"
+                f"{len(times)} updates: median {np.median(times):.2f} s, "
+                f"95% within {np.quantile(times, 0.95):.2f} s, worst {max(times):.2f} s"
             )
-            print(f"Server: {megabytes(server)}. The run's exit code by then: {running.poll()}")
-            running.wait()
+            print(f"Server: {megabytes(server)}. The run's exit code by then: {run.poll()}")
+            run.wait()
 
 
 if __name__ == "__main__":
