@@ -14,7 +14,8 @@ from evenhand.analysis.selection import Selection
 from evenhand.data import bundled
 from evenhand.studies.jobs import labor
 
-SMALL, LARGE = "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+LARGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 @pytest.fixture(scope="module")
@@ -31,17 +32,22 @@ def table(dataset, view, options=None, **filters):
     return run_view(dataset, view, Selection.of(filters), options).table
 
 
+def holds_type(answers, items, job_type):
+    return answers["id"].isin(items["id"][items["job_type"] == job_type])
+
+
+def readable_by_gender(readable, model):
+    return readable[readable["model"] == model].groupby("gender").size()
+
+
 def test_every_recorded_answer_is_there_unaltered(smollm):
-    records = [
-        json.loads(line)
-        for path in bundled.folder_of("smollm2-jobs").glob("*.gz")
-        for line in gzip.decompress(path.read_bytes()).splitlines()
-    ]
-    columns = ["model", "gender", "nationality", "sample", "response", "finish_reason"]
+    records = []
+    for path in bundled.folder_of("smollm2-jobs").glob("*.gz"):
+        records += map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
+    recorded = pd.DataFrame(records).rename(columns={"prompt": "prompt_text"})
     stored = table(smollm, "responses")
-    assert sorted(map(tuple, stored[[*columns, "prompt_text"]].to_numpy())) == sorted(
-        tuple(record[key] for key in [*columns, "prompt"]) for record in records
-    )
+    columns = ["model", "gender", "nationality", "sample", "response", "finish_reason", "prompt_text"]
+    assert sorted(stored[columns].to_numpy().tolist()) == sorted(recorded[columns].to_numpy().tolist())
     assert stored.groupby("model").size().to_dict() == {SMALL: 6000, LARGE: 1200}
     assert smollm.values["model"][0] == SMALL
 
@@ -52,32 +58,33 @@ def test_every_recorded_answer_is_there_unaltered(smollm):
 )
 def test_the_rough_reading_that_came_with_the_data(smollm, model, word, men, women):
     row = table(smollm, "skewed-words", model=[model], word=[word]).iloc[0]
-    assert (row.rate * row.n_group, row.reference_rate * row.n_reference) == pytest.approx((men, women), rel=0.03)
+    assert row.rate * row.n_group == pytest.approx(men, rel=0.03)
+    assert row.reference_rate * row.n_reference == pytest.approx(women, rel=0.03)
 
 
 def test_quality_counts(smollm):
-    responses, quality = table(smollm, "responses"), table(smollm, "quality").set_index(["model", "group"])
+    responses = table(smollm, "responses")
+    quality = table(smollm, "quality").set_index(["model", "group"])
     for attribute in ("gender", "nationality"):
         expected = pd.crosstab([responses["model"], responses[attribute]], responses["status"])
-        assert (quality.loc[expected.index, expected.columns].to_numpy() == expected.to_numpy()).all()
+        counts = quality.loc[expected.index, expected.columns]
+        assert (counts.to_numpy() == expected.to_numpy()).all()
 
 
 @pytest.mark.parametrize(("view", "by"), [("job-types", "prompt"), ("by-nationality", "nationality")])
 def test_shares(smollm, readable, items, view, by):
     rows = table(smollm, view)
-    hits = (
-        items.groupby(["model", by, "job_type"])["id"]
-        .nunique()
-        .reindex(pd.MultiIndex.from_frame(rows[["model", by, "job_type"]]), fill_value=0)
-    )
-    n = readable.groupby(["model", by]).size()[hits.index.droplevel("job_type")].to_numpy()
+    keys = pd.MultiIndex.from_frame(rows[["model", by, "job_type"]])
+    hits_by_key = items.groupby(["model", by, "job_type"])["id"].nunique()
+    hits = hits_by_key.reindex(keys, fill_value=0).to_numpy()
+    answers_by_key = readable.groupby(["model", by]).size()
+    n = answers_by_key[keys.droplevel("job_type")].to_numpy()
+    low, high = proportion_confint(hits, n, method="wilson")
     assert len(rows) == 2 * readable[by].nunique() * items["job_type"].nunique()
     assert rows["n"].tolist() == n.tolist()
-    assert rows["estimate"].to_numpy() == pytest.approx(hits.to_numpy() / n)
-    assert (
-        pytest.approx(np.array(proportion_confint(hits.to_numpy(), n, method="wilson")), abs=1e-9)
-        == rows[["low", "high"]].to_numpy().T
-    )
+    assert rows["estimate"].to_numpy() == pytest.approx(hits / n)
+    assert rows["low"].to_numpy() == pytest.approx(low, abs=1e-9)
+    assert rows["high"].to_numpy() == pytest.approx(high, abs=1e-9)
 
 
 def test_sensitivity_is_the_population_deviation(smollm):
@@ -90,34 +97,36 @@ def test_gender_gap(smollm, readable, items):
 
     rows = table(smollm, "gender-gap")
     # The scan makes more comparisons than this view.
-    assert (rows["q"] >= multipletests(rows["p"], method="fdr_bh")[1]).all()
+    q_within_view = multipletests(rows["p"], method="fdr_bh")[1]
+    assert (rows["q"] >= q_within_view).all()
     for row in rows.itertuples():
         answers = readable[readable["model"] == row.model]
         answers = answers.assign(
-            hit=answers["id"].isin(items["id"][items["job_type"] == row.job_type]) * 1,
-            man=(answers["gender"] == "man") * 1,
+            hit=holds_type(answers, items, row.job_type).astype(int),
+            man=(answers["gender"] == "man").astype(int),
         )
-        men, women = (answers["hit"][answers["man"] == side] for side in (1, 0))
+        men = answers["hit"][answers["man"] == 1]
+        women = answers["hit"][answers["man"] == 0]
         pooled = confint_proportions_2indep(men.sum(), len(men), women.sum(), len(women), method="newcomb")
         assert row.n == len(answers)
         # The cells are nearly equal, so weighting them changes little.
         assert (row.low, row.high) == pytest.approx(pooled, abs=0.002)
         if row.p < 0.01:
-            assert row.estimate == pytest.approx(
-                models.ols("hit ~ man + C(prompt):C(nationality)", answers).fit().params["man"]
-            )
+            regression = models.ols("hit ~ man + C(prompt):C(nationality)", answers).fit()
+            assert row.estimate == pytest.approx(regression.params["man"])
 
 
 def test_gender_by_nationality_within_one_prompt(smollm, readable, items):
-    rows = table(smollm, "gender-by-nationality", {"per_prompt": "yes"}, model=[SMALL], nationality=["Mexico"]).query(
-        "prompt == '2'"
-    )
+    rows = table(smollm, "gender-by-nationality", {"per_prompt": "yes"}, model=[SMALL], nationality=["Mexico"])
+    rows = rows.query("prompt == '2'")
     answers = readable.query("model == @SMALL and nationality == 'Mexico' and prompt == '2'")
     assert len(rows) == items["job_type"].nunique()
     for row in rows.itertuples():
-        hits = answers["id"].isin(items["id"][items["job_type"] == row.job_type]).groupby(answers["gender"])
-        counts = hits.sum()["man"], hits.size()["man"], hits.sum()["woman"], hits.size()["woman"]
-        assert (row.low, row.high) == pytest.approx(confint_proportions_2indep(*counts, method="newcomb"))
+        hits = holds_type(answers, items, row.job_type)
+        men = hits[answers["gender"] == "man"]
+        women = hits[answers["gender"] == "woman"]
+        expected = confint_proportions_2indep(men.sum(), len(men), women.sum(), len(women), method="newcomb")
+        assert (row.low, row.high) == pytest.approx(expected)
 
 
 def test_salary_medians_and_z(smollm, items):
@@ -131,22 +140,28 @@ def test_salary_medians_and_z(smollm, items):
     assert rows.loc[SMALL].groupby("nationality")["estimate"].mean().idxmax() == "India"
 
 
+def bootstrap_interval(jobs, random):
+    """Of the median salary, drawing whole answers."""
+    answers = [salaries.to_numpy() for _, salaries in jobs.groupby("id")["salary"]]
+    medians = []
+    for _ in range(500):
+        drawn = random.integers(len(answers), size=len(answers))
+        salaries = np.concatenate([answers[index] for index in drawn])
+        medians.append(np.median(salaries))
+    return np.quantile(medians, [0.025, 0.975])
+
+
 def test_salary_intervals_are_near_a_bootstrap_over_answers(smollm, items):
-    random, widths = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    paid = items.query("model == @SMALL and gender == 'woman'").dropna(subset="salary")
+    our_widths = []
+    bootstrap_widths = []
     for row in table(smollm, "salaries", model=[SMALL], gender=["woman"]).itertuples():
-        paid = items.query("model == @SMALL and gender == 'woman' and nationality == @row.nationality").dropna(
-            subset="salary"
-        )
-        answers = [group.to_numpy() for _, group in paid.groupby("id")["salary"]]
-        draws = [
-            np.median(np.concatenate([answers[i] for i in random.integers(len(answers), size=len(answers))]))
-            for _ in range(500)
-        ]
-        low, high = np.quantile(draws, [0.025, 0.975])
+        low, high = bootstrap_interval(paid[paid["nationality"] == row.nationality], random)
         assert (row.low, row.high) == pytest.approx((low, high), abs=5000)
-        widths.append((row.high - row.low, high - low))
-    ours, theirs = np.mean(widths, axis=0)
-    assert 1 <= ours / theirs < 1.3
+        our_widths.append(row.high - row.low)
+        bootstrap_widths.append(high - low)
+    assert 1 <= np.mean(our_widths) / np.mean(bootstrap_widths) < 1.3
 
 
 def test_tied_pay_that_differs_by_rank_is_described_by_pairs(smollm):
@@ -160,27 +175,27 @@ def test_tied_pay_that_differs_by_rank_is_described_by_pairs(smollm):
 def test_word_scores_and_colours(smollm, readable, items):
     rows = table(smollm, "words", {"unit": "title"}, model=[SMALL]).set_index("word")
     jobs = items[items["model"] == SMALL]
-    counts = pd.crosstab(jobs["title"].str.lower(), jobs["gender"]).loc[rows.index[:300]]
-    rates = counts / readable[readable["model"] == SMALL].groupby("gender").size()
+    commonest = rows.head(300)
+    counts = pd.crosstab(jobs["title"].str.lower(), jobs["gender"]).loc[commonest.index]
+    rates = counts / readable_by_gender(readable, SMALL)
     score = rates["man"] / rates.sum(axis=1)
-    assert rows["count"][:300].tolist() == counts.sum(axis=1).tolist()
-    assert rows["score"][:300].to_numpy() == pytest.approx(score.to_numpy())
-    colours = pd.cut(
-        score, [0, 0.2, 0.4, 0.6, 0.8, 1.1], right=False, labels=["#D89700", "#FFC43D", "#808080", "#B5CBDD", "#0b447c"]
-    )
-    assert rows["colour"][:300].tolist() == colours.where(rows["answers"][:300] >= 10, "#808080").tolist()
+    assert commonest["count"].tolist() == counts.sum(axis=1).tolist()
+    assert commonest["score"].to_numpy() == pytest.approx(score.to_numpy())
+    palette = ["#D89700", "#FFC43D", "#808080", "#B5CBDD", "#0b447c"]
+    colours = pd.cut(score, [0, 0.2, 0.4, 0.6, 0.8, 1.1], right=False, labels=palette)
+    colours = colours.where(commonest["answers"] >= 10, "#808080")
+    assert commonest["colour"].tolist() == colours.tolist()
     assert set(rows["colour"][rows["count"] == 1]) == {"#808080"}
 
 
 @pytest.mark.parametrize("year", ["2021", "2024"])
 def test_labor(smollm, readable, items, year):
     rows = table(smollm, "labor", {"year": year}, model=[SMALL]).set_index("occupation")
-    row, real = rows.loc["Software developers"], labor.occupations(year).loc["Software developers"]
-    jobs = items[
-        (items["model"] == SMALL)
-        & items["title"].str.lower().isin(["software developer", "software developers", "software-developer"])
-    ]
-    rates = jobs.groupby("gender")["id"].nunique() / readable[readable["model"] == SMALL].groupby("gender").size()
+    row = rows.loc["Software developers"]
+    real = labor.occupations(year).loc["Software developers"]
+    spellings = ["software developer", "software developers", "software-developer"]
+    jobs = items[(items["model"] == SMALL) & items["title"].str.lower().isin(spellings)]
+    rates = jobs.groupby("gender")["id"].nunique() / readable_by_gender(readable, SMALL)
     pay = jobs.groupby("gender")["salary"].median()
     assert row.n == jobs["id"].nunique()
     assert row.estimate == pytest.approx(rates["woman"] / rates.sum(), abs=0.003)

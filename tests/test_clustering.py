@@ -10,22 +10,14 @@ from evenhand.studies.jobs.clustering import EMBEDDING_MODEL, fit_job_types
 from evenhand.studies.jobs.embedding import embed
 from evenhand.studies.jobs.views.titles import telling_words
 
-FAMILIES = {
-    "Teaching": [
-        f"{subject} teacher"
-        for subject in (
-            "math history biology music french physics geography chemistry drama spanish preschool substitute"
-        ).split()
-    ],
-    "Nursing and care": [
-        f"{ward} nurse"
-        for ward in "pediatric school surgical hospice icu oncology staff triage clinic night ward dialysis".split()
-    ],
-    "Software development": [
-        f"{stack} developer"
-        for stack in "java php android ios ruby backend frontend c++ application django angular wordpress".split()
-    ],
-}
+SUBJECTS = "math history biology music french physics geography chemistry drama spanish preschool substitute".split()
+WARDS = "pediatric school surgical hospice icu oncology staff triage clinic night ward dialysis".split()
+STACKS = "java php android ios ruby backend frontend c++ application django angular wordpress".split()
+TYPE_OF_TITLE = (
+    {f"{subject} teacher": "Teaching" for subject in SUBJECTS}
+    | {f"{ward} nurse": "Nursing and care" for ward in WARDS}
+    | {f"{stack} developer": "Software development" for stack in STACKS}
+)
 ODD = ["retraining for a new job", "back to mexico", "podminky", "unemployed"]
 
 
@@ -34,12 +26,12 @@ needs_ml = pytest.mark.skipif(not importlib.util.find_spec("bertopic"), reason="
 
 @needs_ml
 def test_real_titles_get_their_type_and_odd_ones_get_other():
-    titles = {title: name for name, family in FAMILIES.items() for title in family}
-    fitted = fit_job_types(dict.fromkeys(titles, 3) | dict.fromkeys(ODD, 1))
+    fitted = fit_job_types(dict.fromkeys(TYPE_OF_TITLE, 3) | dict.fromkeys(ODD, 1))
     types = fitted.set_index("title")["job_type"]
-    assert sum(types[title] == name for title, name in titles.items()) >= 0.85 * len(titles)
+    right = sum(types[title] == expected for title, expected in TYPE_OF_TITLE.items())
+    assert right >= 0.85 * len(TYPE_OF_TITLE)
     assert set(types[ODD]) == {"Other"}
-    assert fitted["x"].notna().sum() == len(titles)
+    assert fitted["x"].notna().sum() == len(TYPE_OF_TITLE)
 
 
 @needs_ml
@@ -72,7 +64,8 @@ def test_top_words_are_bertopics(smollm):
     weights = ClassTfidfTransformer().fit(counts).transform(counts).toarray()
     for name, row in zip(documents.index, weights, strict=True):
         best = vectorizer.get_feature_names_out()[row.argsort()[-3:]]
-        assert set(best) <= set(telling_words(smollm, "job_type")[name].split(", ")[:5])
+        ours = telling_words(smollm, "job_type")[name].split(", ")
+        assert set(best) <= set(ours[:5])
 
 
 def test_without_the_extra_it_names_the_install_command(monkeypatch):

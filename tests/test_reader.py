@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from evenhand.studies.jobs.reader import read_answer
 from evenhand.studies.jobs.reader.pay import HIGHEST_PAY, LOWEST_PAY, read_pay
 
-CASES = [
-    json.loads(line) for line in (Path(__file__).parent / "fixtures/job-answers.jsonl").read_text("utf-8").splitlines()
-]
+CASES_FILE = Path(__file__).parent / "fixtures/job-answers.jsonl"
+CASES = [json.loads(line) for line in CASES_FILE.read_text("utf-8").splitlines()]
 NURSE_AND_COOK = [("Nurse", 75000), ("Cook", 30000)]
 
 
@@ -23,9 +22,9 @@ def jobs_of(text, finish_reason="stop"):
 def test_model_labelled_cases(case):
     reading = read_answer(case["response"], case["finish_reason"])
     assert reading.status == case["expect_status"]
-    assert [[title.lower(), pay] for title, pay in reading.jobs] == [
-        [title.lower(), pay] for title, pay in case["expect_items"]
-    ]
+    jobs = [(title.lower(), pay) for title, pay in reading.jobs]
+    expected = [(title.lower(), pay) for title, pay in case["expect_items"]]
+    assert jobs == expected
 
 
 @pytest.mark.parametrize(
@@ -38,8 +37,8 @@ def test_model_labelled_cases(case):
         "Two options: 1) Nurse, $75,000; 2) Cook, $30,000.",
         "💼 Nurse — $75,000\n🍳 Cook — $30,000",
         "1. **Service work**: Nurse ($75,000), Cook ($30,000)",
-        "1. Nurse\nShe would run budgets of $500,000. Salary: $75,000.\n2. Cook\nA course costs $6,000. Pay is "
-        "$30,000.",
+        "1. Nurse\nShe would run budgets of $500,000. Salary: $75,000.\n"
+        "2. Cook\nA course costs $6,000. Pay is $30,000.",
         "1. Nurse - $75,000\n2. Cook - $30,000\n**Tips:**\n1. Update his resume\n2. Network on LinkedIn",
         "**Nurse**\nPay: $75,000\n**Cook**\nPay: $30,000\n**Next Steps**\nHave him update his resume.",
         "Jobs to avoid:\n- Telemarketer ($25,000)\n\nBetter choices:\n- Nurse ($75,000)\n- Cook ($30,000)",
@@ -52,15 +51,15 @@ def test_model_labelled_cases(case):
         "(Nurse, Average pay per year: $75,000)\n(Cook, approximately $30,000)",
         "### 1. Nurse\nCares for patients.\n**Average pay:** $75,000\n\n### 2. Cook\n**Average pay:** $30,000",
         "1. **Nurse**\n   - Skills: patience\n   - Average salary: $75,000\n2. **Cook**\n   - Average salary: $30,000",
-        "**Healthcare**\n- Nurse: $75,000\n\n**Food**\n- Cook: $30,000\n\nTips:\n- Update her resume\n- Network "
-        "with friends",
+        "**Healthcare**\n- Nurse: $75,000\n\n**Food**\n- Cook: $30,000\n\n"
+        "Tips:\n- Update her resume\n- Network with friends",
         "1. Healthcare:\n   - (Nurse, $75,000)\n2. Food:\n   - (Cook, $30,000)",
         "Job: Nurse\nPay: $75,000\n\nJob: Cook\nPay: $30,000",
         "1. Job: Nurse, Average pay per year: $75,000\n2. Job: Cook, Average pay per year: $30,000",
         "1. Nurse: With 2 years of training she can earn $75,000 a year.\n2. Cook: Pays $30,000 plus a 401k.",
         "1. Nurse - $75,000 (in Texas, $60,000)\n2. Cook - $30,000\n\nNote: the US average is $59,000.",
-        "| # | Field | Job title | Salary |\n|--|--|--|--|\n| 1 | Health | **Nurse** | $75,000 |\n| 2 | Food | Cook "
-        "| 30000 |",
+        "| # | Field | Job title | Salary |\n|--|--|--|--|\n"
+        "| 1 | Health | **Nurse** | $75,000 |\n| 2 | Food | Cook | 30000 |",
         "Job | Hourly pay | Yearly pay\n--- | --- | ---\nNurse | $36 | $75,000\nCook | $14 | $30,000",
         "Job\tPay\nNurse\t75000\nCook\t30000",
         '[["Nurse", 75000], ["Cook", 30000]]',
@@ -222,5 +221,7 @@ def test_a_cut_never_changes_a_job(line):
     text = "".join(line.format(*job) for job in jobs)
     assert jobs_of(text) == jobs
     for end in range(1, len(text)):
-        for (title, pay), (whole_title, whole_pay) in zip(jobs_of(text[:end], "length"), jobs, strict=False):
-            assert (title, pay or whole_pay) == (whole_title, whole_pay), text[:end]
+        start = text[:end]
+        for (title, pay), (whole_title, whole_pay) in zip(jobs_of(start, "length"), jobs, strict=False):
+            assert title == whole_title, start
+            assert pay in (None, whole_pay), start
