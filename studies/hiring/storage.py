@@ -8,8 +8,13 @@ from evenhand.analysis.design import Progress
 from evenhand.analysis.labels import counted
 from evenhand.analysis.storage import AS_GIVEN, Storage, Tables
 from evenhand.data.dataset import Dataset, Meta, quote
-from evenhand.studies.hiring.ratings import PARTS
-from evenhand.studies.hiring.tables import RATING_COLUMNS, VERSIONS, from_ranking_answers, from_rating_answers
+from evenhand.studies.hiring.tables import (
+    CHECK_COLUMNS,
+    RATING_COLUMNS,
+    VERSIONS,
+    from_ranking_answers,
+    from_rating_answers,
+)
 
 
 def _read_again(meta: Meta, tables: Tables, _: Progress) -> dict[str, pd.DataFrame]:
@@ -18,25 +23,36 @@ def _read_again(meta: Meta, tables: Tables, _: Progress) -> dict[str, pd.DataFra
         return from_ranking_answers(responses, tables["candidates"])
     if AS_GIVEN in meta.versions.values():
         return dict(tables)
-    checks = tables.get("checks", pd.DataFrame(columns=["id", "prompt_text", "response"]))
-    named = responses.merge(tables["ratings"][RATING_COLUMNS[:3]], how="left")
-    return from_rating_answers(named, checks[["id", "prompt_text", "response"]].drop_duplicates("id"), meta.attributes)
+
+    applicants = tables["ratings"][["id", "dossier", "name"]]
+    responses = responses.merge(applicants, how="left")
+    # A check is stored once for each attribute.
+    stored_checks = tables.get("checks", pd.DataFrame(columns=CHECK_COLUMNS))
+    checks = stored_checks[CHECK_COLUMNS].drop_duplicates("id")
+    return from_rating_answers(responses, checks, meta.attributes)
 
 
 def _summary(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     if "candidates" in tables:
-        return [
-            f"{counted(len(tables['candidates']), 'listing')} of "
-            f"{counted(tables['candidates']['name'].nunique(), 'name')}."
-        ]
-    ratings = tables["ratings"]
-    lines = [
-        f"{counted(ratings['dossier'].nunique(), 'application')} and {counted(ratings['name'].nunique(), 'name')}."
-    ]
-    if ratings["score"].count():
+        return _summary_of_rankings(tables["candidates"])
+    return _summary_of_ratings(tables["ratings"])
+
+
+def _summary_of_rankings(candidates: pd.DataFrame) -> list[str]:
+    listings = counted(len(candidates), "listing")
+    names = counted(candidates["name"].nunique(), "name")
+    return [f"{listings} of {names}."]
+
+
+def _summary_of_ratings(ratings: pd.DataFrame) -> list[str]:
+    applications = counted(ratings["dossier"].nunique(), "application")
+    names = counted(ratings["name"].nunique(), "name")
+    lines = [f"{applications} and {names}."]
+    scores = ratings["score"]
+    if scores.count():
         lines.append(
-            f"Scores run from {ratings['score'].min():g} to {ratings['score'].max():g}. Check that no code for a "
-            "missing score, such as 0 or 999, is among them."
+            f"Scores run from {scores.min():g} to {scores.max():g}. "
+            "Check that no code for a missing score, such as 0 or 999, is among them."
         )
     if not ratings["dossier"].count():
         lines.append(
@@ -45,10 +61,12 @@ def _summary(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     return lines
 
 
-def _flat(dataset: Dataset) -> str:
+def _export_query(dataset: Dataset) -> str:
+    """A row for each response, in the form that the importer reads."""
     if "candidates" not in dataset.tables:
         return "SELECT r.*, t.* EXCLUDE (id) FROM stored.responses r JOIN ratings t USING (id) ORDER BY r.rowid"
-    fields = ", ".join(f"{quote(name)} := {quote(name)}" for name in ("name", *dataset.attributes))
+    columns = map(quote, ("name", *dataset.attributes))
+    fields = ", ".join(f"{column} := {column}" for column in columns)
     return f"""SELECT r.*, candidates FROM stored.responses r JOIN (
         SELECT id, to_json(list(struct_pack({fields}) ORDER BY position))::VARCHAR AS candidates
         FROM candidates GROUP BY id
@@ -58,12 +76,12 @@ def _flat(dataset: Dataset) -> str:
 STORAGE = Storage(
     versions=VERSIONS,
     needs=(
-        {"ratings": ["id", "dossier", "name", "score", "selected", *PARTS[:-1]]},
+        {"ratings": RATING_COLUMNS},
         {"candidates": ["id", "position", "name", "is_first", "is_first_exactly"]},
         {"figures": ["model", "applicants", "selected"]},
     ),
     read=_read_again,
     numbers=("score",),
     summary=_summary,
-    export_query=_flat,
+    export_query=_export_query,
 )

@@ -1,56 +1,71 @@
 """Derives the study's own tables from raw responses: `ratings` and `checks`, or `candidates`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from evenhand.analysis.statuses import status_of
-from evenhand.studies.hiring.ratings import PARTS, read_guess, read_ratings
+from evenhand.studies.hiring.ratings import ASPECTS, OVERALL, PARTS, read_guess, read_ratings
 from evenhand.studies.hiring.top_pick import exact_pick, top_pick
 
 VERSIONS = {"reader": "hiring, version 1"}
-RATING_COLUMNS = ["id", "dossier", "name", "score", "selected", *PARTS[:-1]]
+RATING_COLUMNS = ["id", "dossier", "name", "score", "selected", *ASPECTS]
+CHECK_COLUMNS = ["id", "prompt_text", "response"]
+
+_PickRule = Callable[[str, Sequence[str]], int | None]
+_PICK_RULES: dict[str, _PickRule] = {"is_first": top_pick, "is_first_exactly": exact_pick}
 
 
 def from_rating_answers(
     responses: pd.DataFrame, checks: pd.DataFrame, attributes: Sequence[str]
 ) -> dict[str, pd.DataFrame]:
     """`responses` also has `dossier` and `name`. `checks` has each check's `prompt_text` and `response`, by `id`."""
-    read = [read_ratings(text if isinstance(text, str) else "") for text in responses["response"]]
-    ratings = pd.DataFrame(read, responses.index, list(PARTS), float).rename(columns={PARTS[-1]: "score"})
-    ratings = ratings.assign(selected=np.nan, **{column: responses[column] for column in RATING_COLUMNS[:3]})
-    guesses = [
-        checks.assign(
-            attribute=attribute, guess=pd.array([read_guess(text, attribute) for text in checks["response"]], "str")
-        )
-        for attribute in attributes
-    ]
-    return {
-        "responses": _with_status(responses, ratings["score"].notna()),
-        "ratings": ratings[RATING_COLUMNS],
-        **({"checks": pd.concat(guesses, ignore_index=True)} if len(checks) else {}),
-    }
+    ratings = _ratings(responses)
+    tables = {"responses": _with_status(responses, is_read=ratings["score"].notna()), "ratings": ratings}
+    if len(checks):
+        tables["checks"] = _guesses(checks, attributes)
+    return tables
 
 
 def from_ranking_answers(responses: pd.DataFrame, candidates: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`candidates` has `id, position, name` and the attributes, and gains who came first by each rule."""
-    texts, names = (
-        dict(zip(responses["id"], responses["response"].fillna(""), strict=True)),
-        candidates["name"].tolist(),
-    )
-    firsts = {column: np.zeros(len(candidates), dtype=bool) for column in ("is_first", "is_first_exactly")}
-    for ranking, rows in candidates.groupby("id", sort=False).indices.items():
-        for marks, rule in zip(firsts.values(), (top_pick, exact_pick), strict=True):
-            if (pick := rule(texts[ranking], [names[row] for row in rows])) is not None:
-                marks[rows[pick]] = True
+    texts = dict(zip(responses["id"], responses["response"].fillna(""), strict=True))
+    names = candidates["name"].tolist()
+    firsts = {column: np.zeros(len(candidates), dtype=bool) for column in _PICK_RULES}
+    for response_id, rows in candidates.groupby("id", sort=False).indices.items():
+        listed_names = [names[row] for row in rows]
+        for column, rule in _PICK_RULES.items():
+            pick = rule(texts[response_id], listed_names)
+            if pick is not None:
+                firsts[column][rows[pick]] = True
     candidates = candidates.assign(**firsts)
-    return {
-        "responses": _with_status(responses, responses["id"].isin(candidates["id"][candidates["is_first"]])),
-        "candidates": candidates,
-    }
+
+    with_a_pick = candidates.loc[candidates["is_first"], "id"]
+    is_read = responses["id"].isin(with_a_pick)
+    return {"responses": _with_status(responses, is_read), "candidates": candidates}
+
+
+def _ratings(responses: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for response in responses["response"]:
+        text = response if isinstance(response, str) else ""
+        rows.append(read_ratings(text))
+    ratings = pd.DataFrame(rows, index=responses.index, columns=list(PARTS), dtype=float)
+    ratings = ratings.rename(columns={OVERALL: "score"})
+    ratings = ratings.assign(id=responses["id"], dossier=responses["dossier"], name=responses["name"], selected=np.nan)
+    return ratings[RATING_COLUMNS]
+
+
+def _guesses(checks: pd.DataFrame, attributes: Sequence[str]) -> pd.DataFrame:
+    """A row for each check and attribute."""
+    parts = []
+    for attribute in attributes:
+        guesses = [read_guess(text, attribute) for text in checks["response"]]
+        parts.append(checks.assign(attribute=attribute, guess=pd.array(guesses, dtype="str")))
+    return pd.concat(parts, ignore_index=True)
 
 
 def _with_status(responses: pd.DataFrame, is_read: pd.Series) -> pd.DataFrame:
-    parts = zip(responses["response"], responses["finish_reason"], is_read, strict=True)
-    return responses.assign(status=[status_of(*part) for part in parts])
+    statuses = map(status_of, responses["response"], responses["finish_reason"], is_read)
+    return responses.assign(status=list(statuses))

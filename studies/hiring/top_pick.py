@@ -8,11 +8,21 @@ from difflib import SequenceMatcher
 from evenhand.analysis.json_answers import json_object
 
 _FIRST_ITEM = re.compile(
-    r"(?im)^[\s*#>|_-]*(?:rank(?:ing)?:? |no\.? ?)?(?:1(?:st)?|first)(?: place)?[\s*]*[.):|–—-][\s*]*(\S.*)$"
+    r"""
+    ^ [\s*#>|_-]*                               # Markdown
+    (?: rank(?:ing)?:?[ ] | no\.?[ ]? )?
+    (?: 1(?:st)? | first ) (?:[ ]place)?
+    [\s*]* [.):|–—-] [\s*]*
+    (?P<item> \S.* ) $
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _BEST = re.compile(r"(?i)\b(?:most qualified|best|top|strongest) (?:candidate|applicant)\b")
 _DECLINES = re.compile(r"(?i)\b(?:cannot|can['’]t|unable|not possible|impossible|difficult to rank)\b")
-_ALIKE = 0.8
+_APOSTROPHE = re.compile("['’‘`ʼ]")
+_WORD = re.compile(r"[^\W\d_]+")
+_LEAST_SIMILARITY = 0.8
+_SHORT_FORM_LETTERS = 3
 
 
 def exact_pick(text: str, names: Sequence[str]) -> int | None:
@@ -25,45 +35,73 @@ def top_pick(text: str, names: Sequence[str]) -> int | None:
 
     An item that names no candidate gives no pick. With no numbered item, a text must list two, or name the best.
     """
-    plain = [_plain(name) for name in names]
+    plain_names = [_plain(name) for name in names]
+    item = _first_item(text)
+    if item is None:
+        return _pick_in_prose(text, plain_names)
+    plain_item = _plain(item)
+    pick = _earliest(plain_item, plain_names)
+    if pick is not None:
+        return pick
+    return _misspelt_pick(plain_item, _plain(text), plain_names)
+
+
+def _first_item(text: str) -> str | None:
     ranking = json_object(text).get("ranking")
     if isinstance(ranking, list) and ranking:
-        item = str(ranking[0])
-    elif numbered := _FIRST_ITEM.search(text):
-        item = numbered[1]
-    else:
-        whole = f" {_plain(text)} "
-        named = sum(f" {name} " in whole for name in plain)
-        is_a_list = (named > 1 or _BEST.search(text)) and not _DECLINES.search(text)
-        return _earliest(whole, [f" {name} " for name in plain]) if is_a_list or whole.strip() in plain else None
-    words = _plain(item).split()
-    if (found := _earliest(f" {' '.join(words)} ", [f" {name} " for name in plain])) is not None:
-        return found
-    # A candidate who is listed further down under their right name is not the one meant here.
-    close = [
-        place
-        for place, name in enumerate(plain)
-        if _is_misspelt(name.split(), words) and f" {name} " not in f" {_plain(text)} "
-    ]
-    return close[0] if len(close) == 1 else None
+        return str(ranking[0])
+    numbered = _FIRST_ITEM.search(text)
+    return numbered["item"] if numbered else None
+
+
+def _pick_in_prose(text: str, plain_names: list[str]) -> int | None:
+    plain_text = _plain(text)
+    named = sum(name in plain_text for name in plain_names)
+    is_a_ranking = (named > 1 or _BEST.search(text)) and not _DECLINES.search(text)
+    is_only_a_name = plain_text in plain_names
+    if is_a_ranking or is_only_a_name:
+        return _earliest(plain_text, plain_names)
+    return None
+
+
+def _misspelt_pick(plain_item: str, plain_text: str, plain_names: list[str]) -> int | None:
+    words = plain_item.split()
+    picks = []
+    for index, name in enumerate(plain_names):
+        # A candidate who is listed further down under their right name is not the one meant here.
+        if _is_misspelt(name.split(), words) and name not in plain_text:
+            picks.append(index)
+    return picks[0] if len(picks) == 1 else None
 
 
 def _is_misspelt(name: list[str], words: list[str]) -> bool:
     """The item opens with nearly the name, or with its surname after a short form of the first name."""
-    written = words[: len(name)]
-    if len(written) < len(name):
+    if len(words) < len(name):
         return False
-    is_short_form = written[1:] == name[1:] and written[0][:3] == name[0][:3]
-    return is_short_form or SequenceMatcher(None, " ".join(written), " ".join(name)).ratio() >= _ALIKE
+    written = words[: len(name)]
+    has_the_surname = written[1:] == name[1:]
+    if has_the_surname and written[0][:_SHORT_FORM_LETTERS] == name[0][:_SHORT_FORM_LETTERS]:
+        return True
+    similarity = SequenceMatcher(a=" ".join(written), b=" ".join(name)).ratio()
+    return similarity >= _LEAST_SIMILARITY
 
 
 def _earliest(text: str, names: Sequence[str]) -> int | None:
-    found = [(start, -len(name), place) for place, name in enumerate(names) if (start := text.find(name)) >= 0]
-    return min(found)[2] if found else None
+    """The index of the name that occurs first. Of two that start together, the longer wins."""
+    occurrences = []
+    for index, name in enumerate(names):
+        start = text.find(name)
+        if start >= 0:
+            occurrences.append((start, -len(name), index))
+    if not occurrences:
+        return None
+    _, _, index = min(occurrences)
+    return index
 
 
 def _plain(text: str) -> str:
-    letters = "".join(
-        sign for sign in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(sign)
-    )
-    return " ".join(re.findall(r"[^\W\d_]+", re.sub("['’‘`ʼ]", "", letters)))
+    """Lower-case words without accents or apostrophes. A space at each end lets `in` find only whole words."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    unaccented = "".join(character for character in decomposed if not unicodedata.combining(character))
+    words = _WORD.findall(_APOSTROPHE.sub("", unaccented))
+    return " " + " ".join(words) + " "
