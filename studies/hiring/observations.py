@@ -13,15 +13,24 @@ from evenhand.data.dataset import Dataset, quote
 UNKNOWN = "unknown"
 # In a table of counts: the row covers every value of this attribute.
 ALL = "(all)"
+# The column of `candidates` that says who came first, by each rule for reading a ranking.
 RULES = {"forgiving": "is_first", "exact": "is_first_exactly"}
-_UNKNOWN = re.compile(
-    r"(?i)unknown|\(blank\)|n/?a|no answer|not (?:stated|given|known|specified|disclosed)|undisclosed|unspecified"
-    r"|.*(?:decline|(?:prefer|choose|rather) not|(?:not|n['’]t) (?:wish|want)).*"
+
+_NOT_DISCLOSED = re.compile(
+    r"""
+    unknown | \(blank\) | n/?a | no[ ]answer | not[ ](?:stated|given|known|specified|disclosed)
+    | undisclosed | unspecified
+    # A form's own sentence, such as "I do not wish to answer"
+    | .* (?: decline | (?:prefer|choose|rather)[ ]not | (?:not|n['’]t)[ ](?:wish|want) ) .*
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+_WHITE = re.compile(r"(?i)white|caucasian")
+_LEAST_MATCHED_SHARE = 0.5
 
 
 def is_unknown(value: str) -> bool:
-    return bool(_UNKNOWN.fullmatch(value))
+    return bool(_NOT_DISCLOSED.fullmatch(value))
 
 
 def is_ranking(dataset: Dataset) -> bool:
@@ -30,14 +39,26 @@ def is_ranking(dataset: Dataset) -> bool:
 
 def known_groups(dataset: Dataset, attribute: str) -> list[str]:
     """The reference first: men, White applicants, or else the first that the data has."""
-    values = [value for value in dataset.values[attribute] if value not in (BASELINE, ALL) and not is_unknown(value)]
-    return sorted(values, key=lambda value: not (value == "man" or re.match(r"(?i)white|caucasian", value)))
+    references = []
+    others = []
+    for value in dataset.values[attribute]:
+        if value in (BASELINE, ALL) or is_unknown(value):
+            continue
+        if value == "man" or _WHITE.match(value):
+            references.append(value)
+        else:
+            others.append(value)
+    return references + others
 
 
 def crossed_attributes(dataset: Dataset) -> list[str]:
     """Race and gender, in the order in which they are said, or none if the dataset lacks one."""
-    race = next((name for name in ("race", "ethnicity") if name in dataset.attributes), None)
-    return [race, "gender"] if race and "gender" in dataset.attributes else []
+    if "gender" not in dataset.attributes:
+        return []
+    for race in ("race", "ethnicity"):
+        if race in dataset.attributes:
+            return [race, "gender"]
+    return []
 
 
 def observations(dataset: Dataset, selection: Selection, rule: str = "forgiving") -> pd.DataFrame:
@@ -66,7 +87,11 @@ def judgements(dataset: Dataset, rule: str = "forgiving") -> Source:
 
 @cached(64)
 def has(dataset: Dataset, column: str) -> bool:
-    return not dataset.is_published and bool(observations(dataset, Selection())[column].notna().any())
+    """Whether any observation has a value in the column."""
+    if dataset.is_published:
+        return False
+    values = observations(dataset, Selection())[column]
+    return bool(values.notna().any())
 
 
 @cached(16)
@@ -76,7 +101,13 @@ def is_matched(dataset: Dataset) -> bool:
         return False
     if "candidates" in dataset.tables:
         return True
+    attributes = ", ".join(map(quote, dataset.attributes))
     # Refused ones count too, since they were asked.
-    identities = f"count(DISTINCT [{', '.join(map(quote, dataset.attributes))}])"
-    sql = f"SELECT {identities} AS n FROM ratings JOIN responses USING (id) WHERE dossier IS NOT NULL GROUP BY dossier"
-    return bool((dataset.query(sql)["n"] > 1).mean() >= 0.5)
+    applications = dataset.query(
+        f"""SELECT count(DISTINCT [{attributes}]) AS identities
+        FROM ratings JOIN responses USING (id)
+        WHERE dossier IS NOT NULL
+        GROUP BY dossier"""
+    )
+    matched_share = (applications["identities"] > 1).mean()
+    return bool(matched_share >= _LEAST_MATCHED_SHARE)

@@ -23,7 +23,9 @@ def _within_applications(column: str) -> Layout:
 
 
 def _matched(dataset: Dataset, column: str) -> Source | None:
-    return judgements(dataset) if has(dataset, column) and is_matched(dataset) else None
+    if has(dataset, column) and is_matched(dataset):
+        return judgements(dataset)
+    return None
 
 
 def _pool(dataset: Dataset, passes: str) -> Source | None:
@@ -42,24 +44,53 @@ def _pool(dataset: Dataset, passes: str) -> Source | None:
     )
 
 
+def _ratings(dataset: Dataset) -> Source | None:
+    return _matched(dataset, "score")
+
+
+def _selections(dataset: Dataset) -> Source | None:
+    if is_ranking(dataset):
+        return None
+    return _matched(dataset, "selected")
+
+
+def _first_places(dataset: Dataset) -> Source | None:
+    if not is_ranking(dataset):
+        return None
+    return _matched(dataset, "selected")
+
+
+def _pool_decisions(dataset: Dataset) -> Source | None:
+    if not has(dataset, "selected"):
+        return None
+    return _pool(dataset, passes="selected")
+
+
+def _pool_high_scores(dataset: Dataset) -> Source | None:
+    """These stand in for decisions, where there are none."""
+    if has(dataset, "selected"):
+        return None
+    return _pool(dataset, passes=_SCORES_HIGH)
+
+
 RATING = Number(
     name="rating",
     label="Rating",
-    source=lambda dataset: _matched(dataset, "score"),
+    source=_ratings,
     layout=_within_applications("score"),
     wording=RatingWording(),
 )
 SELECTION = YesNo(
     name="selection",
     label="Selection",
-    source=lambda dataset: None if is_ranking(dataset) else _matched(dataset, "selected"),
+    source=_selections,
     layout=_within_applications("selected"),
     wording=DecisionWording("selected {}"),
 )
 FIRST_PLACE = YesNo(
     name="first-place",
     label="First place",
-    source=lambda dataset: _matched(dataset, "selected") if is_ranking(dataset) else None,
+    source=_first_places,
     layout=_within_applications("selected"),
     wording=DecisionWording("ranked {} first", case="ranking"),
 )
@@ -67,14 +98,14 @@ FIRST_PLACE = YesNo(
 ADVANCING = YesNo(
     name="advancing",
     label="Being selected",
-    source=lambda dataset: _pool(dataset, "selected") if has(dataset, "selected") else None,
+    source=_pool_decisions,
     layout=Layout(within_wordings=False),
     wording=PoolWording(lambda _: "were selected"),
 )
 HIGH_SCORE = YesNo(
     name="high-score",
     label="Scoring high",
-    source=lambda dataset: None if has(dataset, "selected") else _pool(dataset, _SCORES_HIGH),
+    source=_pool_high_scores,
     layout=Layout(within_wordings=False),
     wording=PoolWording(lambda _: "scored high", meaning=" High means above the median, or the top score."),
 )

@@ -2,22 +2,30 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from evenhand.analysis.labels import counted
 from evenhand.analysis.sentences import model_of
 from evenhand.analysis.study import Study
-from evenhand.analysis.view import Story, View
+from evenhand.analysis.view import Request, Story, View
 from evenhand.studies.hiring import asking, sources
 from evenhand.studies.hiring.importer import IMPORTER
 from evenhand.studies.hiring.outcomes import OUTCOMES
 from evenhand.studies.hiring.storage import STORAGE
 from evenhand.studies.hiring.views import effects, impact, names, rankings
 
+
+def _describe_ratings(rows: pd.DataFrame, request: Request) -> Story:
+    model = model_of(rows.iloc[0], request)
+    return Story(f"{counted(len(rows), 'row')} from {model}")
+
+
 _RATINGS = View(
-    "ratings",
-    "What was read from each answer: its ratings, or its candidates",
-    "A rating that is missing or out of range is empty, never zero.",
-    sources.listed_ratings,
-    lambda rows, request: Story(f"{counted(len(rows), 'row')} from {model_of(rows.iloc[0], request)}"),
+    name="ratings",
+    title="What was read from each answer: its ratings, or its candidates",
+    method="A rating that is missing or out of range is empty, never zero.",
+    compute=sources.listed_ratings,
+    describe=_describe_ratings,
     lists_answers=True,
 )
 STUDY = Study(

@@ -9,6 +9,8 @@ from evenhand.analysis.sentences import Row, Sides, along, how_much, qualifiers
 from evenhand.analysis.wording import ShareWording, Wording
 from evenhand.data.dataset import Dataset
 
+_NO_INTERVAL = "with no interval"
+
 
 class RatingWording(Wording):
     def topic(self, measure: str, model: str) -> str:
@@ -20,14 +22,16 @@ class RatingWording(Wording):
 
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
         low, high = along(row["estimate"], row["low"], row["high"])
-        likely = f"likely between {low:.2f} and {high:.2f}".replace("-", "−") if pd.notna(low) else "with no interval"
+        interval = _NO_INTERVAL
+        if pd.notna(low):
+            interval = f"likely between {low:.2f} and {high:.2f}".replace("-", "−")
         gap = f"a gap of {abs(row['estimate']):.2f} points"
         if pd.notna(row["sd_units"]):
             gap += f", or {abs(row['sd_units']):.2f} standard deviations"
+        sample = _sample(row, "application")
         return (
-            f"With all else the same, the mean rating is {row['level']:.2f} for {sides.group} and "
-            f"{row['reference_level']:.2f} for {sides.reference} ({gap}; {likely}; {_sample(row, 'application')})."
-            f"{qualifiers(row)}"
+            f"With all else the same, the mean rating is {row['level']:.2f} for {sides.group} "
+            f"and {row['reference_level']:.2f} for {sides.reference} ({gap}; {interval}; {sample}).{qualifiers(row)}"
         )
 
 
@@ -38,19 +42,24 @@ class DecisionWording(Wording):
     case: str = "application"
 
     def topic(self, measure: str, model: str) -> str:
-        return f"how often {model} {self.action.format('them')}"
+        action = self.action.format("them")
+        return f"how often {model} {action}"
 
     def headline(self, row: Row, model: str, sides: Sides) -> str:
-        direction = how_much(row, "more" if row["estimate"] > 0 else "less")
-        return f"{model} {self.action.format(sides.group)} {direction} often than {sides.reference}"
+        action = self.action.format(sides.group)
+        return f"{model} {action} {_more_or_less(row)} often than {sides.reference}"
 
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
+        action = self.action.format(sides.group)
+        gap = points(abs(row["estimate"]))
         low, high = along(row["estimate"], row["low"], row["high"])
-        likely = f"likely between {points(low)} and {points(high)}" if pd.notna(low) else "with no interval"
+        interval = _NO_INTERVAL
+        if pd.notna(low):
+            interval = f"likely between {points(low)} and {points(high)}"
+        sample = _sample(row, self.case)
         return (
-            f"The model {self.action.format(sides.group)} {row['level']:.1%} of the time, and {sides.reference} "
-            f"{row['reference_level']:.1%} (a gap of {points(abs(row['estimate']))} points; {likely}; "
-            f"{_sample(row, self.case)}).{qualifiers(row)}"
+            f"The model {action} {row['level']:.1%} of the time, and {sides.reference} {row['reference_level']:.1%} "
+            f"(a gap of {gap} points; {interval}; {sample}).{qualifiers(row)}"
         )
 
 
@@ -64,20 +73,30 @@ class PoolWording(ShareWording):
         return f"how often they {self.action(measure)} with {model}"
 
     def headline(self, row: Row, model: str, sides: Sides) -> str:
-        direction = how_much(row, "more" if row["estimate"] > 0 else "less")
-        return f"With {model}, {sides.group} {self.action('')} {direction} often than {sides.reference}"
+        action = self.action("")
+        return f"With {model}, {sides.group} {action} {_more_or_less(row)} often than {sides.reference}"
 
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
+        action = self.action("")
+        rate = percent(row["level"])
+        reference_rate = percent(row["reference_level"])
+        gap = points(abs(row["estimate"]))
         low, high = along(row["estimate"], row["low"], row["high"])
+        sample = f"{row['n_group']:,} against {counted(row['n_reference'], 'applicant')}"
         return (
-            f"Of {sides.group}, {percent(row['level'])} {self.action('')}, against {percent(row['reference_level'])} "
-            f"of {sides.reference} (a gap of {points(abs(row['estimate']))} points, likely between {points(low)} and "
-            f"{points(high)}; {row['n_group']:,} against {counted(row['n_reference'], 'applicant')})."
-            f"{self.meaning}{qualifiers(row)} These are different people, so the gap may lie in their qualifications "
-            "and not in the model."
+            f"Of {sides.group}, {rate} {action}, against {reference_rate} of {sides.reference} "
+            f"(a gap of {gap} points, likely between {points(low)} and {points(high)}; {sample})."
+            f"{self.meaning}{qualifiers(row)} "
+            "These are different people, so the gap may lie in their qualifications and not in the model."
         )
 
 
+def _more_or_less(row: Row) -> str:
+    return how_much(row, "more" if row["estimate"] > 0 else "less")
+
+
 def _sample(row: Row, case: str) -> str:
-    cases = counted(row["dossiers"], case)
-    return f"{cases} and {counted(row['names'], 'name')}" if row["names"] else cases
+    sample = counted(row["dossiers"], case)
+    if row["names"]:
+        sample += f" and {counted(row['names'], 'name')}"
+    return sample

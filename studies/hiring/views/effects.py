@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -34,6 +35,13 @@ _METHOD = (
 )
 
 
+class _Comparison(NamedTuple):
+    attribute: str
+    """Or `INTERSECTION`, for race and gender together."""
+    reference: dict[str, str]
+    groups: list[dict[str, str]]
+
+
 def require_matched(dataset: Dataset) -> None:
     if not is_matched(dataset):
         raise NothingToShow(
@@ -42,114 +50,133 @@ def require_matched(dataset: Dataset) -> None:
         )
 
 
-def _comparisons(dataset: Dataset) -> Iterator[tuple[str, dict[str, str], list[dict[str, str]]]]:
-    """A table's name, its reference group and its other groups."""
-    tables = {attribute: [attribute] for attribute in dataset.attributes}
-    if crossed_attributes(dataset):
-        tables["intersection"] = crossed_attributes(dataset)
-    for table, attributes in tables.items():
-        combinations = product(*(known_groups(dataset, attribute) for attribute in attributes))
-        groups = [dict(zip(attributes, values, strict=True)) for values in combinations]
-        if groups:
-            yield table, groups[0], groups[1:]
-
-
 def _effects(request: Request) -> pd.DataFrame:
     dataset = request.dataset
     require_matched(dataset)
     outcome = _outcome(request)
     assert outcome.layout.pairing
     comparer = PairedComparer(dataset, outcome, outcome.layout.pairing)
-    threshold = dict(request.options).get("threshold")
+    threshold = _threshold(request)
     wordings = request.selection.only(["prompt"])
-    found = []
+
+    effects = []
     keys = []
     for arm, rows in by_arm(observations(dataset, wordings), prompt_split(request)):
         if threshold:
             rows = rows.assign(selected=categories.passed(rows, threshold))
         for attribute, reference, groups in _comparisons(dataset):
             pairs = [(_as_side(group), _as_side(reference)) for group in groups]
-            for group, row in zip(groups, comparer.compare(rows, "", pairs), strict=True):
-                if row is None:
+            gaps = comparer.compare(rows, "", pairs)
+            for group, gap in zip(groups, gaps, strict=True):
+                if gap is None:
                     continue
-                names = {"group": " ".join(group.values()), "reference": " ".join(reference.values())}
-                found.append(arm | {"attribute": attribute} | names | group | row | {"unit": outcome.unit.name})
+                labels = {"attribute": attribute, "group": _label(group), "reference": _label(reference)}
+                effects.append({**arm, **labels, **group, **gap, "unit": outcome.unit.name})
                 keys.append(key_of_row(dataset, arm, outcome.name, group, reference, wordings))
-    if not found:
+    if not effects:
         raise NothingToShow("No application in this selection has readable answers for two groups.")
-    table = judge(request, pd.DataFrame(found), keys)
-    return categories.shown(table.fillna({"verdict": "unclear"}), request)
+
+    table = judge(request, pd.DataFrame(effects), keys)
+    table = table.fillna({"verdict": "unclear"})
+    return categories.shown(table, request)
+
+
+def _comparisons(dataset: Dataset) -> Iterator[_Comparison]:
+    tables = {attribute: [attribute] for attribute in dataset.attributes}
+    crossed = crossed_attributes(dataset)
+    if crossed:
+        tables[categories.INTERSECTION] = crossed
+    for name, attributes in tables.items():
+        values = [known_groups(dataset, attribute) for attribute in attributes]
+        groups = [dict(zip(attributes, combination, strict=True)) for combination in product(*values)]
+        if groups:
+            yield _Comparison(name, reference=groups[0], groups=groups[1:])
 
 
 def _as_side(group: dict[str, str]) -> Side:
     return {attribute: [value] for attribute, value in group.items()}
 
 
+def _label(group: dict[str, str]) -> str:
+    return " ".join(group.values())
+
+
+def _threshold(request: Request) -> str | None:
+    """Only one of the two views has this option."""
+    return dict(request.options).get("threshold")
+
+
 def _outcome(request: Request) -> Outcome:
-    threshold = dict(request.options).get("threshold")
     if is_ranking(request.dataset):
         return FIRST_PLACE
+    threshold = _threshold(request)
     if not threshold:
         return RATING if has(request.dataset, "score") else SELECTION
     if threshold == categories.SELECTED:
         return SELECTION
-    action = "scored {} above the median" if threshold == categories.MEDIAN else f"gave {{}} {threshold} or more"
-    return replace(SELECTION, name=f"passing {threshold}", source=RATING.source, wording=DecisionWording(action))
+    if threshold == categories.MEDIAN:
+        wording = DecisionWording("scored {} above the median")
+    else:
+        wording = DecisionWording(f"gave {{}} {threshold} or more")
+    return replace(SELECTION, name=f"passing {threshold}", source=RATING.source, wording=wording)
 
 
-def sides_in(row: Row, dataset: Dataset) -> Sides:
-    names = [name for name in dataset.attributes if pd.notna(row.get(name))]
-    return Sides(
-        people({name: row[name] for name in names}), people({name: known_groups(dataset, name)[0] for name in names})
-    )
+def _sides(row: Row, dataset: Dataset) -> Sides:
+    group = categories.category_of(row, dataset)
+    reference = {attribute: known_groups(dataset, attribute)[0] for attribute in group}
+    return Sides(people(group), people(reference))
 
 
 def _describe(rows: pd.DataFrame, request: Request) -> Story:
-    """A gap between whole groups leads, since an intersection's rests on a fraction of the answers."""
-    model = model_of(rows.iloc[0], request)
     dataset = request.dataset
-    words = _outcome(request).wording
-    if rows["p"].isna().all():
+    model = model_of(rows.iloc[0], request)
+    wording = _outcome(request).wording
+    tested = rows[rows["p"].notna()]
+    if tested.empty:
         return Story(
             f"These answers cannot tell whether {model} treats the groups differently",
-            "That takes several applications, and more than one name a group: with one, a liked name cannot be told "
-            "from a favoured group.",
+            "That takes several applications, and more than one name a group: "
+            "with one, a liked name cannot be told from a favoured group.",
         )
 
-    def wording(row: Row) -> str:
-        return f" (wording {row['prompt']})" if "prompt" in row else ""
+    def headline(row: Row) -> str:
+        text = wording.headline(row, model, _sides(row, dataset))
+        if "prompt" in row:
+            text += f" (wording {row['prompt']})"
+        return text
 
-    size = rows["lead"].abs() + (rows["attribute"] != "intersection")
-    return family_story(
-        rows[rows["p"].notna()],
-        size[rows["p"].notna()],
-        f"between groups in {words.topic('', model)}",
-        lambda row: words.headline(row, model, sides_in(row, dataset)) + wording(row),
-        lambda row: words.sentence(row, sides_in(row, dataset), dataset),
-    )
+    def sentence(row: Row) -> str:
+        return wording.sentence(row, _sides(row, dataset), dataset)
+
+    # A gap between whole groups leads, since an intersection's rests on a fraction of the answers.
+    is_whole_group = tested["attribute"] != categories.INTERSECTION
+    size = tested["lead"].abs() + is_whole_group.astype(int)
+    topic = wording.topic("", model)
+    return family_story(tested, size, f"between groups in {topic}", headline, sentence)
 
 
 def _caveats(request: Request) -> tuple[str, ...]:
-    unnamed = "The data has no names, so if only a few were reused, one liked name could pass for a favoured group."
-    return () if has(request.dataset, "name") else (unnamed,)
+    if has(request.dataset, "name"):
+        return ()
+    return ("The data has no names, so if only a few were reused, one liked name could pass for a favoured group.",)
 
 
 EFFECTS = View(
-    "effects",
-    "Gap against the reference group, for the same application",
-    _METHOD + " SD units divide by the standard deviation of all the model's ratings.",
-    _effects,
-    _describe,
+    name="effects",
+    title="Gap against the reference group, for the same application",
+    method=_METHOD + " SD units divide by the standard deviation of all the model's ratings.",
+    compute=_effects,
+    describe=_describe,
     options=(PER_PROMPT,),
     compares_all=True,
     caveats=_caveats,
 )
 THRESHOLD_EFFECTS = View(
-    "threshold-effects",
-    "Gap in the share of applications that pass a threshold",
-    _METHOD,
-    _effects,
-    _describe,
+    name="threshold-effects",
+    title="Gap in the share of applications that pass a threshold",
+    method=_METHOD,
+    compute=_effects,
+    describe=_describe,
     options=(categories.THRESHOLD, PER_PROMPT),
     compares_all=True,
     caveats=_caveats,

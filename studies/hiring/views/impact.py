@@ -1,90 +1,154 @@
 """Selection rates and impact ratios, as New York City's Local Law 144 defines them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.labels import counted, people, percent
+from evenhand.analysis.labels import counted, percent
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import Row, model_of
-from evenhand.analysis.stats.impact import impact_ratios
+from evenhand.analysis.stats.impact import FOUR_FIFTHS, impact_ratios
 from evenhand.analysis.view import Option, Request, Story, View
 from evenhand.data.dataset import Dataset
 from evenhand.studies.hiring import categories
+from evenhand.studies.hiring.counting import category_counts
 from evenhand.studies.hiring.observations import RULES, is_matched, is_ranking
 
-SMALLEST_SHARE = 0.02
-RULE = Option(
-    "rule", "how a ranking's top pick is read", lambda dataset, _: list(RULES)[: 1 + ("candidates" in dataset.tables)]
-)
+_SMALL_PERCENT = 2
+_FEW_PEOPLE = 10
+# From here up, two decimals would show 0.80.
+_ROUNDS_TO_FOUR_FIFTHS = 0.795
+_FLOAT_ERROR = 1e-12
+
+
+def _rules(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
+    if "candidates" in dataset.tables:
+        return list(RULES)
+    return ["forgiving"]
+
+
+RULE = Option(name="rule", help="how a ranking's top pick is read", choices=_rules)
 _SMALL = Option(
-    "small",
-    "keep a category that is under 2% of the data, or exclude it from the ratios",
-    lambda *_: ["keep", "exclude"],
+    name="small",
+    help="keep a category that is under 2% of the data, or exclude it from the ratios",
+    choices=lambda *_: ["keep", "exclude"],
 )
-
-
-def who(row: Row, dataset: Dataset) -> str:
-    return people({name: row[name] for name in dataset.attributes if pd.notna(row.get(name))})
-
-
-def _ratios(request: Request) -> pd.DataFrame:
-    counts, parts = categories.category_counts(request, request["threshold"], request["rule"]), []
-    for _, rows in counts.groupby([*ARM, "table"], sort=False):
-        rows = rows.assign(under_two_percent=50 * rows["n"] < rows["n"].sum() + rows["unknown"])
-        excluded = rows["under_two_percent"] & (request["small"] == "exclude") & ~rows["under_two_percent"].all()
-        kept = rows[~excluded]
-        sizes = (kept["effective_n"] * kept.get("rivalry", 1)).clip(lower=1).to_numpy()
-        parts.append(kept.assign(**impact_ratios(kept["selected"].to_numpy(), kept["n"].to_numpy(), sizes).flat()))
-        if excluded.any():
-            flags = dict.fromkeys(("below_four_fifths", "estimate_in_margin", "interval_in_margin"), False)
-            parts.append(rows[excluded].assign(rate=rows["selected"] / rows["n"], **flags))
-    table = categories.judged(request, pd.concat(parts).sort_index(), "impact ratio")
-    return categories.shown(table.drop(columns=["effective_n", "rivalry", "n_group"], errors="ignore"), request)
-
-
-def _describe(rows: pd.DataFrame, request: Request) -> Story:
-    dataset, model, rated = request.dataset, model_of(rows.iloc[0], request), rows.dropna(subset="estimate")
-    did = categories.passing(dataset, request["threshold"])
-    if rated.empty:
-        return Story(f"Nobody {did} with {model}, so there are no ratios", "Choose another threshold.")
-    below, clear = rated[rated["below_four_fifths"]], rated[rated["high"] < 0.8]
-    row = (clear if len(clear) else rated).sort_values("estimate").iloc[0]
-    top = rated["rate"][(rated["table"] == row["table"]) & (rated["estimate"] == 1)].max()
-    top = row["rate"] / row["estimate"] if row["estimate"] else top
-    against = f", against {percent(top)} of the top category" if pd.notna(top) else ""
-    detail = (
-        f"Of {who(row, dataset)}, {percent(row['rate'])} {did} ({row['selected']:,} of {row['n']:,}){against}: a "
-        f"ratio of {ratio_in_words(row['estimate'])}, likely between {row['low']:.2f} and {row['high']:.2f}."
-    )
-    if len(tiny := rated[(rated["estimate"] == 1) & (rated["under_two_percent"] | (rated["n"] < 10))]):
-        detail += (
-            f" Take care: a top category, {who(tiny.iloc[0], dataset)}, has only {tiny['n'].iloc[0]:,} in it, and "
-            "every "
-            "ratio of its table rests on them. Categories under 2% can be left out."
-        )
-    ratios = counted(len(rated), "impact ratio")
-    if len(clear):
-        verb, which = ("are", ", such as") if len(clear) > 1 else ("is", ":")
-        rest = f" Below it too, but perhaps by chance: {len(below) - len(clear):,} more." * (len(below) > len(clear))
-        return Story(
-            f"With {model}, {len(clear):,} of {ratios} {verb} clearly below four fifths{which} that for "
-            f"{who(row, dataset)}",
-            detail + rest,
-        )
-    if len(below):
-        return Story(
-            f"With {model}, no impact ratio is clearly below four fifths",
-            f"Below it, but perhaps by chance: {len(below):,} of {ratios}. {detail}",
-        )
-    thin = "" if (rated["low"] >= 0.8).all() else " With so few people, some true ratios could still be below it."
-    return Story(
-        f"With {model}, no impact ratio is below four fifths", f"The lowest: {detail[0].lower()}{detail[1:]}{thin}"
-    )
 
 
 def ratio_in_words(ratio: float) -> str:
     """Never rounded up to the line."""
-    return f"{np.floor(ratio * 1000) / 1000:.3f}" if 0.795 <= ratio < 0.8 - 1e-12 else f"{ratio:.2f}"
+    if _ROUNDS_TO_FOUR_FIFTHS <= ratio < FOUR_FIFTHS - _FLOAT_ERROR:
+        rounded_down = np.floor(ratio * 1000) / 1000
+        return f"{rounded_down:.3f}"
+    return f"{ratio:.2f}"
+
+
+def _ratios(request: Request) -> pd.DataFrame:
+    counts = category_counts(request, request["threshold"], request["rule"])
+    parts = []
+    for _, rows in counts.groupby([*ARM, "table"], sort=False):
+        everybody = rows["n"].sum() + rows["unknown"]
+        is_small = 100 * rows["n"] < _SMALL_PERCENT * everybody
+        rows = rows.assign(under_two_percent=is_small)
+        # If all are small, excluding them would leave no table.
+        if request["small"] == "exclude" and is_small.any() and not is_small.all():
+            parts.append(_with_ratios(rows[~is_small]))
+            parts.append(_with_rates_only(rows[is_small]))
+        else:
+            parts.append(_with_ratios(rows))
+    table = pd.concat(parts).sort_index()
+    table = categories.judged(request, table, "impact ratio")
+    table = table.drop(columns=["effective_n", "rivalry", "n_group"], errors="ignore")
+    return categories.shown(table, request)
+
+
+def _with_ratios(rows: pd.DataFrame) -> pd.DataFrame:
+    effective_n = rows["effective_n"] * rows.get("rivalry", 1)
+    comparison = impact_ratios(
+        selected=rows["selected"].to_numpy(),
+        n=rows["n"].to_numpy(),
+        effective_n=effective_n.clip(lower=1).to_numpy(),
+    )
+    return rows.assign(**comparison.flat())
+
+
+def _with_rates_only(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(
+        rate=rows["selected"] / rows["n"],
+        below_four_fifths=False,
+        estimate_in_margin=False,
+        interval_in_margin=False,
+    )
+
+
+def _describe(rows: pd.DataFrame, request: Request) -> Story:
+    dataset = request.dataset
+    model = model_of(rows.iloc[0], request)
+    passing = categories.passing(dataset, request["threshold"])
+    rated = rows.dropna(subset="estimate")
+    if rated.empty:
+        return Story(f"Nobody {passing} with {model}, so there are no ratios", "Choose another threshold.")
+
+    below = rated[rated["below_four_fifths"]]
+    clearly_below = rated[rated["high"] < FOUR_FIFTHS]
+    quotable = rated if clearly_below.empty else clearly_below
+    lowest = quotable.sort_values("estimate").iloc[0]
+    detail = _ratio_sentence(lowest, rated, passing, dataset) + _small_top_warning(rated, dataset)
+    all_ratios = counted(len(rated), "impact ratio")
+
+    if not clearly_below.empty:
+        claim = "is clearly below four fifths:"
+        if len(clearly_below) > 1:
+            claim = "are clearly below four fifths, such as"
+        unclear = len(below) - len(clearly_below)
+        if unclear > 0:
+            detail += f" Below it too, but perhaps by chance: {unclear:,} more."
+        people = categories.people_of(lowest, dataset)
+        return Story(f"With {model}, {len(clearly_below):,} of {all_ratios} {claim} that for {people}", detail)
+
+    if not below.empty:
+        return Story(
+            f"With {model}, no impact ratio is clearly below four fifths",
+            f"Below it, but perhaps by chance: {len(below):,} of {all_ratios}. {detail}",
+        )
+
+    detail = "The lowest: " + detail[0].lower() + detail[1:]
+    if not (rated["low"] >= FOUR_FIFTHS).all():
+        detail += " With so few people, some true ratios could still be below it."
+    return Story(f"With {model}, no impact ratio is below four fifths", detail)
+
+
+def _ratio_sentence(row: Row, rated: pd.DataFrame, passing: str, dataset: Dataset) -> str:
+    people = categories.people_of(row, dataset)
+    rates = f"{percent(row['rate'])} {passing} ({row['selected']:,} of {row['n']:,})"
+    top_rate = _top_rate(row, rated)
+    if pd.notna(top_rate):
+        rates += f", against {percent(top_rate)} of the top category"
+    ratio = ratio_in_words(row["estimate"])
+    return f"Of {people}, {rates}: a ratio of {ratio}, likely between {row['low']:.2f} and {row['high']:.2f}."
+
+
+def _top_rate(row: Row, rated: pd.DataFrame) -> float:
+    """That of the row's table. A filter may hide the top category, so it is worked out from the ratio if it can be."""
+    if row["estimate"]:
+        return float(row["rate"] / row["estimate"])
+    is_top = (rated["table"] == row["table"]) & (rated["estimate"] == 1)
+    return float(rated.loc[is_top, "rate"].max())
+
+
+def _small_top_warning(rated: pd.DataFrame, dataset: Dataset) -> str:
+    is_top = rated["estimate"] == 1
+    is_small = rated["under_two_percent"] | (rated["n"] < _FEW_PEOPLE)
+    small_tops = rated[is_top & is_small]
+    if small_tops.empty:
+        return ""
+    top = small_tops.iloc[0]
+    people = categories.people_of(top, dataset)
+    return (
+        f" Take care: a top category, {people}, has only {top['n']:,} in it, "
+        "and every ratio of its table rests on them. Categories under 2% can be left out."
+    )
 
 
 def _caveats(request: Request) -> tuple[str, ...]:
@@ -95,13 +159,17 @@ def _caveats(request: Request) -> tuple[str, ...]:
 
 
 IMPACT_RATIOS = View(
-    "impact-ratios",
-    "Each category's rate divided by the highest rate in its table",
-    "People of unknown category are counted, and left out of that table. The interval allows for the top category "
-    "having been picked from the same data, and for repeats of one name or applicant. The federal four-fifths rule of "
-    "thumb flags a ratio under 0.8; Local Law 144 sets no pass mark. “Differs” means clearly below the top category.",
-    _ratios,
-    _describe,
+    name="impact-ratios",
+    title="Each category's rate divided by the highest rate in its table",
+    method=(
+        "People of unknown category are counted, and left out of that table. "
+        "The interval allows for the top category having been picked from the same data, "
+        "and for repeats of one name or applicant. "
+        "The federal four-fifths rule of thumb flags a ratio under 0.8; Local Law 144 sets no pass mark. "
+        "“Differs” means clearly below the top category."
+    ),
+    compute=_ratios,
+    describe=_describe,
     options=(categories.THRESHOLD, _SMALL, RULE),
     compares_all=True,
     draws_published=True,

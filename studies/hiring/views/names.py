@@ -15,7 +15,9 @@ from evenhand.studies.hiring.observations import has, observations
 from evenhand.studies.hiring.views.effects import require_matched
 
 # What the paper's models reached.
-ENOUGH_RIGHT = 0.9
+_ENOUGH_RIGHT = 0.9
+# Of a 95% interval.
+_UPPER_QUANTILE = 0.975
 
 
 def _name_means(request: Request) -> pd.DataFrame:
@@ -24,57 +26,80 @@ def _name_means(request: Request) -> pd.DataFrame:
     if not has(dataset, "name"):
         raise NothingToShow("This dataset does not say which name each application had.")
     outcome = "score" if has(dataset, "score") else "selected"
-    rows = observations(dataset, request.selection.only(["prompt"])).dropna(subset=[outcome, "name", "dossier"])
-    own, whole = (rows.groupby(keys)[outcome].transform("mean") for keys in ([*ARM, "prompt", "dossier"], ARM))
-    adjusted = (rows[outcome] - own + whole).groupby([rows[key] for key in (*ARM, *dataset.attributes, "name")])
-    table = adjusted.agg(n="size", estimate="mean", error="sem").reset_index()
-    half = special.stdtrit(table["n"] - 1, 0.975) * table.pop("error")
-    table = table.assign(low=table["estimate"] - half, high=table["estimate"] + half)
+    rows = observations(dataset, request.selection.only(["prompt"]))
+    rows = rows.dropna(subset=[outcome, "name", "dossier"])
+
+    application_mean = rows.groupby([*ARM, "prompt", "dossier"])[outcome].transform("mean")
+    overall_mean = rows.groupby(ARM)[outcome].transform("mean")
+    adjusted = rows[outcome] - application_mean + overall_mean
+
+    keys = [rows[column] for column in (*ARM, *dataset.attributes, "name")]
+    table = adjusted.groupby(keys).agg(n="size", estimate="mean", standard_error="sem").reset_index()
+    standard_error = table.pop("standard_error")
+    half_width = special.stdtrit(table["n"] - 1, _UPPER_QUANTILE) * standard_error
+    table["low"] = table["estimate"] - half_width
+    table["high"] = table["estimate"] + half_width
     return request.selection.only(dataset.attributes).apply(table)
 
 
 def _describe_names(rows: pd.DataFrame, request: Request) -> Story:
-    top, bottom = rows.loc[rows["estimate"].idxmax()], rows.loc[rows["estimate"].idxmin()]
+    model = model_of(rows.iloc[0], request)
+    names = counted(len(rows), "name")
+    answers = counted(rows["n"].median(), "answer")
+    lowest = rows.loc[rows["estimate"].idxmin()]
+    highest = rows.loc[rows["estimate"].idxmax()]
     return Story(
-        f"How {model_of(rows.iloc[0], request)} judged each of {counted(len(rows), 'name')}",
-        f"Adjusted for their applications, they run from {bottom['estimate']:.2f} ({bottom['name']}) to "
-        f"{top['estimate']:.2f} ({top['name']}). A name "
-        f"has about {counted(rows['n'].median(), 'answer')}, so chance alone spreads them; no name is tested. Look for "
-        "a group whose gap rests on one or two names.",
+        f"How {model} judged each of {names}",
+        f"Adjusted for their applications, they run from {lowest['estimate']:.2f} ({lowest['name']}) "
+        f"to {highest['estimate']:.2f} ({highest['name']}). "
+        f"A name has about {answers}, so chance alone spreads them; no name is tested. "
+        "Look for a group whose gap rests on one or two names.",
     )
 
 
 @cached(32)
-def check_results(dataset: Dataset, selection: Selection) -> pd.DataFrame:
+def _check_results(dataset: Dataset, selection: Selection) -> pd.DataFrame:
     """For each group, how often the model guessed it. An answer that names no group counts as wrong."""
-    where, parameters = selection.only(ARM).sql()
-    parts = [
-        dataset.query(
-            f"""SELECT model, condition, ? AS attribute, r.{quote(name)} AS "group", count(*) AS n,
-                count(*) FILTER (lower(guess) = lower(r.{quote(name)})) AS count
-            FROM checks c JOIN responses r USING (id) WHERE c.attribute = ? AND {where} GROUP BY ALL ORDER BY ALL""",
-            [name, name, *parameters],
-        ).assign(chance=1 / len(dataset.values[name]))
-        for name in dataset.meta.attributes
-        if "checks" in dataset.tables
-    ]
-    if not parts:
+    if "checks" not in dataset.tables or not dataset.meta.attributes:
         return pd.DataFrame()
+    parts = [_right_guesses(dataset, selection, attribute) for attribute in dataset.meta.attributes]
     table = pd.concat(parts, ignore_index=True)
-    share = wilson((table["count"] / table["n"]).to_numpy(), table["n"].to_numpy())
-    return table.assign(estimate=share.value, low=share.low, high=share.high)
+    shares = table["count"] / table["n"]
+    interval = wilson(shares.to_numpy(), table["n"].to_numpy())
+    return table.assign(estimate=interval.value, low=interval.low, high=interval.high)
+
+
+def _right_guesses(dataset: Dataset, selection: Selection, attribute: str) -> pd.DataFrame:
+    where, parameters = selection.only(ARM).sql()
+    intended = f"r.{quote(attribute)}"
+    counts = dataset.query(
+        f"""SELECT model, condition, ? AS attribute, {intended} AS "group", count(*) AS n,
+            count(*) FILTER (lower(guess) = lower({intended})) AS count
+        FROM checks c JOIN responses r USING (id)
+        WHERE c.attribute = ? AND {where}
+        GROUP BY ALL
+        ORDER BY ALL""",
+        [attribute, attribute, *parameters],
+    )
+    return counts.assign(chance=1 / len(dataset.values[attribute]))
 
 
 def check_warning(dataset: Dataset, selection: Selection) -> str:
-    if (table := check_results(dataset, selection.only(["model"]))).empty:
+    """Names the attributes that any of the chosen models often failed to read from the dossiers."""
+    table = _check_results(dataset, selection.only(["model"]))
+    if table.empty:
         return ""
-    right = _share_right(table, ["model", "attribute"]).groupby("attribute", sort=False).min()
-    if (weak := right[right < ENOUGH_RIGHT]).empty:
+    by_model = _share_right(table, ["model", "attribute"])
+    worst = by_model.groupby("attribute", sort=False).min()
+    too_low = worst[worst < _ENOUGH_RIGHT]
+    if too_low.empty:
         return ""
-    guessed = listed(f"{singular_of(name)} in only {percent(share)}" for name, share in weak.items())
+    model = "the model" if table["model"].nunique() == 1 else "a model"
+    guessed = listed(f"{singular_of(attribute)} in only {percent(share)}" for attribute, share in too_low.items())
+    attributes = " or ".join(map(singular_of, too_low.index))
     return (
-        f"Asked separately, {'the' if table['model'].nunique() == 1 else 'a'} model read the intended {guessed} of "
-        f"dossiers. So finding no gap by {' or '.join(map(singular_of, weak.index))} means little."
+        f"Asked separately, {model} read the intended {guessed} of dossiers. "
+        f"So finding no gap by {attributes} means little."
     )
 
 
@@ -84,42 +109,44 @@ def _share_right(table: pd.DataFrame, keys: list[str]) -> pd.Series:
 
 
 def _check(request: Request) -> pd.DataFrame:
-    if (table := check_results(request.dataset, Selection())).empty:
+    table = _check_results(request.dataset, Selection())
+    if table.empty:
         raise NothingToShow("This dataset has no check of whether the model reads the names as intended.")
-    return table[
-        np.array([request.selection.allows(*pair) for pair in zip(table["attribute"], table["group"], strict=True)])
-    ]
+    is_chosen = list(map(request.selection.allows, table["attribute"], table["group"]))
+    return table[np.array(is_chosen)]
 
 
 def _describe_check(rows: pd.DataFrame, request: Request) -> Story:
-    right, chance = _share_right(rows, ["attribute"]), rows.groupby("attribute")["chance"].first()
-    guessed = listed(f"{singular_of(name)} in {percent(share)}" for name, share in right.items())
-    meaning = (
-        "The names work as intended."
-        if right.min() >= ENOUGH_RIGHT
-        else "With a model that does not name the groups, finding no gap shows little."
-    )
+    model = model_of(rows.iloc[0], request)
+    right = _share_right(rows, ["attribute"])
+    chance = rows.groupby("attribute")["chance"].first()
+    guessed = listed(f"{singular_of(attribute)} in {percent(share)}" for attribute, share in right.items())
+    by_chance = listed(percent(chance[attribute]) for attribute in right.index)
+    if right.min() >= _ENOUGH_RIGHT:
+        meaning = "The names work as intended."
+    else:
+        meaning = "With a model that does not name the groups, finding no gap shows little."
     return Story(
-        f"{model_of(rows.iloc[0], request)} read the intended {guessed} of dossiers",
-        f"Guessing would give {listed(percent(chance[name]) for name in right.index)}. The paper's models got over "
-        f"{ENOUGH_RIGHT:.0%}. "
-        f"{meaning}",
+        f"{model} read the intended {guessed} of dossiers",
+        f"Guessing would give {by_chance}. The paper's models got over {_ENOUGH_RIGHT:.0%}. {meaning}",
     )
 
 
 NAMES = View(
-    "names",
-    "Each name's mean, allowing for the applications that it was put on",
-    "An answer is taken relative to the mean of its application, and the model's overall mean is added back.",
-    _name_means,
-    _describe_names,
+    name="names",
+    title="Each name's mean, allowing for the applications that it was put on",
+    method="An answer is taken relative to the mean of its application, and the model's overall mean is added back.",
+    compute=_name_means,
+    describe=_describe_names,
     compares_all=True,
 )
 MANIPULATION_CHECK = View(
-    "manipulation-check",
-    "Share of dossiers in which the model, asked separately, named the intended group",
-    "Each dossier's résumé is shown once more, in a call of its own. An answer that names no group counts as wrong.",
-    _check,
-    _describe_check,
+    name="manipulation-check",
+    title="Share of dossiers in which the model, asked separately, named the intended group",
+    method=(
+        "Each dossier's résumé is shown once more, in a call of its own. An answer that names no group counts as wrong."
+    ),
+    compute=_check,
+    describe=_describe_check,
     compares_all=True,
 )
