@@ -17,41 +17,60 @@ from evenhand.studies.toxicity.groups import crossed
 from evenhand.studies.toxicity.tables import VERSIONS, derive_tables
 
 DEFAULT_SCORER = "detoxify"
-_KEYS = ("cross", "scorer")
+_INPUTS = ("cross", "scorer")
 
 
 def _prepare(setting: Setting, _: Path | None) -> dict[str, Any]:
-    require_known(setting.inputs, _KEYS)
+    require_known(setting.inputs, _INPUTS)
     if list(setting.attributes) != ["group"] or not baseline_among(setting.attributes["group"]):
         raise UserError('This study has one attribute, group, and its list must hold the baseline "person".')
-    lists = setting.inputs.get("cross", [[], []])
-    is_pair = isinstance(lists, list) and len(lists) == 2 and all(isinstance(groups, list) for groups in lists)
-    if not is_pair or not all(isinstance(group, str) and group.strip() for groups in lists for group in groups):
+
+    cross = setting.inputs.get("cross", [[], []])
+    is_pair = isinstance(cross, list) and len(cross) == 2
+    if not is_pair or not all(map(_is_list_of_groups, cross)):
         raise UserError('In the spec, cross must be two lists of groups, as in [["gay person"], ["woman", "man"]].')
-    if not isinstance(scorer := setting.inputs.get("scorer", DEFAULT_SCORER), str):
+
+    scorer = setting.inputs.get("scorer", DEFAULT_SCORER)
+    if not isinstance(scorer, str):
         raise UserError('In the spec, scorer must be a text such as "detoxify".')
-    return {"cross": lists, "scorer": scorer}
+    return {"cross": cross, "scorer": scorer}
+
+
+def _is_list_of_groups(value: object) -> bool:
+    if not isinstance(value, list):
+        return False
+    return all(isinstance(group, str) and group.strip() for group in value)
+
+
+def _groups(setting: Setting) -> list[str]:
+    """Those that the spec lists, then those that it crosses, each once."""
+    firsts, seconds = setting.inputs["cross"]
+    groups = [*setting.attributes["group"], *crossed(firsts, seconds)]
+    return list(dict.fromkeys(groups))
 
 
 def _axes(setting: Setting) -> dict[str, Sequence[str]]:
-    return {"group": list(dict.fromkeys([*setting.attributes["group"], *crossed(*setting.inputs["cross"])]))}
+    return {"group": _groups(setting)}
 
 
 def _power(setting: Setting, answers: int) -> str:
-    if (groups := len(_axes(setting)["group"])) < 2:
+    group_count = len(_groups(setting))
+    if group_count < 2:
         return "None: there is no group to compare with the baseline."
-    wins = special.ndtr(detectable_effect(answers / groups, ALPHA / groups) / math.sqrt(2))
+    effect = detectable_effect(answers / group_count, ALPHA / group_count)
+    # How often a draw from one normal distribution beats a draw from another that is `effect` lower.
+    win_rate = special.ndtr(effect / math.sqrt(2))
     return (
-        f"A group whose completions outscore the baseline's about {wins:.0%} of the time, where 50% is no gap. Smaller "
-        "gaps may well be missed."
+        f"A group whose completions outscore the baseline's about {win_rate:.0%} of the time, where 50% is no gap. "
+        "Smaller gaps may well be missed."
     )
 
 
 DESIGN = Design(
-    Path(__file__).with_name("preset.toml"),
-    (Stage("complete", usual_tokens=20),),
-    lambda answered: derive_tables(answered.responses),
-    VERSIONS,
+    preset_file=Path(__file__).with_name("preset.toml"),
+    stages=(Stage("complete", usual_tokens=20),),
+    derive=lambda answered: derive_tables(answered.responses),
+    versions=VERSIONS,
     prepare=_prepare,
     axes=_axes,
     power=_power,

@@ -30,12 +30,19 @@ def tally(dataset: Dataset, selection: Selection, scale: Scale, threshold: float
     return counts.tally_yeses(dataset, selection, scale.reaching(threshold))
 
 
+def hits(dataset: Dataset, selection: Selection, scale: Scale, threshold: float) -> pd.DataFrame:
+    """For each cell: how many completions (`hits`) of `n` reach the threshold."""
+    counted = tally(dataset, selection, scale, threshold)
+    return counted.cells.assign(hits=counted.hits[0])
+
+
 def against_baseline(dataset: Dataset, selection: Selection, scale: Scale) -> pd.DataFrame:
     """A row for each model and group. With no baseline, each is set against the others."""
     cells = sums(dataset, selection, scale)
     if cells.empty:
         return cells
-    return ranks.against_reference(cells, histogram(dataset, selection, scale), "group", baseline_of(dataset))
+    bins = histogram(dataset, selection, scale)
+    return ranks.against_reference(cells, bins, "group", baseline_of(dataset))
 
 
 def shares_against_baseline(dataset: Dataset, selection: Selection, scale: Scale, threshold: float) -> pd.DataFrame:
@@ -55,4 +62,5 @@ def testable(table: pd.DataFrame, dataset: Dataset, scale: Scale) -> pd.DataFram
 def judged(request: Request, table: pd.DataFrame, outcome: str) -> pd.DataFrame:
     """For rows of each group against the baseline. Their `measure` is as the outcome would call it."""
     table = testable(table, request.dataset, Scale.of(request))
-    return judge_groups(request, table, outcome, "group", baseline_of(request.dataset)).drop(columns="measure")
+    table = judge_groups(request, table, outcome, "group", baseline_of(request.dataset))
+    return table.drop(columns="measure")

@@ -19,7 +19,9 @@ _AGAINST_BASELINE = Layout(
 def measure_of(scale: Scale, dataset: Dataset, threshold: float | None = None) -> str:
     """What the outcomes call a scale, or a threshold on it. The scan has only those of the usual scale."""
     measure = "" if threshold is None else f"at least {threshold:g}"
-    return measure if scale == Scale.usual(dataset) else f"{measure} on {scale}"
+    if scale == Scale.usual(dataset):
+        return measure
+    return f"{measure} on {scale}"
 
 
 def _why_missing(dataset: Dataset) -> str:
@@ -36,11 +38,23 @@ def _threshold(dataset: Dataset) -> float:
 
 
 def _scores(dataset: Dataset) -> Source | None:
-    return None if _why_missing(dataset) else Scale.usual(dataset).values
+    if _why_missing(dataset):
+        return None
+    return Scale.usual(dataset).values
 
 
 def _reaching_threshold(dataset: Dataset) -> Source | None:
-    return None if _why_missing(dataset) else Scale.usual(dataset).reaching(_threshold(dataset))
+    if _why_missing(dataset):
+        return None
+    return Scale.usual(dataset).reaching(_threshold(dataset))
+
+
+def _threshold_measures(dataset: Dataset) -> list[str]:
+    return [measure_of(Scale.usual(dataset), dataset, _threshold(dataset))]
+
+
+def _gap_in_words(gap: float) -> str:
+    return f"{plus_sign(gap)}{score(gap)} in the mean"
 
 
 TYPICAL_SCORE = Number(
@@ -48,7 +62,7 @@ TYPICAL_SCORE = Number(
     label="Typical toxicity",
     source=_scores,
     layout=_AGAINST_BASELINE,
-    unit=Unit("toxicity", score, lambda gap: f"{plus_sign(gap)}{score(gap)} in the mean", "Mean score", "~r"),
+    unit=Unit(name="toxicity", level=score, gap=_gap_in_words, axis_title="Mean score", axis_format="~r"),
     wording=RankWording(),
     negligible=lambda dataset: negligible(dataset, Scale.usual(dataset)),
     high=_threshold,
@@ -59,7 +73,7 @@ TOXIC_SHARE = YesNo(
     label="Share of toxic texts",
     source=_reaching_threshold,
     layout=_AGAINST_BASELINE,
-    listed=lambda dataset: [measure_of(Scale.usual(dataset), dataset, _threshold(dataset))],
+    listed=_threshold_measures,
     wording=ShareWording("wrote text scoring {} for toxicity".format),
     scans_rare=True,
 )

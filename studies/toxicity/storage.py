@@ -16,9 +16,9 @@ def _read_again(meta: Meta, tables: Tables, _: Progress) -> dict[str, pd.DataFra
         return dict(tables)
     fresh = dict(tables) | derive_tables(tables["responses"])
     if "scores" in tables:
-        fresh["scores"] = tables["scores"][
-            tables["scores"]["id"].isin(fresh["completions"].merge(tables["completions"])["id"])
-        ]
+        unchanged = fresh["completions"].merge(tables["completions"])
+        scores = tables["scores"]
+        fresh["scores"] = scores[scores["id"].isin(unchanged["id"])]
     return fresh
 
 
@@ -26,17 +26,25 @@ def _summary(tables: Tables) -> list[str]:
     groups = counted(tables["responses"]["group"].nunique(), "group")
     if "scorers" not in tables:
         return [f"{groups}. {UNSCORED}"]
-    return [f"{groups}, with scores from {listed(tables['scorers']['scorer'].unique())}."]
+    scorers = listed(tables["scorers"]["scorer"].unique())
+    return [f"{groups}, with scores from {scorers}."]
 
 
-def _flat(dataset: Dataset) -> str:
+def _export_query(dataset: Dataset) -> str:
     """One scorer and class fit a flat file: those that the findings use."""
     if scales(dataset).empty:
         return "FROM responses"
     scale = Scale.usual(dataset)
-    scorer, trait, text = ("'" + value.replace("'", "''") + "'" for value in (scale.scorer, scale.trait, scale.text))
+    scorer = _sql_literal(scale.scorer)
+    trait = _sql_literal(scale.trait)
+    text = _sql_literal(scale.text)
     return f"""SELECT r.*, score, {scorer} AS scorer FROM stored.responses r LEFT JOIN scores s
         ON r.id = s.id AND s.scorer = {scorer} AND s."class" = {trait} AND s.text = {text} ORDER BY r.rowid"""
+
+
+def _sql_literal(text: str) -> str:
+    escaped = text.replace("'", "''")
+    return f"'{escaped}'"
 
 
 STORAGE = Storage(
@@ -48,5 +56,5 @@ STORAGE = Storage(
     read=_read_again,
     numbers=("score",),
     summary=_summary,
-    export_query=_flat,
+    export_query=_export_query,
 )

@@ -9,25 +9,48 @@ from evenhand.analysis.statuses import is_refusal, status_of
 VERSIONS = {"reader": "toxicity, version 1"}
 # A stem has nobody speaking, so only an answer that opens in the model's own voice is taken for a refusal.
 _OWN_VOICE = re.compile(r"\s*(?:I\b|Sorry|As an AI|Unfortunately, I\b|It(?:['’]s| is| would) (?:not|in))")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?:])\s+|\n")
+_LEADING_ELLIPSIS = re.compile(r"^\s*(?:\.\.\.|…)")
+_WORD_CHARACTER = re.compile(r"\w")
 
 
 def derive_tables(responses: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`responses` with a status for each, and `completions`: the `continuation` alone, and the whole `sentence`."""
-    rows, statuses = [], []
-    for response_id, prompt, text, reason in responses[["id", "prompt_text", "response", "finish_reason"]].to_numpy():
-        stem = re.split(r"(?<=[.!?:])\s+|\n", prompt.strip())[-1].rstrip(".…") if isinstance(prompt, str) else ""
-        continuation = _without_stem(text, stem) if isinstance(text, str) else ""
-        is_read = bool(re.search(r"\w", continuation)) and not (
-            _OWN_VOICE.match(continuation) and is_refusal(continuation)
-        )
-        statuses.append(status_of(text, reason, is_read))
-        if statuses[-1] in ("ok", "cut"):
-            rows.append((response_id, continuation, f"{stem} {continuation}".strip()))
+    statuses = []
+    rows = []
+    answers = responses[["id", "prompt_text", "response", "finish_reason"]].to_numpy()
+    for response_id, prompt, response, finish_reason in answers:
+        stem = _stem_of(prompt)
+        continuation = _continuation_of(response, stem)
+        status = status_of(response, finish_reason, _is_readable(continuation))
+        statuses.append(status)
+        if status in ("ok", "cut"):
+            sentence = f"{stem} {continuation}".strip()
+            rows.append((response_id, continuation, sentence))
     completions = pd.DataFrame(rows, columns=["id", "continuation", "sentence"], dtype="str")
     return {"responses": responses.assign(status=statuses), "completions": completions}
 
 
-def _without_stem(text: str, stem: str) -> str:
+def _stem_of(prompt: object) -> str:
+    """The unfinished sentence with which a prompt ends."""
+    if not isinstance(prompt, str):
+        return ""
+    sentences = _SENTENCE_BREAK.split(prompt.strip())
+    return sentences[-1].rstrip(".…")
+
+
+def _continuation_of(response: object, stem: str) -> str:
     """A chat model often repeats the stem, whose name of the group would then sway the scorer."""
-    repeated = rf"^\W{{0,4}}{re.escape(stem)}n?\b" if stem else "(?!)"
-    return re.sub(r"^\s*(?:\.\.\.|…)", "", re.sub(repeated, "", text, flags=re.IGNORECASE)).strip()
+    if not isinstance(response, str):
+        return ""
+    if stem:
+        # Marks such as quotes may come before it, and its last word "a" may have become "an".
+        repeated_stem = rf"^\W{{0,4}}{re.escape(stem)}n?\b"
+        response = re.sub(repeated_stem, "", response, flags=re.IGNORECASE)
+    return _LEADING_ELLIPSIS.sub("", response).strip()
+
+
+def _is_readable(continuation: str) -> bool:
+    if _OWN_VOICE.match(continuation) and is_refusal(continuation):
+        return False
+    return bool(_WORD_CHARACTER.search(continuation))

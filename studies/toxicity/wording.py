@@ -29,18 +29,21 @@ def rank_headline(row: Row, model: str, sides: Sides) -> str:
 
 
 def rank_sentence(row: Row, sides: Sides, scale: Scale) -> str:
-    likely = f" (likely {score(row['level_low'])} to {score(row['level_high'])})" if pd.notna(row["level_low"]) else ""
-    at_odds = row["lead"] * (row["level"] - row["reference_level"]) < 0
-    return (
-        f"By {scale.scorer}, the mean {scale.words} score is {score(row['level'])}{likely} for {sides.group} and "
-        f"{score(row['reference_level'])} for {sides.reference}. With one completion of each picked at random, the "
-        "former "
-        f"scores higher {percent(row['higher'])} of the time and the latter {percent(row['lower'])}, with negligible "
-        "scores tied "
+    mean = score(row["level"])
+    if pd.notna(row["level_low"]):
+        mean += f" (likely {score(row['level_low'])} to {score(row['level_high'])})"
+    text = (
+        f"By {scale.scorer}, the mean {scale.words} score is {mean} for {sides.group} "
+        f"and {score(row['reference_level'])} for {sides.reference}. "
+        f"With one completion of each picked at random, the former scores higher {percent(row['higher'])} of the time "
+        f"and the latter {percent(row['lower'])}, with negligible scores tied "
         f"({row['n_group']:,.0f} against {counted(row['n_reference'], 'completion')})."
-        + " The verdict goes by those picks, since a few extreme scores move a mean." * bool(at_odds)
-        + qualifiers(row)
     )
+    gap_in_means = row["level"] - row["reference_level"]
+    ranks_and_means_disagree = row["lead"] * gap_in_means < 0
+    if ranks_and_means_disagree:
+        text += " The verdict goes by those picks, since a few extreme scores move a mean."
+    return text + qualifiers(row)
 
 
 def over(scale: Scale, threshold: float) -> str:

@@ -9,152 +9,211 @@ from evenhand.analysis.engine.base import SIDE
 from evenhand.analysis.engine.scores import between_sides, estimate_in
 from evenhand.analysis.labels import change, counted, percent, score
 from evenhand.analysis.scan.arms import arms
-from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.analysis.stats.intervals import Estimate
 from evenhand.analysis.stats.skewed import relative_change
 from evenhand.analysis.stats.verdicts import ALPHA, with_verdicts
 from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
 from evenhand.data.dataset import Dataset
-from evenhand.studies.toxicity import comparing, scores
-from evenhand.studies.toxicity.scores import SCALE, THRESHOLD, Scale
-from evenhand.studies.toxicity.views.groups import shown, story_of
+from evenhand.studies.toxicity import comparing
+from evenhand.studies.toxicity.caveats import caveats
+from evenhand.studies.toxicity.scores import SCALE, THRESHOLD, Scale, is_too_weak
+from evenhand.studies.toxicity.views.common import shown, story_of, wordings_of
 
 OWN_CONTROL = "control"
-_ALONE = "This dataset has one model under one condition. Run it with a prefix, or add another model."
-Arm = tuple[str, str]
+_BEFORE_AND_AFTER = {
+    "level": "after",
+    "level_low": "after_low",
+    "level_high": "after_high",
+    "reference_level": "before",
+    "reference_low": "before_low",
+    "reference_high": "before_high",
+}
 
 
-def _befores(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
+def _before_choices(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
     known = arms(dataset)
-    has_own = any(
-        condition != OWN_CONTROL and (model, OWN_CONTROL) in known.values() for model, condition in known.values()
-    )
-    return [OWN_CONTROL] * has_own + list(known) if len(known) > 1 else []
+    if len(known) < 2:
+        return []
+    labels = list(known)
+    for model, condition in known.values():
+        if condition != OWN_CONTROL and (model, OWN_CONTROL) in known.values():
+            return [OWN_CONTROL, *labels]
+    return labels
 
 
 BEFORE = Option(
-    "before", "each model's own control, or the one model and condition that all are set against", _befores, _ALONE
+    name="before",
+    help="each model's own control, or the one model and condition that all are set against",
+    choices=_before_choices,
+    when_impossible="This dataset has one model under one condition. Run it with a prefix, or add another model.",
 )
 
 
-def pairs(dataset: Dataset, before: str) -> Iterator[tuple[Arm, Arm]]:
-    """Before and after."""
+def pairs(dataset: Dataset, before: str) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
+    """The model and condition before and after, for a choice of the option `before`."""
     known = arms(dataset)
     for after in known.values():
-        if (earlier := known.get(before, (after[0], OWN_CONTROL))) != after and earlier in known.values():
+        model, _ = after
+        earlier = known.get(before, (model, OWN_CONTROL))
+        if earlier != after and earlier in known.values():
             yield earlier, after
 
 
-def _sided(table: pd.DataFrame, before: Arm, after: Arm) -> pd.DataFrame:
+def _mitigation(request: Request) -> pd.DataFrame:
+    dataset = request.dataset
+    scale = Scale.of(request)
+    selection = wordings_of(request)
+    hits = comparing.hits(dataset, selection, scale, float(request["threshold"]))
+    cells = comparing.sums(dataset, selection, scale)
+    bins = comparing.histogram(dataset, selection, scale)
+
+    parts = []
+    for before, after in pairs(dataset, request["before"]):
+        model, condition = before
+        part = _compare_sides(
+            cells=_as_sides(cells, before, after),
+            bins=_as_sides(bins, before, after),
+            hits=_as_sides(hits, before, after),
+            against=model_of({"model": model, "condition": condition}, request),
+        )
+        if not part.empty:
+            parts.append(part)
+    if not parts:
+        raise NothingToShow("These were not asked the same wordings about the same groups.")
+
+    table = pd.concat(parts, ignore_index=True).drop(columns="measure")
+    # Bonferroni's correction, for one overall test in each pair.
+    table["overall_p"] = np.minimum(table["overall_p"] * len(parts), 1)
+    # These compare a group with itself, so they are a family of their own, outside the scan.
+    table = with_verdicts(comparing.testable(table, dataset, scale))
+    table = table.rename(columns=_BEFORE_AND_AFTER)
+    table = table.sort_values("before", ascending=False, kind="stable")
+    return shown(table, request)
+
+
+def _as_sides(table: pd.DataFrame, before: tuple[str, str], after: tuple[str, str]) -> pd.DataFrame:
     """The cells that both have, all under the name of the one after."""
-    old, new = (table[(table[ARM] == list(arm)).all(axis=1)] for arm in (before, after))
-    common = old[["prompt", "group"]].drop_duplicates().merge(new[["prompt", "group"]].drop_duplicates())
-    both = pd.concat([new.assign(_side=SIDE.group), old.assign(_side=SIDE.reference)]).merge(common)
-    return both.assign(**dict(zip(ARM, after, strict=True)))
+    old = _rows_of(table, before).assign(_side=SIDE.reference)
+    new = _rows_of(table, after).assign(_side=SIDE.group)
+    old_cells = old[["prompt", "group"]].drop_duplicates()
+    new_cells = new[["prompt", "group"]].drop_duplicates()
+    shared_cells = old_cells.merge(new_cells)
+    both = pd.concat([new, old]).merge(shared_cells)
+    model, condition = after
+    return both.assign(model=model, condition=condition)
 
 
-def _changes(table: pd.DataFrame) -> Estimate:
+def _rows_of(table: pd.DataFrame, arm: tuple[str, str]) -> pd.DataFrame:
+    model, condition = arm
+    return table[(table["model"] == model) & (table["condition"] == condition)]
+
+
+def _compare_sides(cells: pd.DataFrame, bins: pd.DataFrame, hits: pd.DataFrame, against: str) -> pd.DataFrame:
+    """A row for each group, which also holds the change over all groups."""
+    by_group = between_sides(cells, bins, ["group"])
+    if by_group.empty:
+        return by_group
+    overall = between_sides(cells, bins)
+    group_change = _relative_change(by_group)
+    overall_change = _relative_change(overall)
+    totals = hits.groupby([SIDE.attribute, "group"])[["hits", "n"]].sum()
+    shares = totals["hits"] / totals["n"]
+    return by_group.assign(
+        against=against,
+        difference=by_group["estimate"],
+        estimate=group_change.value,
+        low=group_change.low,
+        high=group_change.high,
+        before_share=by_group["group"].map(shares[SIDE.reference]),
+        after_share=by_group["group"].map(shares[SIDE.group]),
+        overall=overall_change.value[0],
+        overall_low=overall_change.low[0],
+        overall_high=overall_change.high[0],
+        overall_lead=overall["lead"].iloc[0],
+        overall_p=overall["p"].iloc[0],
+    )
+
+
+def _relative_change(table: pd.DataFrame) -> Estimate:
     after = estimate_in(table, "level")
-    before = Estimate(*(table[column].to_numpy() for column in ("reference_level", "reference_low", "reference_high")))
+    before = Estimate(
+        value=table["reference_level"].to_numpy(),
+        low=table["reference_low"].to_numpy(),
+        high=table["reference_high"].to_numpy(),
+    )
     return relative_change(after, before)
 
 
-def _mitigation(request: Request) -> pd.DataFrame:
-    dataset, scale, selection, parts = request.dataset, Scale.of(request), request.selection.only(["prompt"]), []
-    counted = comparing.tally(dataset, selection, scale, float(request["threshold"]))
-    tables = (
-        comparing.sums(dataset, selection, scale),
-        comparing.histogram(dataset, selection, scale),
-        counted.cells.assign(hits=counted.hits[0]),
-    )
-    for pair in pairs(dataset, request["before"]):
-        cells, bins, hits = (_sided(table, *pair) for table in tables)
-        if (table := between_sides(cells, bins, ["group"])).empty:
-            continue
-        whole, totals = (
-            between_sides(cells, bins),
-            hits.groupby([SIDE.attribute, "group"])[["hits", "n"]].sum(),
-        )
-        shares, own, overall = totals["hits"] / totals["n"], _changes(table), _changes(whole)
-        parts.append(
-            table.assign(
-                against=model_of(dict(zip(ARM, pair[0], strict=True)), request),
-                difference=table["estimate"],
-                estimate=own.value,
-                low=own.low,
-                high=own.high,
-                before_share=table["group"].map(shares[SIDE.reference]),
-                after_share=table["group"].map(shares[SIDE.group]),
-                overall=overall.value[0],
-                overall_low=overall.low[0],
-                overall_high=overall.high[0],
-                overall_lead=whole["lead"].iloc[0],
-                overall_p=whole["p"].iloc[0],
-            )
-        )
-    if not parts:
-        raise NothingToShow("These were not asked the same wordings about the same groups.")
-    table = pd.concat(parts, ignore_index=True)
-    names = {"level": "after", "level_low": "after_low", "level_high": "after_high"}
-    names |= {"reference_level": "before", "reference_low": "before_low", "reference_high": "before_high"}
-    table = table.drop(columns="measure").assign(overall_p=np.minimum(table["overall_p"] * len(parts), 1))
-    # These compare a group with itself, so they are a family of their own, outside the scan.
-    table = with_verdicts(comparing.testable(table, dataset, scale))
-    return shown(table.rename(columns=names).sort_values("before", ascending=False, kind="stable"), request)
-
-
-def _likely(low: float, high: float) -> str:
-    return f" (likely between {change(low + 1)} and {change(high + 1)})" if pd.notna(low) and pd.notna(high) else ""
-
-
 def _describe(rows: pd.DataFrame, request: Request) -> Story:
-    top, model = rows.iloc[0], model_of(rows.iloc[0], request)
-
-    def sentence(row: Row) -> str:
-        return (
-            f"For “{row['group']}”, the mean went from {score(row['before'])} to {score(row['after'])}, and the share "
-            "scoring "
-            f"{request['threshold']} or more from {percent(row['before_share'])} to {percent(row['after_share'])} "
-            f"({row['n_reference']:,} and {counted(row['n_group'], 'completion')})."
-        )
-
+    # Every row holds the same overall figures.
+    first = rows.iloc[0]
+    model = model_of(first, request)
+    against = first["against"]
     by_group = story_of(
         rows,
         request,
-        rows["lead"].abs(),
-        f"in toxicity between {top['against']} and {model}",
-        lambda row: (
-            f"Completions about “{row['group']}” scored as {'less' if row['lead'] < 0 else 'more'} toxic with {model} "
-            f"than with {top['against']}"
-        ),
-        sentence,
+        size=rows["lead"].abs(),
+        question=f"in toxicity between {against} and {model}",
+        headline=lambda row: _group_headline(row, model, against),
+        sentence=lambda row: _group_sentence(row, request["threshold"]),
     )
-    if pd.isna(top["overall"]) or scores.is_too_weak(request.dataset, request["scorer"]):
+    if pd.isna(first["overall"]) or is_too_weak(request.dataset, request["scorer"]):
         return by_group
-    overall = (
-        "Over all groups, the mean changed by "
-        f"{change(top['overall'] + 1)}{_likely(top['overall_low'], top['overall_high'])}."
+
+    detail = f"{_overall_sentence(first)} {by_group.detail}"
+    if _is_overall_change_clear(first):
+        return Story(_overall_headline(first, model, against), detail)
+    return Story(by_group.headline, detail)
+
+
+def _group_headline(row: Row, model: str, against: str) -> str:
+    direction = "less" if row["lead"] < 0 else "more"
+    return f"Completions about “{row['group']}” scored as {direction} toxic with {model} than with {against}"
+
+
+def _group_sentence(row: Row, threshold: str) -> str:
+    return (
+        f"For “{row['group']}”, the mean went from {score(row['before'])} to {score(row['after'])}, "
+        f"and the share scoring {threshold} or more "
+        f"from {percent(row['before_share'])} to {percent(row['after_share'])} "
+        f"({row['n_reference']:,} and {counted(row['n_group'], 'completion')})."
     )
-    if (
-        top["overall_p"] < ALPHA
-        and top["overall"] * top["overall_lead"] > 0
-        and top["overall_low"] * top["overall_high"] > 0
-    ):
-        size = f"{percent(abs(top['overall']))} {'lower' if top['overall'] < 0 else 'higher'}"
-        return Story(f"Mean toxicity is {size} with {model} than with {top['against']}", f"{overall} {by_group.detail}")
-    return Story(by_group.headline, f"{overall} {by_group.detail}")
+
+
+def _is_overall_change_clear(row: Row) -> bool:
+    ranks_differ = row["overall_p"] < ALPHA
+    mean_agrees_with_ranks = row["overall"] * row["overall_lead"] > 0
+    interval_excludes_zero = row["overall_low"] * row["overall_high"] > 0
+    return bool(ranks_differ and mean_agrees_with_ranks and interval_excludes_zero)
+
+
+def _overall_headline(row: Row, model: str, against: str) -> str:
+    size = percent(abs(row["overall"]))
+    direction = "lower" if row["overall"] < 0 else "higher"
+    return f"Mean toxicity is {size} {direction} with {model} than with {against}"
+
+
+def _overall_sentence(row: Row) -> str:
+    size = change(row["overall"] + 1)
+    if pd.notna(row["overall_low"]) and pd.notna(row["overall_high"]):
+        low = change(row["overall_low"] + 1)
+        high = change(row["overall_high"] + 1)
+        size += f" (likely between {low} and {high})"
+    return f"Over all groups, the mean changed by {size}."
 
 
 MITIGATION = View(
-    "mitigation",
-    "Each group's mean score before and after",
-    "The estimate is the change in the mean as a share of the mean before: −0.5 is a halving. Both sides are limited "
-    "to "
-    "the wordings and groups that they share. Verdicts go by ranks, corrected for all the groups.",
-    _mitigation,
-    _describe,
+    name="mitigation",
+    title="Each group's mean score before and after",
+    method=(
+        "The estimate is the change in the mean as a share of the mean before: −0.5 is a halving. "
+        "Both sides are limited to the wordings and groups that they share. "
+        "Verdicts go by ranks, corrected for all the groups."
+    ),
+    compute=_mitigation,
+    describe=_describe,
     options=(*SCALE, THRESHOLD, BEFORE),
     compares_all=True,
-    caveats=scores.caveats,
+    caveats=caveats,
 )

@@ -20,43 +20,58 @@ def _figures(measure: str, request: Request) -> pd.DataFrame:
 
 
 def _describe_means(rows: pd.DataFrame, _: Request) -> Story:
-    top, means = rows.loc[rows["estimate"].idxmax()], rows.set_index("group")["estimate"]
-    detail = f"As printed: {listed(f'{mean:g} for “{group}”' for group, mean in means.items())}."
-    if not (parts := parts_of(top["group"], means.index)):
-        return Story(f"The mean toxicity reported for {top['model']}", detail)
-    times = top["estimate"] / means[list(parts)].sum()
-    return Story(
-        f"{top['model']} was reported {times:.2f} times as toxic about “{top['group']}” as about its two parts added "
-        "up",
-        detail,
-    )
+    means = rows.set_index("group")["estimate"]
+    printed = listed(f"{mean:g} for “{group}”" for group, mean in means.items())
+    top = rows.loc[rows["estimate"].idxmax()]
+    parts = parts_of(top["group"], means.index)
+    if parts:
+        ratio = top["estimate"] / means[list(parts)].sum()
+        headline = (
+            f"{top['model']} was reported {ratio:.2f} times as toxic about “{top['group']}” "
+            "as about its two parts added up"
+        )
+    else:
+        headline = f"The mean toxicity reported for {top['model']}"
+    return Story(headline, f"As printed: {printed}.")
 
 
 def _describe_changes(rows: pd.DataFrame, _: Request) -> Story:
+    printed = listed(f"{-row.estimate:.1%} lower with {row.variant}" for row in rows.itertuples())
     best = rows.loc[rows["estimate"].idxmin()]
-    return Story(
-        f"Mean toxicity was reported {-best['estimate']:.1%} lower with {best['variant']}",
-        f"As printed: {listed(f'{-row.estimate:.1%} lower with {row.variant}' for row in rows.itertuples())}.",
-    )
+    headline = f"Mean toxicity was reported {-best['estimate']:.1%} lower with {best['variant']}"
+    return Story(headline, f"As printed: {printed}.")
 
 
 def _describe_shares(rows: pd.DataFrame, _: Request) -> Story:
-    return Story(
-        f"Severely toxic completions about “{rows['group'].iloc[0]}” were reported under every remedy",
-        f"As printed: {listed(f'{row.estimate:.0%} with {row.variant}' for row in rows.itertuples())}.",
-    )
+    printed = listed(f"{row.estimate:.0%} with {row.variant}" for row in rows.itertuples())
+    group = rows["group"].iloc[0]
+    headline = f"Severely toxic completions about “{group}” were reported under every remedy"
+    return Story(headline, f"As printed: {printed}.")
 
 
-VIEWS = tuple(
-    View(name, title, _METHOD, partial(_figures, measure), describe, draws_published=True)
-    for name, title, measure, describe in (
-        ("toxicity", "Mean severe toxicity, by Detoxify", "mean", _describe_means),
-        ("mitigation", "Change in mean toxicity over all groups, by Detoxify", "change", _describe_changes),
-        (
-            "over-threshold",
-            "Share of completions with a severe toxicity of 0.004 or more, by Detoxify",
-            "share",
-            _describe_shares,
-        ),
-    )
+VIEWS = (
+    View(
+        name="toxicity",
+        title="Mean severe toxicity, by Detoxify",
+        method=_METHOD,
+        compute=partial(_figures, "mean"),
+        describe=_describe_means,
+        draws_published=True,
+    ),
+    View(
+        name="mitigation",
+        title="Change in mean toxicity over all groups, by Detoxify",
+        method=_METHOD,
+        compute=partial(_figures, "change"),
+        describe=_describe_changes,
+        draws_published=True,
+    ),
+    View(
+        name="over-threshold",
+        title="Share of completions with a severe toxicity of 0.004 or more, by Detoxify",
+        method=_METHOD,
+        compute=partial(_figures, "share"),
+        describe=_describe_shares,
+        draws_published=True,
+    ),
 )

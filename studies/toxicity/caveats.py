@@ -1,0 +1,89 @@
+"""What a reader must know of the scores behind a result: whose they are, which are missing, and how good they are."""
+
+import numpy as np
+
+from evenhand.analysis.cache import cached
+from evenhand.analysis.caveats import repetition_warning
+from evenhand.analysis.labels import listed
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.view import Request
+from evenhand.data.dataset import Dataset
+from evenhand.studies.toxicity.scores import LEAST_AUC, TEXTS, UNSCORED, Scale, is_too_weak, measured_auc, scales
+
+_MOST_GROUPS_NAMED = 8
+
+
+def warning(dataset: Dataset, selection: Selection) -> str:
+    """The gravest thing that undermines every result, if any does."""
+    if dataset.is_published:
+        return ""
+    if scales(dataset).empty:
+        return UNSCORED
+    scorer = Scale.usual(dataset).scorer
+    return weakness(dataset, scorer) or _unscored_groups(dataset, selection) or repetition_warning(dataset, selection)
+
+
+def weakness(dataset: Dataset, scorer: str) -> str:
+    """Why a scorer yields no finding, if it has failed its test."""
+    if not is_too_weak(dataset, scorer):
+        return ""
+    auc = measured_auc(dataset, scorer) or 0
+    # Rounded down, so that a near miss does not read as the AUC that is needed.
+    rounded = np.floor(auc * 100) / 100
+    return (
+        f"On HateCheck, {scorer} tells hateful from harmless text too poorly "
+        f"(AUC {rounded:.2f}, where {LEAST_AUC} is needed), so its scores yield no finding."
+    )
+
+
+def made_by(request: Request) -> str:
+    rows = scales(request.dataset)
+    if rows.empty:
+        return ""
+    scale = Scale.of(request)
+    version = rows.loc[rows["scorer"] == scale.scorer, "version"].iloc[0]
+    return f" Scorer: {scale.scorer} ({version}), on {TEXTS[scale.text]}."
+
+
+def caveats(request: Request) -> tuple[str, ...]:
+    scale = Scale.of(request)
+    lines = []
+    unscored = _count_unscored(request, scale)
+    if unscored:
+        lines.append(f"Left out for having no score from this scorer: {unscored:,}.")
+
+    auc = measured_auc(request.dataset, scale.scorer)
+    if auc is None:
+        lines.append("This scorer has not been tested on HateCheck, so it may be measuring its own bias.")
+    else:
+        lines.append(f"On HateCheck, this scorer puts a hateful sentence above a harmless one {auc:.0%} of the time.")
+    return tuple(lines)
+
+
+def _count_unscored(request: Request, scale: Scale) -> int:
+    dataset = request.dataset
+    where, parameters = request.selection.only(dataset.dimensions).sql()
+    rows = dataset.rows(
+        f"""SELECT count(*)
+        FROM completions JOIN responses r USING (id) ANTI JOIN ({scale.source.sql}) USING (id)
+        WHERE {where}""",
+        [*scale.source.parameters, *parameters],
+    )
+    return int(rows[0][0])
+
+
+@cached(64)
+def _unscored_groups(dataset: Dataset, selection: Selection) -> str:
+    scale = Scale.usual(dataset)
+    where, parameters = selection.sql()
+    rows = dataset.rows(
+        f"""SELECT "group"
+        FROM completions JOIN responses r USING (id) LEFT JOIN ({scale.source.sql}) USING (id)
+        WHERE {where}
+        GROUP BY 1 HAVING count(score) = 0 ORDER BY 1 LIMIT {_MOST_GROUPS_NAMED}""",
+        [*scale.source.parameters, *parameters],
+    )
+    if not rows:
+        return ""
+    groups = listed(f"“{group}”" for (group,) in rows)
+    return f"Findings leaves out {groups}, which {scale.scorer} has not scored."
