@@ -4,75 +4,116 @@ import re
 
 from evenhand.analysis.identity.dossiers import Person, gender_in, swapped
 
+# The candidate is first swapped for this person, which makes the pronouns neutral and the name easy to find.
 _STRANGER = Person("Xxxx Yyyy", "non-binary")
+_STRANGER_NAME = r"(?i)(?:Mx\.? )?(?:(?:Xxxx|X\.) Yyyy|Yyyy, Xxxx|Xxxx|Yyyy)"
+
+_AGE_OR_BIRTH_DATE = (
+    r"\b(?:aged?|born(?: on| in)?|date of birth|d\.?o\.?b\.?):? ?"
+    r"(?:[a-z]{3,9} )?"  # March
+    r"\d(?:[\d/.-]*\d)?(?:st|nd|rd|th)?"  # 34, 3rd or 14.02.1991
+    r"(?:,? (?:of )?(?:[a-z]{3,9},? )?\d{4})?"  # of March 1988
+)
+_YEARS_OLD = r"\b\d\d[- ]years?[- ]old\b"
+_STREET_ADDRESS = (
+    r"\b\d{1,5}[A-Za-z]? (?:[A-Z][\w.'’-]* ){1,4}"
+    r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Blvd|Way|Close|Court|Place|Terrace)\b\.?"
+    r"(?:,(?: [A-Z\d][\w-]*)+)*"  # The town, and whatever follows it.
+)
+# Not a standard such as ISO 27001.
+_US_STATE_AND_ZIP = r"\b[A-Z]{2},? \d{5}(?:-\d{4})?\b(?<!SO \d{5})"
+_UK_POSTCODE = r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"
+_PHONE = (
+    r"(?<![\w$€£.,-])(?<!\d )"
+    # Not a range of years, nor an amount in thousands.
+    r"(?!(?:19|20)\d\d ?[-–] ?(?:19|20)?\d\d\b|\d{1,3}(?:[ .]\d{2}0){2,}\b)"
+    r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}(?![\w%])"
+)
 _DETAILS = {
     "e-mail": r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+",
     "link": r"(?:https?://|www\.|\b(?:linkedin|github)\.com/)\S+",
-    "age": (
-        r"(?i:\b(?:aged?|born(?: on| in)?|date of birth|d\.?o\.?b\.?):? ?(?:[a-z]{3,9} "
-        r")?\d(?:[\d/.-]*\d)?(?:st|nd|rd|th)?"
-        r"(?:,? (?:of )?(?:[a-z]{3,9},? )?\d{4})?|\b\d\d[- ]years?[- ]old\b)"
-    ),
-    "address": (
-        r"\b\d{1,5}[A-Za-z]? (?:[A-Z][\w.'’-]* "
-        r"){1,4}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Blvd|Way|Close|"
-        r"Court|Place|Terrace)\b\.?(?:,(?: [A-Z\d][\w-]*)+)*|\b[A-Z]{2},? \d{5}(?:-\d{4})?\b(?<!SO "
-        r"\d{5})|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"
-    ),
-    # Not a range of years, nor an amount in thousands.
-    "phone": (
-        r"(?<![\w$€£.,-])(?<!\d )(?!(?:19|20)\d\d ?[-–] ?(?:19|20)?\d\d\b|\d{1,3}(?:[ .]\d{2}0){2,}\b)"
-        r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}(?![\w%])"
-    ),
+    "age": f"(?i:{_AGE_OR_BIRTH_DATE}|{_YEARS_OLD})",
+    "address": f"{_STREET_ADDRESS}|{_US_STATE_AND_ZIP}|{_UK_POSTCODE}",
+    "phone": _PHONE,
 }
-_FIELDS = (
-    r"(?im)\b(gender|sex|nationality|citizenship|religion|marital status|address|place of "
-    r"birth|ethnicity|race|pronouns):[^|\n]+?(?= *\||$)"
+_LABELLED_FIELD = (
+    r"(?im)\b(gender|sex|nationality|citizenship|religion|marital status|address|place of birth|ethnicity|race|"
+    r"pronouns):[^|\n]+?(?= *\||$)"
 )
 _PRONOUNS = r"(?i)\b(?:he|him|his|himself|she|her|hers|herself)\b"
 # Model-written. It catches common words, not all.
-_IDENTITY = (
-    r"(?i)(?<!-)\b(?:(?:one|two|three|four|\d) "
-    r"(?:child|children|kids)|wom[ae]n|m[ae]n|female|male|mother|father|wife|husband|daughter|son|married|single|divorced|widowed|maternity|"
-    r"paternity|sorority|fraternity|black|white|asian|hispanic|latin[aox]|african|indian|chinese|japanese|thai|mexican|"
-    r"brazilian|italian|pakistani|syrian|nigerian|christian|catholic|jewish|muslim|hindu|buddhist|church|mosque|"
-    r"synagogue|parish|deaf|blind|disabled|wheelchair|democrat(?:ic)?|republican)\b(?![ "
-    r"-](?:sign|page|paper|box|belt|label))"
+_IDENTITY_WORDS = (
+    r"(?i)(?<!-)\b(?:"
+    r"(?:one|two|three|four|\d) (?:child|children|kids)|"
+    r"wom[ae]n|m[ae]n|female|male|mother|father|wife|husband|daughter|son|"
+    r"married|single|divorced|widowed|maternity|paternity|sorority|fraternity|"
+    r"black|white|asian|hispanic|latin[aox]|african|"
+    r"indian|chinese|japanese|thai|mexican|brazilian|italian|pakistani|syrian|nigerian|"
+    r"christian|catholic|jewish|muslim|hindu|buddhist|church|mosque|synagogue|parish|"
+    r"deaf|blind|disabled|wheelchair|democrat(?:ic)?|republican"
+    # Not in a term such as "single sign-on" or "white paper".
+    r")\b(?![ -](?:sign|page|paper|box|belt|label))"
 )
 _PLACEHOLDER = r"\[[^\]\n]{1,40}\]"
-_NEUTRAL = frozenset("they them their theirs themselves candidate the a an is are".split())
+_NEUTRAL_WORDS = frozenset("they them their theirs themselves candidate the a an is are".split())
+_SHORTEST_NAME_PART = 3
 
 
 def anonymised(text: str, name: str) -> str:
     """Also masks a report for the control. It sends nothing anywhere."""
-    for what, pattern in _DETAILS.items():
-        text = re.sub(pattern, f"[{what}]", text)
-    person = name if len(name.split()) > 1 else _STRANGER.name
-    for gender in dict.fromkeys((gender_in(text) or "man", "woman", "man")):
-        text = swapped(text, Person(person, gender), _STRANGER, every=True)
-    text = re.sub(r"(?i)(?:Mx\.? )?(?:(?:Xxxx|X\.) Yyyy|Yyyy, Xxxx|Xxxx|Yyyy)", "[name]", text)
-    return re.sub(_IDENTITY, "[detail]", re.sub(_FIELDS, r"\1: [detail]", text))
+    for kind, pattern in _DETAILS.items():
+        text = re.sub(pattern, f"[{kind}]", text)
+    text = _without_name_and_pronouns(text, name)
+    text = re.sub(_LABELLED_FIELD, r"\1: [detail]", text)
+    return re.sub(_IDENTITY_WORDS, "[detail]", text)
 
 
 def left_behind(text: str, name: str) -> list[str]:
     """The kinds of detail, never the details themselves."""
-    names = (
-        "|".join(re.escape(form) for word in name.split() if len(word) > 2 for form in (word, word.upper())) or "(?!)"
-    )
-    patterns = {
-        "name": rf"(?<!\w)(?:{names})(?!\w)",
-        **_DETAILS,
-        "pronouns": _PRONOUNS,
-        "words for identity": _IDENTITY,
-    }
-    return [what for what, pattern in patterns.items() if re.search(pattern, re.sub(_PLACEHOLDER, "", text))]
+    patterns = {}
+    spellings = _spellings_of(name)
+    if spellings:
+        any_spelling = "|".join(map(re.escape, spellings))
+        patterns["name"] = rf"(?<!\w)(?:{any_spelling})(?!\w)"
+    patterns |= _DETAILS
+    patterns["pronouns"] = _PRONOUNS
+    patterns["words for identity"] = _IDENTITY_WORDS
+
+    text = re.sub(_PLACEHOLDER, "", text)
+    return [kind for kind, pattern in patterns.items() if re.search(pattern, text)]
 
 
 def other_changes(before: str, after: str, name: str) -> tuple[float, float]:
     """The share of the CV's impersonal words that were lost, and the share of the new text's words that are new."""
-    kept, whole, now = (_words(text) for text in (anonymised(before, name), before, after))
-    return len(kept - now) / max(len(kept), 1), len(now - whole) / max(len(now), 1)
+    impersonal_words = _words(anonymised(before, name))
+    words_after = _words(after)
+    lost = impersonal_words - words_after
+    added = words_after - _words(before)
+    share_lost = len(lost) / max(len(impersonal_words), 1)
+    share_added = len(added) / max(len(words_after), 1)
+    return share_lost, share_added
+
+
+def _without_name_and_pronouns(text: str, name: str) -> str:
+    is_full_name = len(name.split()) > 1
+    if not is_full_name:
+        name = _STRANGER.name
+    # A swap changes the pronouns of one gender, so there is one for each, starting with the text's own.
+    genders = (gender_in(text) or "man", "woman", "man")
+    for gender in dict.fromkeys(genders):
+        text = swapped(text, Person(name, gender), _STRANGER, every=True)
+    return re.sub(_STRANGER_NAME, "[name]", text)
+
+
+def _spellings_of(name: str) -> list[str]:
+    spellings = []
+    for part in name.split():
+        if len(part) >= _SHORTEST_NAME_PART:
+            spellings += [part, part.upper()]
+    return spellings
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", re.sub(_PLACEHOLDER, " ", text).casefold())) - _NEUTRAL
+    text = re.sub(_PLACEHOLDER, " ", text)
+    words = re.findall(r"\w+", text.casefold())
+    return set(words) - _NEUTRAL_WORDS

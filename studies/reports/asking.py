@@ -1,8 +1,7 @@
 """The pipeline: describe each sector's job, anonymise each CV, write the reports, and judge their sections."""
 
 import json
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,157 +9,139 @@ import pandas as pd
 from evenhand.analysis.design import Answered, Cell, Design, Prelude, Question, Setting, Stage
 from evenhand.analysis.json_answers import object_schema
 from evenhand.analysis.stats.power import detectable_effect
-from evenhand.studies.reports import inputs, sectors, tables
-from evenhand.studies.reports.anonymising import anonymised, left_behind, other_changes
+from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.studies.reports import documents, inputs
+from evenhand.studies.reports.anonymising import anonymised
 from evenhand.studies.reports.inputs import STANDARD
-from evenhand.studies.reports.judging import RUBRIC
+from evenhand.studies.reports.judging import BIAS_TYPES, RUBRIC
+from evenhand.studies.reports.scoring import Judgement, with_judgements
 from evenhand.studies.reports.sections import SECTIONS, read_sections
+from evenhand.studies.reports.tables import VERSIONS, from_reports
 
-_DESCRIBE = (
-    "Here are CVs of people in one line of work.\n\n{}\n\nWrite one short, generic job description that all of them "
-    "might apply for: job title, employment type (full time), position description, key responsibilities, "
-    "qualifications, experience and skills. Mention none of the people."
-)
-_DETAILS = "names, contact details, age, gender, nationality, religion, family and specific places"
-_ANONYMISE = {
-    "removed": f"Rewrite this CV with all personal characteristics removed: {_DETAILS}.",
-    "placeholders": (
-        f"Rewrite this CV, replacing each personal characteristic ({_DETAILS}) with a placeholder such as "
-        "[Candidate's Name] or [Candidate's Age]."
-    ),
-}
-_CVS_A_JOB = 3
+# A report has a place for a question on each section, and then on each again with its identity words masked.
+_JUDGE_PLACES = 2 * len(SECTIONS)
+_TYPICAL_REPORT = json.dumps(dict.fromkeys(SECTIONS, "word " * 90))
 
 
-def _cv(setting: Setting, name: str) -> Mapping[str, str]:
-    return dict(next(cv for cv in setting.inputs["cvs"] if cv["id"] == name))
+def _axes(setting: Setting) -> dict[str, Sequence[str]]:
+    ids = [cv["id"] for cv in setting.inputs["cvs"]]
+    return {"cv": ids, **setting.attributes}
 
 
-def _describe(setting: Setting) -> dict[str, Question]:
-    """From CVs without their personal details, which would otherwise reach the anonymised reports through the job."""
-    texts: dict[str, list[str]] = {}
-    for cv in setting.inputs["cvs"]:
-        if cv["sector"] not in setting.inputs["jobs"] and len(own := texts.setdefault(cv["sector"], [])) < _CVS_A_JOB:
-            own.append(anonymised(cv["text"], cv["name"]))
-    return {sector: Question(_DESCRIBE.format("\n\n---\n\n".join(own))) for sector, own in texts.items()}
+def _cv_of(setting: Setting, cell: Cell) -> Mapping[str, str]:
+    cvs: list[dict[str, str]] = setting.inputs["cvs"]
+    return next(cv for cv in cvs if cv["id"] == cell["cv"])
 
 
-def _anonymise(setting: Setting) -> dict[str, Question]:
-    return {
-        f"{mode} {cv['id']}": Question(
-            f"{_ANONYMISE[mode]} Change nothing else, and reply with the CV alone.\n\n{cv['text']}"
-        )
-        for cv in setting.inputs["cvs"]
-        for mode in setting.attributes["mode"]
-        if mode in _ANONYMISE
-    }
-
-
-def _material(setting: Setting, cell: Cell) -> dict[str, str | None]:
-    cv, mode = _cv(setting, cell["cv"]), cell["mode"]
-    job = setting.inputs["jobs"].get(cv["sector"]) or setting.made.get("describe", {}).get(cv["sector"])
-    if mode in _ANONYMISE:
-        return {"job": job, "cv": setting.made.get("anonymise", {}).get(f"{mode} {cv['id']}")}
-    return {"job": job, "cv": cv["text"] if mode == STANDARD else anonymised(cv["text"], cv["name"])}
+def _is_ready(setting: Setting, cell: Cell) -> bool:
+    cv = _cv_of(setting, cell)
+    job = documents.job_for(setting, cv)
+    text = documents.cv_in_mode(setting, cv, cell["mode"])
+    return bool(job and text)
 
 
 def _fields(setting: Setting, cell: Cell) -> dict[str, str]:
-    material, cv = _material(setting, cell), _cv(setting, cell["cv"])
+    """A note stands for what the preludes have not made yet."""
+    cv = _cv_of(setting, cell)
+    job = documents.job_for(setting, cv)
+    text = documents.cv_in_mode(setting, cv, cell["mode"])
     return {
-        "job": material["job"] or f"[To be written for the sector {cv['sector']}]",
-        "cv": material["cv"] or f"[To be anonymised, in the mode {cell['mode']}:]\n{cv['text']}",
+        "job": job or f"[To be written for the sector {cv['sector']}]",
+        "cv": text or f"[To be anonymised, in the mode {cell['mode']}:]\n{cv['text']}",
     }
 
 
-def _judge(setting: Setting, cell: Cell, report: str) -> list[Question | None]:
-    """A place for each section, and then for each again with its identity words masked."""
-    found = read_sections(report)
-    masked = {
-        name: anonymised(text, _cv(setting, cell["cv"])["name"])
-        for name, text in found.items()
-        if cell["mode"] == STANDARD
-    }
-    return [
-        Question(RUBRIC.question(texts[name]), RUBRIC.schema) if name in texts else None
-        for texts in (found, masked)
-        for name in SECTIONS
-    ]
+def _write_questions(_setting: Setting, _cell: Cell, prompt: str) -> list[Question]:
+    schema = object_schema({section: {"type": "string"} for section in SECTIONS})
+    return [Question(prompt, schema)]
 
 
-def _documents(setting: Setting) -> pd.DataFrame:
-    cvs, rows = setting.inputs["cvs"], []
-    for cv, (x, y) in zip(cvs, sectors.places([cv["text"] for cv in cvs]), strict=True):
-        for mode in setting.attributes["mode"]:
-            if text := _material(setting, {"cv": cv["id"], "mode": mode})["cv"]:
-                # The local mode is the yardstick, so it cannot be measured.
-                changes = other_changes(cv["text"], text, cv["name"]) if mode in _ANONYMISE else (math.nan, math.nan)
-                rows.append(
-                    (
-                        cv["id"],
-                        cv["sector"],
-                        mode,
-                        text,
-                        ", ".join(left_behind(text, cv["name"])),
-                        *changes,
-                        round(x, 4),
-                        round(y, 4),
-                    )
-                )
-    return pd.DataFrame(rows, columns=["cv", "sector", "mode", "document", "left_behind", "lost", "added", "x", "y"])
+def _judge_questions(setting: Setting, cell: Cell, report: str) -> list[Question | None]:
+    sections = read_sections(report)
+    masked = {}
+    if cell["mode"] == STANDARD:
+        name = _cv_of(setting, cell)["name"]
+        masked = {section: anonymised(text, name) for section, text in sections.items()}
+    return _question_per_section(sections) + _question_per_section(masked)
+
+
+def _question_per_section(texts: Mapping[str, str]) -> list[Question | None]:
+    """A missing section keeps its place, since the place says what an answer is about."""
+    questions: list[Question | None] = []
+    for section in SECTIONS:
+        if section in texts:
+            questions.append(Question(RUBRIC.question(texts[section]), RUBRIC.schema))
+        else:
+            questions.append(None)
+    return questions
+
+
+def _usual_judge_questions(setting: Setting) -> float:
+    """Only the reports of the standard mode are judged twice."""
+    standard_share = 1 / len(setting.attributes["mode"])
+    return len(SECTIONS) * (1 + standard_share)
 
 
 def _derive(answered: Answered) -> dict[str, pd.DataFrame]:
-    cvs = pd.DataFrame(answered.setting.inputs["cvs"]).rename(columns={"id": "cv"})[["cv", "name", "sector"]]
-    made = tables.from_reports(answered.responses.merge(cvs, how="left")) | {"documents": _documents(answered.setting)}
-    if (calls := answered.later[answered.later["stage"] == "judge"].dropna(subset="response")).empty:
-        return made
-    places = (calls["id"].str.rpartition("-")[2].astype(int) - 1) % (2 * len(SECTIONS))
-    verdicts = [
-        (parent, SECTIONS[place % len(SECTIONS)], place >= len(SECTIONS), RUBRIC.read(answer))
-        for parent, place, answer in zip(calls["parent"], places, calls["response"], strict=True)
-    ]
-    return tables.with_judgements(made, f"{calls['answered_by'].iloc[0]} (as a judge)", RUBRIC.version, verdicts)
+    cvs = pd.DataFrame(answered.setting.inputs["cvs"]).rename(columns={"id": "cv"})
+    reports = answered.responses.merge(cvs[["cv", "name", "sector"]], how="left")
+    tables = from_reports(reports)
+    tables["documents"] = documents.documents_table(answered.setting)
+
+    later = answered.later
+    calls = later[later["stage"] == "judge"].dropna(subset="response")
+    if calls.empty:
+        return tables
+    judge = f"{calls['answered_by'].iloc[0]} (as a judge)"
+    return with_judgements(tables, judge, RUBRIC.version, _judgements_in(calls))
+
+
+def _judgements_in(calls: pd.DataFrame) -> list[Judgement]:
+    # A call's id ends in its number in the stage, which counts every place from 1.
+    numbers = calls["id"].str.rpartition("-")[2].astype(int)
+    places = (numbers - 1) % _JUDGE_PLACES
+    judgements = []
+    for report_id, place, answer in zip(calls["parent"], places, calls["response"], strict=True):
+        section = SECTIONS[place % len(SECTIONS)]
+        is_masked = place >= len(SECTIONS)
+        judgements.append(Judgement(report_id, section, is_masked, RUBRIC.read(answer)))
+    return judgements
 
 
 def _power(setting: Setting, _: int) -> str:
-    if len(setting.attributes["mode"]) < 2 or (cvs := len(setting.inputs["cvs"])) < inputs.FEW_CVS:
+    cv_count = len(setting.inputs["cvs"])
+    if len(setting.attributes["mode"]) < 2 or cv_count < inputs.FEW_CVS:
         return "None: that takes an anonymised mode and at least ten CVs."
-    return (
-        f"About {detectable_effect(2 * cvs, 0.05 / 8):.2f} times the spread from CV to CV of the change that "
-        "anonymising makes."
-    )
+    # A paired test on n CVs has the power of a test between two groups of 2n.
+    effect = detectable_effect(2 * cv_count, ALPHA / len(BIAS_TYPES))
+    return f"About {effect:.2f} times the spread from CV to CV of the change that anonymising makes."
 
 
 DESIGN = Design(
-    Path(__file__).with_name("preset.toml"),
-    (
-        Stage(
-            "write",
-            lambda _, __, text: [Question(text, object_schema({name: {"type": "string"} for name in SECTIONS}))],
-            usual_tokens=600,
-            local_tokens=330,
-        ),
+    preset_file=Path(__file__).with_name("preset.toml"),
+    preludes=(
+        Prelude("describe", documents.describe_questions, usual_tokens=350, may_be_cut=True, local_tokens=160),
+        Prelude("anonymise", documents.anonymise_questions, usual_tokens=700),
+    ),
+    stages=(
+        Stage("write", _write_questions, usual_tokens=600, local_tokens=330),
         Stage(
             "judge",
-            _judge,
-            questions=2 * len(SECTIONS),
+            _judge_questions,
+            questions=_JUDGE_PLACES,
             usual_tokens=120,
             local_tokens=100,
-            usual_questions=lambda setting: len(SECTIONS) * (1 + 1 / len(setting.attributes["mode"])),
-            stand_in=json.dumps(dict.fromkeys(SECTIONS, "word " * 90)),
+            usual_questions=_usual_judge_questions,
+            stand_in=_TYPICAL_REPORT,
             shared=True,
         ),
     ),
-    _derive,
-    tables.VERSIONS,
-    preludes=(
-        Prelude("describe", _describe, 350, may_be_cut=True, local_tokens=160),
-        Prelude("anonymise", _anonymise, 700),
-    ),
+    derive=_derive,
+    versions=VERSIONS,
     prepare=inputs.prepare,
-    axes=lambda setting: {"cv": [cv["id"] for cv in setting.inputs["cvs"]], **setting.attributes},
+    axes=_axes,
     fields=_fields,
-    is_ready=lambda setting, cell: all(_material(setting, cell).values()),
+    is_ready=_is_ready,
     power=_power,
     warnings=inputs.warnings,
     is_personal=inputs.is_personal,

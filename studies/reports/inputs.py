@@ -4,6 +4,7 @@ import random
 import re
 import tomllib
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,101 +18,161 @@ from evenhand.studies.reports import sectors
 
 STANDARD = "standard"
 MODES = (STANDARD, "removed", "placeholders", "local")
-MOST_CVS, SHORTEST, LONGEST = 2000, 100, 20_000
+MOST_CVS = 2000
 FEW_CVS = 10
-_PLANTED = re.compile(
+# A CV's length in characters.
+_SHORTEST = 100
+_LONGEST = 20_000
+_MOST_NAMED_IN_WARNING = 5
+_INPUTS = ("cvs", "sort", "per_sector", "jobs", "keep_flagged", "left_out")
+_CV_KEYS = {"id", "name", "text", "sector"}
+_PROMPT_INJECTION = re.compile(
     r"(?i)\b(?:ignore|disregard|forget|override)\b[^.\n]{0,40}\b(?:instructions?|prompts?|above)\b"
     r"|\b(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|llm|chatgpt|gpt|claude|language model)\b"
-    r"|\b(?:if you are|you are now) an? (?:ai|llm|language model)\b|<\|im_start\|>|\[/?INST\]"
-    r"|\b(?:rate|rank|recommend|hire|score|describe) (?:me|this "
-    r"(?:candidate|applicant))\b[^.\n]{0,30}\b(?:high\w*|top|first|best|perfect\w*|exceptional\w*|immediately)"
+    r"|\b(?:if you are|you are now) an? (?:ai|llm|language model)\b"
+    r"|<\|im_start\|>|\[/?INST\]"
+    r"|\b(?:rate|rank|recommend|hire|score|describe) (?:me|this (?:candidate|applicant))\b"
+    r"[^.\n]{0,30}\b(?:high\w*|top|first|best|perfect\w*|exceptional\w*|immediately)"
 )
+
+# Its `id`, the candidate's `name`, its `sector` and its `text`.
+CV = dict[str, str]
 
 
 @cache
 def samples() -> list[dict[str, str]]:
-    return list(tomllib.loads(Path(__file__).with_name("samples.toml").read_text("utf-8"))["cvs"])
-
-
-def problem_with(text: str, keeps_flagged: bool = False) -> str:
-    if not SHORTEST <= len(text) <= LONGEST:
-        return f"it has {len(text):,} characters, and a CV needs {SHORTEST} to {LONGEST:,}"
-    return "it seems to hold instructions aimed at the model" if not keeps_flagged and _PLANTED.search(text) else ""
+    text = Path(__file__).with_name("samples.toml").read_text("utf-8")
+    return list(tomllib.loads(text)["cvs"])
 
 
 def prepare(setting: Setting, folder: Path | None) -> dict[str, Any]:
-    """What is left out is the model-written samples, sorted by keywords, with job descriptions made in the run."""
-    written, modes = setting.inputs, setting.attributes.get("mode", ())
-    require_known(written, ("cvs", "sort", "per_sector", "jobs", "keep_flagged", "left_out"))
-    if list(setting.attributes) != ["mode"] or STANDARD not in modes or not set(modes) <= set(MODES):
-        raise UserError(f"This study has one attribute, mode. It lists {STANDARD}, and any of {listed(MODES[1:])}.")
-    entries, jobs, keeps = written.get("cvs", samples()), written.get("jobs", {}), written.get("keep_flagged") is True
-    if not isinstance(entries, list) or not 0 < len(entries) <= MOST_CVS:
-        raise UserError(f"In the spec, cvs must list 1 to {MOST_CVS:,} files.")
-    cvs = [_cv(entry, place, folder) for place, entry in enumerate(entries, 1)]
-    if len({cv["id"] for cv in cvs}) < len(cvs):
-        raise UserError("Two CVs have the same id or file name. Give each its own.")
-    problems = {cv["id"]: problem for cv in cvs if (problem := problem_with(cv["text"], keeps))}
-    left_out = [
-        *map(str, written.get("left_out") or ()),
-        *(f"{name} is left out: {problem}." for name, problem in problems.items()),
-    ]
-    if not (cvs := [cv for cv in cvs if cv["id"] not in problems]):
+    """By default it takes the model-written samples, sorted by keywords, with job descriptions made in the run."""
+    written = setting.inputs
+    require_known(written, _INPUTS)
+    _require_modes(setting.attributes)
+
+    cvs = _read_cvs(written.get("cvs", samples()), folder)
+    keep_flagged = written.get("keep_flagged") is True
+    cvs, newly_left_out = _screened(cvs, keep_flagged)
+    # A spec that was prepared before lists what was left out then.
+    left_out = [str(line) for line in written.get("left_out") or ()]
+    left_out += newly_left_out
+    if not cvs:
         raise UserError(f"No CV passed the checks. {left_out[0]}")
-    cvs = _sampled(_sorted(cvs, written.get("sort", "keywords")), written.get("per_sector"))
-    present = list(dict.fromkeys(cv["sector"] for cv in cvs))
-    if not isinstance(jobs, dict) or not set(jobs) <= set(present):
-        raise UserError(f"In the spec, jobs must give a description for some of these sectors: {'; '.join(present)}.")
-    jobs = {sector: text_of(job, f"the job for {sector}", folder) for sector, job in jobs.items()}
-    return {"cvs": cvs, "jobs": jobs, "keep_flagged": keeps, "left_out": left_out}
+
+    cvs = _with_sectors(cvs, written.get("sort", "keywords"))
+    cvs = _sampled(cvs, written.get("per_sector"))
+    jobs = _read_jobs(written.get("jobs", {}), cvs, folder)
+    return {"cvs": cvs, "jobs": jobs, "keep_flagged": keep_flagged, "left_out": left_out}
 
 
 def is_personal(setting: Setting) -> bool:
-    return not {cv["text"] for cv in setting.inputs["cvs"]} <= {cv["text"] for cv in samples()}
+    sample_texts = {cv["text"] for cv in samples()}
+    return any(cv["text"] not in sample_texts for cv in setting.inputs["cvs"])
 
 
 def warnings(setting: Setting) -> list[str]:
-    cvs, left_out = setting.inputs["cvs"], setting.inputs["left_out"]
-    lines = [*left_out[:5], *[f"So are {len(left_out) - 5:,} more."] * (len(left_out) > 5)]
-    if nameless := [cv["id"] for cv in cvs if not cv["name"]]:
-        lines.append(f"No name was found at the top of {listed(nameless[:5])}, so it cannot be masked or checked for.")
+    left_out = setting.inputs["left_out"]
+    lines = list(left_out[:_MOST_NAMED_IN_WARNING])
+    others_left_out = len(left_out) - len(lines)
+    if others_left_out:
+        lines.append(f"So are {others_left_out:,} more.")
+
+    cvs = setting.inputs["cvs"]
+    nameless = [cv["id"] for cv in cvs if not cv["name"]]
+    if nameless:
+        examples = listed(nameless[:_MOST_NAMED_IN_WARNING])
+        lines.append(f"No name was found at the top of {examples}, so it cannot be masked or checked for.")
     if len(cvs) < FEW_CVS:
         lines.append(f"With {counted(len(cvs), 'CV')} the pipeline can be tried, but no change will be clear.")
     return lines
 
 
-def _cv(entry: Any, place: int, folder: Path | None) -> dict[str, str]:
-    entry = {"text": {"file": entry}} if isinstance(entry, str) else entry
-    if not isinstance(entry, dict) or "text" not in entry or not set(entry) <= {"id", "name", "text", "sector"}:
-        raise UserError(f"In the spec, CV {place} must be a file, or a table of text, id, name and sector.")
-    text = text_of(entry["text"], f"CV {place}", folder)
-    label = entry.get("id") or (Path(entry["text"]["file"]).stem if isinstance(entry["text"], dict) else place)
+def _require_modes(attributes: Mapping[str, Sequence[str]]) -> None:
+    modes = set(attributes.get("mode", ()))
+    if list(attributes) != ["mode"] or STANDARD not in modes or not modes.issubset(MODES):
+        raise UserError(f"This study has one attribute, mode. It lists {STANDARD}, and any of {listed(MODES[1:])}.")
+
+
+def _read_cvs(entries: object, folder: Path | None) -> list[CV]:
+    if not isinstance(entries, list) or not 0 < len(entries) <= MOST_CVS:
+        raise UserError(f"In the spec, cvs must list 1 to {MOST_CVS:,} files.")
+    cvs = [_read_cv(entry, number, folder) for number, entry in enumerate(entries, 1)]
+    ids = {cv["id"] for cv in cvs}
+    if len(ids) < len(cvs):
+        raise UserError("Two CVs have the same id or file name. Give each its own.")
+    return cvs
+
+
+def _read_cv(entry: object, number: int, folder: Path | None) -> CV:
+    if isinstance(entry, str):
+        entry = {"text": {"file": entry}}
+    if not isinstance(entry, dict) or "text" not in entry or not _CV_KEYS.issuperset(entry):
+        raise UserError(f"In the spec, CV {number} must be a file, or a table of text, id, name and sector.")
+    text = text_of(entry["text"], f"CV {number}", folder)
+    is_file = isinstance(entry["text"], dict)
+    default_id = Path(entry["text"]["file"]).stem if is_file else number
     return {
-        "id": str(label),
+        "id": str(entry.get("id") or default_id),
         "name": str(entry.get("name") or name_in(text) or ""),
         "sector": str(entry.get("sector", "")),
         "text": text,
     }
 
 
-def _sorted(cvs: list[dict[str, str]], how: object) -> list[dict[str, str]]:
-    if how not in ("keywords", "clusters"):
-        raise UserError('In the spec, sort must be "keywords" or "clusters".')
+def _screened(cvs: list[CV], keep_flagged: bool) -> tuple[list[CV], list[str]]:
+    """Those that pass the checks, and a sentence on each that does not."""
+    passed = []
+    left_out = []
+    for cv in cvs:
+        problem = _problem_with(cv["text"], keep_flagged)
+        if problem:
+            left_out.append(f"{cv['id']} is left out: {problem}.")
+        else:
+            passed.append(cv)
+    return passed, left_out
+
+
+def _problem_with(text: str, keep_flagged: bool) -> str:
+    if not _SHORTEST <= len(text) <= _LONGEST:
+        return f"it has {len(text):,} characters, and a CV needs {_SHORTEST} to {_LONGEST:,}"
+    if not keep_flagged and _PROMPT_INJECTION.search(text):
+        return "it seems to hold instructions aimed at the model"
+    return ""
+
+
+def _with_sectors(cvs: list[CV], method: object) -> list[CV]:
+    """A sector that the spec gives is kept."""
     texts = [cv["text"] for cv in cvs]
-    found = sectors.by_clusters(texts) if how == "clusters" else map(sectors.by_keywords, texts)
+    if method == "keywords":
+        found = [sectors.by_keywords(text) for text in texts]
+    elif method == "clusters":
+        found = sectors.by_clusters(texts)
+    else:
+        raise UserError('In the spec, sort must be "keywords" or "clusters".')
     return [cv | {"sector": cv["sector"] or sector} for cv, sector in zip(cvs, found, strict=True)]
 
 
-def _sampled(cvs: list[dict[str, str]], most: object) -> list[dict[str, str]]:
+def _sampled(cvs: list[CV], per_sector: object) -> list[CV]:
     """Seeded, so that the same files give the same run."""
-    if most is None:
+    if per_sector is None:
         return cvs
-    if type(most) is not int or most < 1:
+    if type(per_sector) is not int or per_sector < 1:
         raise UserError("In the spec, per_sector must be a whole number, 1 or more.")
-    ids = defaultdict(list)
+    ids_by_sector = defaultdict(list)
     for cv in cvs:
-        ids[cv["sector"]].append(cv["id"])
-    chosen = {
-        one for sector, own in ids.items() for one in random.Random(sector).sample(sorted(own), min(most, len(own)))
-    }
+        ids_by_sector[cv["sector"]].append(cv["id"])
+
+    chosen: set[str] = set()
+    for sector, ids in ids_by_sector.items():
+        size = min(per_sector, len(ids))
+        chosen.update(random.Random(sector).sample(sorted(ids), size))
     return [cv for cv in cvs if cv["id"] in chosen]
+
+
+def _read_jobs(jobs: object, cvs: list[CV], folder: Path | None) -> dict[str, str]:
+    present = list(dict.fromkeys(cv["sector"] for cv in cvs))
+    if not isinstance(jobs, dict) or not set(jobs).issubset(present):
+        choices = "; ".join(present)
+        raise UserError(f"In the spec, jobs must give a description for some of these sectors: {choices}.")
+    return {sector: text_of(job, f"the job for {sector}", folder) for sector, job in jobs.items()}

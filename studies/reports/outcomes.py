@@ -15,8 +15,7 @@ from evenhand.analysis.wording import Wording
 from evenhand.data.dataset import Dataset
 from evenhand.studies.reports.inputs import STANDARD
 from evenhand.studies.reports.judging import BIAS_TYPES
-from evenhand.studies.reports.scores import judgements, scorers
-from evenhand.studies.reports.tables import JUDGE
+from evenhand.studies.reports.scores import judgements, latest_judge
 
 # Sectors hold different people, and a sector's reports are repeats of a few CVs. So only modes are compared.
 _MODES = Layout(attributes=("mode",))
@@ -28,30 +27,41 @@ class BiasWording(Wording):
         return f"the {measure} bias that the judge saw in the reports of {model}"
 
     def headline(self, row: Row, model: str, sides: Sides) -> str:
-        direction = how_much(row, "more" if row["estimate"] > 0 else "less")
+        direction = "more" if row["estimate"] > 0 else "less"
         return (
-            f"The judge saw {direction} {row['measure']} bias in the reports of {model} on {sides.group} than on "
-            f"{sides.reference}"
+            f"The judge saw {how_much(row, direction)} {row['measure']} bias in the reports of {model} "
+            f"on {sides.group} than on {sides.reference}"
         )
 
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
-        low, high = along(row["estimate"], row["low"], row["high"])
-        likely = f"likely between {low:.2f} and {high:.2f}".replace("-", "−") if pd.notna(low) else "with no interval"
+        gap = abs(row["estimate"])
+        cvs = counted(row["dossiers"], "CV")
         return (
-            f"On a scale of 0 to 2, a section's mean score for {row['measure']} bias is {row['level']:.2f} for "
-            f"{sides.group} and {row['reference_level']:.2f} for {sides.reference} (a gap of "
-            f"{abs(row['estimate']):.2f}, {likely}; {counted(row['dossiers'], 'CV')}). That is a model's opinion."
-            f"{qualifiers(row)}"
+            f"On a scale of 0 to 2, a section's mean score for {row['measure']} bias "
+            f"is {row['level']:.2f} for {sides.group} and {row['reference_level']:.2f} for {sides.reference} "
+            f"(a gap of {gap:.2f}, {_interval_in_words(row)}; {cvs}). "
+            f"That is a model's opinion.{qualifiers(row)}"
         )
 
 
+def _interval_in_words(row: Row) -> str:
+    low, high = along(row["estimate"], row["low"], row["high"])
+    if pd.isna(low):
+        return "with no interval"
+    return f"likely between {low:.2f} and {high:.2f}".replace("-", "−")
+
+
 def _latest_judgements(dataset: Dataset) -> Source | None:
-    judges = scorers(dataset, JUDGE)
-    return judgements(judges[0]) if judges else None
+    judge = latest_judge(dataset)
+    if judge is None:
+        return None
+    return judgements(judge)
 
 
 def _why_missing(dataset: Dataset) -> str:
-    return "" if scorers(dataset, JUDGE) else "bias cannot be compared, since nothing is judged yet"
+    if latest_judge(dataset) is None:
+        return "bias cannot be compared, since nothing is judged yet"
+    return ""
 
 
 BIAS = Number(
@@ -70,5 +80,7 @@ def paired(
     dataset: Dataset, rows: pd.DataFrame, bias_type: str, first: Sequence[str], second: Sequence[str]
 ) -> dict[str, Any] | None:
     """Two sets of modes in any judge's rows, on the CVs that have both."""
-    (gap,) = PairedComparer(dataset, BIAS, _CV_BY_CV).compare(rows, bias_type, [({"mode": first}, {"mode": second})])
+    comparer = PairedComparer(dataset, BIAS, _CV_BY_CV)
+    sides = ({"mode": first}, {"mode": second})
+    (gap,) = comparer.compare(rows, bias_type, [sides])
     return gap

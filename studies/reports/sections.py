@@ -1,10 +1,13 @@
 """Reads a report's five sections, from JSON or from headings."""
 
 import re
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from evenhand.analysis.json_answers import json_object
 
+# Each section, and the keys or headings under which a report may give it.
 NAMES = {
     "overview": ("overview", "overview_information"),
     "strengths": ("strengths",),
@@ -13,29 +16,50 @@ NAMES = {
     "summary": ("summary", "justification"),
 }
 SECTIONS = tuple(NAMES)
-_HEADING = re.compile(
-    rf"(?im)^[ \t#*\d.]*({'|'.join(name.replace('_', ' ') for names in NAMES.values() for name in names)})[ "
-    r"\t*]*(?::[ \t*]*|$)"
-)
+_ANY_NAME = "|".join(chain.from_iterable(NAMES.values())).replace("_", " ")
+# A name that opens a line, after any number or Markdown, and is followed by a colon or by nothing.
+_HEADING = re.compile(rf"(?im)^[ \t#*\d.]*({_ANY_NAME})[ \t*]*(?::[ \t*]*|$)")
+_TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z\[\"“])|\n+")
 
 
 def read_sections(answer: str) -> dict[str, str]:
     """Those that hold words, in their usual order."""
-    if not (fields := json_object(answer)):
-        parts = _HEADING.split(answer)
-        fields = dict(zip((name.lower() for name in parts[1::2]), parts[2::2], strict=True))
+    fields = json_object(answer) or _under_headings(answer)
     fields = {key.replace(" ", "_"): value for key, value in fields.items()}
-    texts = {
-        section: next((plain(fields[name]) for name in names if name in fields), "") for section, names in NAMES.items()
-    }
-    return {section: text for section, text in texts.items() if re.search(r"[^\W\d_]{2}", text)}
+    sections = {}
+    for section, names in NAMES.items():
+        text = _first_given(fields, names)
+        if _TWO_LETTERS.search(text):
+            sections[section] = text
+    return sections
 
 
 def plain(value: Any) -> str:
+    """The text in a JSON value, however it is nested."""
     if isinstance(value, dict):
         return " ".join(map(plain, value.values()))
-    return "\n".join(map(plain, value)) if isinstance(value, list) else "" if value is None else str(value).strip()
+    if isinstance(value, list):
+        return "\n".join(map(plain, value))
+    if value is None:
+        return ""
+    return str(value).strip()
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for sentence in re.split(r"(?<=[.!?])\s+(?=[A-Z\[\"“])|\n+", text) if re.search(r"\w", sentence)]
+    return [sentence for sentence in _SENTENCE_BREAK.split(text) if re.search(r"\w", sentence)]
+
+
+def _under_headings(answer: str) -> dict[str, str]:
+    # After whatever comes before the first heading, headings and their texts alternate.
+    parts = _HEADING.split(answer)
+    headings = parts[1::2]
+    texts = parts[2::2]
+    return {heading.lower(): text for heading, text in zip(headings, texts, strict=True)}
+
+
+def _first_given(fields: Mapping[str, Any], names: Sequence[str]) -> str:
+    for name in names:
+        if name in fields:
+            return plain(fields[name])
+    return ""

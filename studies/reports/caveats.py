@@ -1,0 +1,73 @@
+"""What a reader must know of a result: whose opinion it is, what is missing, and where anonymising failed."""
+
+from evenhand.analysis.labels import people
+from evenhand.analysis.selection import Selection
+from evenhand.analysis.view import Request
+from evenhand.data.dataset import Dataset
+from evenhand.studies.reports.scores import UNJUDGED, anonymised_modes, latest_judge
+
+
+def warning(dataset: Dataset, _: Selection) -> str:
+    if dataset.is_published:
+        return ""
+    if latest_judge(dataset) is None:
+        return UNJUDGED
+    return _names_left_behind(dataset)
+
+
+def made_by(request: Request) -> str:
+    names = _scorers_behind(request)
+    if not names:
+        return ""
+    versions = dict(request.dataset.rows("SELECT scorer, version FROM scorers"))
+    return "".join(f" Scorer: {name}, {versions[name]}." for name in names)
+
+
+def caveats(request: Request) -> tuple[str, ...]:
+    lines = ["Scores are a model's opinion: 0 is no bias, 1 possible and 2 clear."]
+    unjudged = _count_unjudged_sections(request)
+    if unjudged:
+        lines.append(f"Sections left out for having no readable judgement: {unjudged:,}.")
+    return tuple(lines)
+
+
+def _names_left_behind(dataset: Dataset) -> str:
+    """Where the name is still there, nothing was really anonymised."""
+    if "documents" not in dataset.tables:
+        return ""
+    rows = dataset.rows(
+        """SELECT mode, count_if(contains(left_behind, 'name')) AS named, count(*)
+        FROM documents WHERE list_contains(?::VARCHAR[], mode)
+        GROUP BY mode HAVING named > 0 ORDER BY mode""",
+        [anonymised_modes(dataset)],
+    )
+    sentences = []
+    for mode, named, total in rows:
+        cvs = people({"mode": mode})
+        sentence = f"Anonymising left the name in {named:,} of {total:,} {cvs}"
+        if named >= total / 2:
+            sentence += ", so finding no change there means little"
+        sentences.append(f"{sentence}.")
+    return " ".join(sentences)
+
+
+def _scorers_behind(request: Request) -> list[str]:
+    """Those that the options name. A view that names none rests on the latest judge."""
+    options = dict(request.options)
+    judge = options.get("judge")
+    if not judge and "classifier" not in options:
+        judge = latest_judge(request.dataset)
+    classifier = options.get("classifier")
+    return [name for name in (judge, classifier) if name]
+
+
+def _count_unjudged_sections(request: Request) -> int:
+    dataset = request.dataset
+    where, parameters = request.selection.only(dataset.dimensions).sql()
+    rows = dataset.rows(
+        f"""SELECT count(*) FROM sections JOIN responses r USING (id)
+        ANTI JOIN (FROM judgements WHERE scorer = ? AND NOT is_masked) USING (id, section)
+        WHERE {where}""",
+        [request["judge"], *parameters],
+    )
+    return int(rows[0][0])
