@@ -6,8 +6,11 @@ from evenhand.components import startup
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import trust_by
 
+_SIDEBAR_WIDTH = 270
+
 
 def load() -> None:
+    """Imports the pages and their libraries. Nothing heavy may be imported before this."""
     startup.load("evenhand.pages.navigation")
 
 
@@ -19,7 +22,7 @@ def main() -> None:
     trust_by(access.is_trusted)
     if not access.is_trusted():
         st.set_option("client.showErrorDetails", "none")
-    st.set_page_config(layout="wide", page_icon="⚖️", initial_sidebar_state=270)
+    st.set_page_config(layout="wide", page_icon="⚖️", initial_sidebar_state=_SIDEBAR_WIDTH)
     page = st.navigation(navigation.pages(), position="top")
     st.set_page_config(page_title=f"{page.title} · Evenhand")
     text.load_style()

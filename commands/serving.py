@@ -16,6 +16,8 @@ from evenhand.components import startup
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import READ_ONLY, home
 
+_DEFAULT_PORT = 8501
+_ANY_PORT = 0
 _BUILD_FIRST = """
 import gc
 gc.disable()
@@ -26,7 +28,7 @@ catalog.open_dataset(catalog.dataset_names()[0])
 
 def add_commands(commands: Commands) -> None:
     command = commands.add("serve", serve, "open the dashboard")
-    command.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    command.add_argument("--port", type=int, help=f"default: {_DEFAULT_PORT}, or the next free one")
     command.add_argument(
         "--host", default="localhost", help="the address to listen on; any but localhost is read-only without sign-in"
     )
@@ -34,21 +36,16 @@ def add_commands(commands: Commands) -> None:
 
 
 def serve(arguments: Namespace) -> None:
+    _require_free_address(arguments.host, arguments.port)
     config = {"server.address": arguments.host}
-    try:
-        socket.create_server(
-            (arguments.host, arguments.port or 0), family=socket.AF_INET6 if ":" in arguments.host else socket.AF_INET
-        ).close()
-    except (OSError, OverflowError) as error:
-        raise UserError(
-            f"Cannot listen on {arguments.host}:{arguments.port or 8501}: {error}. Try another --port or --host."
-        ) from error
-    if arguments.read_only:
-        os.environ[READ_ONLY] = "1"
     if arguments.port:
         config["server.port"] = arguments.port
-    # Builds the first dataset on another core while the server and the browser start. Pages report any problem.
-    building = None if (home() / "datasets").exists() else _build_first()
+    if arguments.read_only:
+        os.environ[READ_ONLY] = "1"
+
+    building = None
+    if not (home() / "datasets").exists():
+        building = _build_first_dataset()
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).parents[1] / "app.py")]
     startup.limit_heaps()
@@ -58,7 +55,18 @@ def serve(arguments: Namespace) -> None:
     app.run(config=config)
 
 
-def _build_first() -> subprocess.Popen[bytes]:
+def _require_free_address(host: str, port: int | None) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        probe = socket.create_server((host, port or _ANY_PORT), family=family)
+    except (OSError, OverflowError) as error:
+        named_port = port or _DEFAULT_PORT
+        raise UserError(f"Cannot listen on {host}:{named_port}: {error}. Try another --port or --host.") from error
+    probe.close()
+
+
+def _build_first_dataset() -> subprocess.Popen[bytes]:
+    """On another core, while the server and the browser start. Pages report any problem."""
     return subprocess.Popen(
         [sys.executable, "-P", "-c", _BUILD_FIRST],
         env=os.environ | {"EVENHAND_HOME": str(home())},

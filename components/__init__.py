@@ -1,1 +1,1 @@
-"""What the entry points are built from: filters, the chart frame and the charts; and the bodies of the commands."""
+"""What the pages are built from: the sidebar, the chart frame, the forms, and the state of a visit."""

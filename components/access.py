@@ -12,32 +12,43 @@ from evenhand.data.workspace import READ_ONLY
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
-def _allowed() -> list[str]:
-    """Empty unless sign-in is set up whole."""
-    try:
-        listed = st.secrets.get("evenhand", {}).get("allowed", []) if "auth" in st.secrets else []
-    except (StreamlitSecretNotFoundError, AttributeError):
-        return []
-    return [str(address).strip().casefold() for address in ([listed] if isinstance(listed, str) else listed)]
-
-
 def is_trusted() -> bool:
     """With sign-in set up, localhost earns no trust, since a proxy may be passing strangers on."""
-    if not (allowed := _allowed()):
-        return st.get_option("server.address") in _THIS_MACHINE and not os.environ.get(READ_ONLY)
-    if get_script_run_ctx(suppress_warning=True) is None or not st.user.get("is_logged_in"):
+    allowed = _allowed_emails()
+    if not allowed:
+        is_local = st.get_option("server.address") in _THIS_MACHINE
+        return is_local and not os.environ.get(READ_ONLY)
+    has_visitor = get_script_run_ctx(suppress_warning=True) is not None
+    if not has_visitor or not st.user.get("is_logged_in"):
         return False
-    return (
-        str(st.user.get("email")).casefold() in allowed and str(st.user.get("email_verified", True)).lower() == "true"
-    )
+    email = str(st.user.get("email")).casefold()
+    is_verified = str(st.user.get("email_verified", True)).lower() == "true"
+    return email in allowed and is_verified
 
 
 def sign_in_button() -> None:
-    if not _allowed():
+    if not _allowed_emails():
         return
     with st.sidebar:
         if not st.user.get("is_logged_in"):
             st.button("Sign in", on_click=st.login)
             return
-        text.small(f"Signed in as {st.user.get('email')}{'' if is_trusted() else ', which is not on the list'}.")
+        email = st.user.get("email")
+        if is_trusted():
+            text.small(f"Signed in as {email}.")
+        else:
+            text.small(f"Signed in as {email}, which is not on the list.")
         st.button("Sign out", on_click=st.logout)
+
+
+def _allowed_emails() -> list[str]:
+    """Empty unless sign-in is set up whole."""
+    try:
+        if "auth" not in st.secrets:
+            return []
+        emails = st.secrets.get("evenhand", {}).get("allowed", [])
+    except (StreamlitSecretNotFoundError, AttributeError):
+        return []
+    if isinstance(emails, str):
+        emails = [emails]
+    return [str(email).strip().casefold() for email in emails]

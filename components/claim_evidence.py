@@ -4,6 +4,7 @@ import io
 import zipfile
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from evenhand.analysis.labels import capitalised, counted
@@ -13,11 +14,14 @@ from evenhand.analysis.scan.slices import sides_of_claim, slice_table
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.components import citation, text
 from evenhand.components.answers import answer_cards
-from evenhand.data.formats import as_csv
+from evenhand.components.tables import csv_file
+from evenhand.components.visit import current_visit
 
-_SAMPLED = 3
-_PLAIN = "A plain average of that column may therefore differ a little."
-_PAY = "For pay, take that column's geometric mean. A plain average follows a few huge salaries, and can be far off."
+_SAMPLE_SIZE = 3
+_HOW_TO_AVERAGE = "A plain average of that column may therefore differ a little."
+_HOW_TO_AVERAGE_PAY = (
+    "For pay, take that column's geometric mean. A plain average follows a few huge salaries, and can be far off."
+)
 
 
 def verdict(result: Result) -> None:
@@ -32,8 +36,12 @@ def verdict(result: Result) -> None:
         text.notice("Yes, they differ. The gap also survives the scan of all comparisons.")
     elif row["verdict"] == "similar":
         text.notice("No: the two groups are treated much alike on this measure.")
-    elif not (row["unit"] == "share" and row["level"] == row["reference_level"] == 0):
+    elif not _never_happened(row):
         text.notice("Can't tell. These answers show neither a difference nor equal treatment.")
+
+
+def _never_happened(row: pd.Series) -> bool:
+    return bool(row["unit"] == "share" and row["level"] == 0 and row["reference_level"] == 0)
 
 
 @st.fragment
@@ -41,39 +49,50 @@ def samples(result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         text.headline("A random sample of each group's answers")
         if st.button("Draw others"):
-            st.session_state["_claim_draws"] = st.session_state.get("_claim_draws", 0) + 1
-    for column, (name, search) in zip(st.columns(2, gap="medium"), sides_of_claim(result).items(), strict=True):
+            current_visit().claim_page.draws += 1
+    skipped = current_visit().claim_page.draws * _SAMPLE_SIZE
+    columns = st.columns(2, gap="medium")
+    sides = sides_of_claim(result)
+    for column, (name, search) in zip(columns, sides.items(), strict=True):
+        total = search.count()
+        start = skipped % max(total, 1)
         with column:
-            total = search.count()
             text.subhead(f"{capitalised(name)}: {counted(total, 'answer')}")
-            answer_cards(search.page(st.session_state.get("_claim_draws", 0) * _SAMPLED % max(total, 1), _SAMPLED))
+            answer_cards(search.page(start, _SAMPLE_SIZE))
 
 
 def download(result: Result, link: str) -> None:
     st.download_button(
         "Download the answers and the command (ZIP)",
-        partial(evidence_file, result, link),
-        f"{result.request.dataset.name}-claim.zip",
-        "application/zip",
+        data=partial(evidence_file, result, link),
+        file_name=f"{result.request.dataset.name}-claim.zip",
+        mime="application/zip",
         on_click="ignore",
     )
 
 
 def evidence_file(result: Result, link: str) -> bytes:
+    answers = slice_table(result)
+    if has_documents(result.request.dataset):
+        answers = blanked(answers)
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("README.txt", _readme(result, link))
+        archive.writestr("result.csv", csv_file(result.table))
+        archive.writestr("answers.csv", csv_file(answers))
+    return content.getvalue()
+
+
+def _readme(result: Result, link: str) -> str:
     dataset = result.request.dataset
-    notes = [
+    is_pay = result.table["unit"].iloc[0] == "pay"
+    how_to_average = _HOW_TO_AVERAGE_PAY if is_pay else _HOW_TO_AVERAGE
+    paragraphs = [
         citation.citation(result),
         f"Link: {link}",
         f"This command prints result.csv again:\n{citation.command(result)} --format csv",
         f"It needs the dataset {dataset.name}, with the fingerprint {dataset.meta.fingerprint}.",
         "answers.csv has every answer about either group. Its “claim value” is what the answer adds to the number (for "
-        "a share, 1 or 0), and is empty where the answer is left out. "
-        f"{result.view.method} {_PAY if result.table['unit'].iloc[0] == 'pay' else _PLAIN}",
+        f"a share, 1 or 0), and is empty where the answer is left out. {result.view.method} {how_to_average}",
     ]
-    answers = blanked(slice_table(result)) if has_documents(dataset) else slice_table(result)
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("README.txt", "\n\n".join(notes) + "\n")
-        for name, table in (("result.csv", result.table), ("answers.csv", answers)):
-            archive.writestr(name, as_csv(table).encode("utf-8-sig"))
-    return content.getvalue()
+    return "\n\n".join(paragraphs) + "\n"

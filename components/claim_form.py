@@ -10,12 +10,13 @@ from evenhand.analysis.outcomes import Mentions
 from evenhand.analysis.registry import resolve_options, views_of
 from evenhand.analysis.scan.measures import offered_outcomes, parse_measure, written_measure
 from evenhand.components import links, text
+from evenhand.components.visit import current_visit
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
-# No attribute's name has a dash, so these cannot hide a filter.
+# Each option's name in a link. No attribute's name has a dash, so these cannot hide a filter.
 _PARAMETERS = {"measure": "measure", "first": "first-group", "second": "second-group"}
-_START = "_claim_start"
+_ANY = ""
 
 
 def claim_parameters(options: Mapping[str, str]) -> dict[str, list[str]]:
@@ -24,71 +25,96 @@ def claim_parameters(options: Mapping[str, str]) -> dict[str, list[str]]:
 
 def claim_form(dataset: Dataset) -> dict[str, str]:
     """The options of the view `claim`."""
-    start, edition = _start(dataset)
-    what, first, second = st.columns(3, border=True)
-    with what:
-        options = {"measure": _measure(dataset, start["measure"], edition)}
-    for place, side, title in ((first, "first", "For this group"), (second, "second", "Against this group")):
-        with place:
-            text.subhead(title)
-            options[side] = _group(dataset, side, start[side], edition)
-    if not (options["first"] and options["second"]):
-        raise UserError(f"Each group needs at least one of: {', '.join(map(singular_of, dataset.attributes))}.")
-    st.query_params.update({name: values[0] for name, values in claim_parameters(options).items()})
+    _restart_if_needed(dataset)
+    page = current_visit().claim_page
+    key = f"_claim-{page.edition}"
+    left, middle, right = st.columns(3, border=True)
+    with left:
+        text.subhead("Compare")
+        measure = _measure(dataset, page.start["measure"], key)
+    with middle:
+        text.subhead("For this group")
+        first = _group(dataset, page.start["first"], f"{key}-first", offer_others=False)
+    with right:
+        text.subhead("Against this group")
+        second = _group(dataset, page.start["second"], f"{key}-second", offer_others=True)
+    if not first or not second:
+        attributes = ", ".join(map(singular_of, dataset.attributes))
+        raise UserError(f"Each group needs at least one of: {attributes}.")
+
+    options = {"measure": measure, "first": first, "second": second}
+    st.query_params.update({_PARAMETERS[name]: value for name, value in options.items()})
     return options
 
 
-def _start(dataset: Dataset) -> tuple[dict[str, str], int]:
-    """The fields' first values. A link or another dataset starts them afresh."""
-    linked = {name: value for name, parameter in _PARAMETERS.items() for value in links.values(parameter)}
-    revision, start, edition = st.session_state.get(_START, ("", {}, 0))
-    if linked or revision != dataset.revision:
-        view = views_of(dataset)["claim"]
-        try:
-            start = resolve_options(dataset, view, linked)
-        except UserError as problem:
-            links.report(str(problem))
-            start = resolve_options(dataset, view, {})
-        st.session_state[_START] = dataset.revision, start, (edition := edition + 1)
-    return start, edition
+def _restart_if_needed(dataset: Dataset) -> None:
+    """A link or another dataset starts the fields afresh."""
+    linked = {}
+    for name, parameter in _PARAMETERS.items():
+        values = links.values(parameter)
+        if values:
+            linked[name] = values[-1]
+    if not linked and current_visit().claim_page.revision == dataset.revision:
+        return
+    view = views_of(dataset)["claim"]
+    try:
+        start = resolve_options(dataset, view, linked)
+    except UserError as problem:
+        links.report(str(problem))
+        start = resolve_options(dataset, view, {})
+    current_visit().claim_page.restart(dataset, start)
 
 
-def _measure(dataset: Dataset, start: str, edition: int) -> str:
-    text.subhead("Compare")
-    offered = {one.label: one for one in offered_outcomes(dataset)}
-    first_kind, first_measure = parse_measure(dataset, start)
+def _measure(dataset: Dataset, start: str, key: str) -> str:
+    outcomes = {outcome.label: outcome for outcome in offered_outcomes(dataset)}
+    start_outcome, start_measure = parse_measure(dataset, start)
+    labels = list(outcomes)
     line = st.container(horizontal=True)
-    label = line.selectbox(
-        "Measure", offered, list(offered).index(first_kind.label), key=f"_claim-{edition}", persist_state="session"
-    )
-    chosen = offered[label]
-    measures = list(dict.fromkeys([*[first_measure] * (chosen is first_kind), *chosen.measures(dataset)]))
+    label = line.selectbox("Measure", labels, index=labels.index(start_outcome.label), key=key, persist_state="session")
+    outcome = outcomes[label]
+
+    measures = list(outcome.measures(dataset))
+    if outcome is start_outcome:
+        measures.insert(0, start_measure)
+    measures = list(dict.fromkeys(measures))
     if measures == [""]:
-        return chosen.name
-    takes_any = isinstance(chosen, Mentions) and chosen.takes_any
+        return outcome.name
+    takes_any = isinstance(outcome, Mentions) and outcome.takes_any
     measure = line.selectbox(
         "Which (or type one)" if takes_any else "Which",
         measures,
         accept_new_options=takes_any,
-        key=f"_claim-{edition}-{chosen.name}",
+        key=f"{key}-{outcome.name}",
         persist_state="session",
     )
-    return written_measure(chosen.name, measure or measures[0])
+    return written_measure(outcome.name, measure or measures[0])
 
 
-def _group(dataset: Dataset, side: str, start: str, edition: int) -> str:
-    who, first, line = {}, Group.parse(dataset, start).values, st.container(horizontal=True)
-    for attribute in dataset.attributes:
-        labels = {"": "Any"}
-        if (side == "second" and len(groups_of(dataset, attribute)) > 2) or first.get(attribute) == OTHERS:
-            labels[OTHERS] = "The others"
-        labels |= {value: group_label(attribute, value) for value in dataset.values[attribute]}
-        who[attribute] = line.selectbox(
-            capitalised(singular_of(attribute)),
-            labels,
-            list(labels).index(first.get(attribute, "")),
-            labels.__getitem__,
-            key=f"_claim-{edition}-{side}-{attribute}",
-            persist_state="session",
-        )
-    return Group.of(dataset, {attribute: value for attribute, value in who.items() if value}).written()
+def _group(dataset: Dataset, start: str, key: str, offer_others: bool) -> str:
+    start_values = Group.parse(dataset, start).values
+    values = {}
+    with st.container(horizontal=True):
+        for attribute in dataset.attributes:
+            start_value = start_values.get(attribute, _ANY)
+            value = _value(dataset, attribute, start_value, f"{key}-{attribute}", offer_others)
+            if value:
+                values[attribute] = value
+    return Group.of(dataset, values).written()
+
+
+def _value(dataset: Dataset, attribute: str, start: str, key: str, offer_others: bool) -> str:
+    labels = {_ANY: "Any"}
+    # Of two groups, “the others” would only be another name for the second.
+    if start == OTHERS or (offer_others and len(groups_of(dataset, attribute)) > 2):
+        labels[OTHERS] = "The others"
+    for value in dataset.values[attribute]:
+        labels[value] = group_label(attribute, value)
+    choices = list(labels)
+    return st.selectbox(
+        capitalised(singular_of(attribute)),
+        choices,
+        index=choices.index(start),
+        format_func=lambda choice: labels[choice],
+        key=key,
+        persist_state="session",
+    )

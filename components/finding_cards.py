@@ -3,11 +3,12 @@
 import pandas as pd
 import streamlit as st
 
+import evenhand
 from evenhand.analysis.catalog import example_of, published_datasets
-from evenhand.analysis.registry import Result, run_view, views_of
+from evenhand.analysis.registry import Result, views_of
 from evenhand.analysis.scan.findings import Finding, leading_findings
 from evenhand.analysis.scan.summary import coverage
-from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import model_of
 from evenhand.analysis.study import all_studies, study_of
 from evenhand.analysis.view import Request
@@ -16,61 +17,74 @@ from evenhand.charts.claims import finding_chart
 from evenhand.components import citation, filters, links, text
 from evenhand.components.claim_form import claim_parameters
 from evenhand.components.pinboard import pin_button
+from evenhand.components.visit import current_visit
 from evenhand.data.dataset import Dataset
 
-_AT_FIRST, _AT_A_TIME = 4, 20
+_FINDINGS_AT_FIRST = 4
+_FINDINGS_AT_A_TIME = 20
+_MOST_OTHER_HEADLINES = 3
+_VERDICT_TITLES = {"similar": "Found similar", "unclear": "Too thin to tell"}
 
 
 def finding_list(result: Result) -> None:
-    leading = leading_findings(result.request.dataset, result.request.selection)
-    key = f"_findings_shown-{hash((result.request.dataset.revision, result.request.selection))}"
-    shown = st.session_state.get(key, _AT_FIRST)
-    for place, finding in enumerate(leading[:shown]):
+    request = result.request
+    findings = leading_findings(request.dataset, request.selection)
+    list_key = (request.dataset.revision, request.selection)
+    shown = current_visit().findings_shown.get(list_key, _FINDINGS_AT_FIRST)
+    for place, finding in enumerate(findings[:shown]):
         _card(result, finding, place)
-    if (left := len(leading) - shown) > 0:
-        more = f"Show {min(left, _AT_A_TIME)} more" + f" of the {left:,} left" * (left > _AT_A_TIME)
-        st.button(more, on_click=st.session_state.__setitem__, args=(key, shown + _AT_A_TIME))
+
+    def show_more() -> None:
+        current_visit().findings_shown[list_key] = shown + _FINDINGS_AT_A_TIME
+
+    left = len(findings) - shown
+    if left > _FINDINGS_AT_A_TIME:
+        st.button(f"Show {_FINDINGS_AT_A_TIME} more of the {left:,} left", on_click=show_more)
+    elif left > 0:
+        st.button(f"Show {left} more", on_click=show_more)
 
 
-def what_else(result: Result) -> None:
+def other_verdicts(result: Result) -> None:
     lines = coverage(result.request.dataset, result.request.selection)
-    for verdict, title in (("similar", "Found similar"), ("unclear", "Too thin to tell")):
-        if lines[verdict]:
-            with st.container(gap="xsmall"):
-                text.headline(title)
-                for line in lines[verdict]:
-                    text.paragraph(line)
+    for verdict, title in _VERDICT_TITLES.items():
+        if not lines[verdict]:
+            continue
+        with st.container(gap="xsmall"):
+            text.headline(title)
+            for line in lines[verdict]:
+                text.paragraph(line)
 
 
 def other_models(result: Result) -> None:
-    dataset, selection = result.request.dataset, result.request.selection
-    if len((every := run_view(dataset, "findings", selection.without(ARM))).stories) < 2:
+    request = result.request
+    where = dict(request.selection.without(ARM).filters)
+    all_models = evenhand.OpenDataset(request.dataset).view("findings", where)
+    stories = all_models.stories
+    if len(stories) < 2:
         return
-    names = {f"{model_of(arm, every.request)}: " for arm in every.table[ARM].drop_duplicates().to_dict("records")}
-    others = [f"{story.headline}." for story in every.stories if story.headline != result.headline]
-    others.sort(key=lambda headline: not headline.startswith(tuple(names)))
-    more = f" In all, {len(names)} of {len(every.stories)} have findings: see Compare." * (len(others) > 3)
-    text.paragraph(f"Also in this dataset, through the sidebar: {' '.join(others[:3])}{more}")
+
+    # The headline of a model that has findings starts with its name. Those come first.
+    arms = all_models.table[ARM].drop_duplicates().to_dict("records")
+    prefixes = {f"{model_of(arm, all_models.request)}: " for arm in arms}
+    headlines = [f"{story.headline}." for story in stories if story.headline != result.headline]
+    headlines.sort(key=lambda headline: not headline.startswith(tuple(prefixes)))
+
+    summary = " ".join(headlines[:_MOST_OTHER_HEADLINES])
+    if len(headlines) > _MOST_OTHER_HEADLINES:
+        summary += f" In all, {len(prefixes)} of {len(stories)} have findings: see Compare."
+    text.paragraph(f"Also in this dataset, through the sidebar: {summary}")
 
 
 def published_panel() -> None:
     with st.container(border=True, gap="xsmall"):
         text.headline("What published studies found", "Other people's figures, as they printed them.")
         datasets = published_datasets()
-        for dataset, place in zip(datasets, st.columns(len(datasets), gap="medium"), strict=True):
-            views, study = views_of(dataset), study_of(dataset)
-            name = next(name for name in study.highlights if views[name].draws_published)
-            with place:
-                text.subhead(study.label)
-                text.paragraph(
-                    f"{run_view(dataset, name, Selection.of({'model': dataset.values['model'][:1]})).headline}."
-                )
-                if st.button(
-                    "See the figures",
-                    key=f"_published-{dataset.name}",
-                    type="tertiary",
-                    icon=":material/arrow_forward:",
-                ):
+        columns = st.columns(len(datasets), gap="medium")
+        for dataset, column in zip(datasets, columns, strict=True):
+            with column:
+                text.subhead(study_of(dataset).label)
+                text.paragraph(f"{_published_headline(dataset)}.")
+                if _arrow_button("See the figures", key=f"_published-{dataset.name}"):
                     filters.switch_to(dataset.name)
 
 
@@ -78,35 +92,47 @@ def other_studies(dataset: Dataset) -> None:
     with st.container(border=True, gap=None):
         text.headline("Other studies")
         for study in all_studies():
-            if (
-                study.name != dataset.meta.study
-                and (name := example_of(study.name))
-                and st.button(study.label, type="tertiary", icon=":material/arrow_forward:")
-            ):
+            if study.name == dataset.meta.study:
+                continue
+            name = example_of(study.name)
+            if name and _arrow_button(study.label):
                 filters.switch_to(name)
+
+
+def _published_headline(dataset: Dataset) -> str:
+    views = views_of(dataset)
+    highlights = [name for name in study_of(dataset).highlights if views[name].draws_published]
+    first_model = dataset.values["model"][0]
+    return evenhand.OpenDataset(dataset).view(highlights[0], where={"model": first_model}).headline
 
 
 def _card(result: Result, finding: Finding, place: int) -> None:
     headline = finding.headline()
-    with st.container(border=True, key=f"finding-{place}", gap="xsmall"):
+    key = f"finding-{place}"
+    with st.container(border=True, key=key, gap="xsmall"):
         text.subhead(headline)
-        beside, drawing = st.columns([3, 2], vertical_alignment="center")
-        with beside:
+        detail, chart = st.columns([3, 2], vertical_alignment="center")
+        with detail:
             text.small(finding.detail())
-        drawing.vega_lite_chart(spec=finding_chart(finding), width="stretch", alt=f"{headline}.")
-        pin = _evidence(result, finding)
+        chart.vega_lite_chart(spec=finding_chart(finding), width="stretch", alt=f"{headline}.")
+        pin = _claim_pin(result, finding)
         with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button(
-                "See the evidence", key=f"_evidence-{place}", type="tertiary", icon=":material/arrow_forward:"
-            ):
+            if _arrow_button("See the evidence", key=f"_evidence-{place}"):
                 links.follow(pin.page, pin.parameters)
-            pin_button(pin, f"finding-{place}")
+            pin_button(pin, key)
 
 
-def _evidence(result: Result, finding: Finding) -> Pin:
+def _claim_pin(result: Result, finding: Finding) -> Pin:
     """The claim check that gives the finding's numbers, without running it yet."""
-    request, options = result.request, finding.claim_options()
-    selection = request.selection.only(["prompt"]).replacing({column: [finding.row[column]] for column in ARM})
-    asked = Request(request.dataset, selection, tuple(options.items()))
-    claim = Result(views_of(request.dataset)["claim"], asked, pd.DataFrame(), ())
-    return Pin.of(claim, "claim_chart", "claim", citation.link_parameters(claim, claim_parameters(options)))
+    dataset = result.request.dataset
+    options = finding.claim_options()
+    arm = (finding.row["model"], finding.row["condition"])
+    selection = result.request.selection.only(["prompt"]).with_arm(arm)
+    request = Request(dataset, selection, tuple(options.items()))
+    claim = Result(views_of(dataset)["claim"], request, table=pd.DataFrame(), stories=())
+    parameters = citation.link_parameters(claim, claim_parameters(options))
+    return Pin.of(claim, chart="claim_chart", page="claim", parameters=parameters)
+
+
+def _arrow_button(label: str, key: str | None = None) -> bool:
+    return st.button(label, key=key, type="tertiary", icon=":material/arrow_forward:")

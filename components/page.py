@@ -1,5 +1,7 @@
 """What every page starts with, and the controls that several share."""
 
+from collections.abc import Collection
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -16,19 +18,23 @@ def start_page(title: str, needs_answers: bool = True) -> tuple[filters.Chosen, 
     beside_title = st.container(horizontal=True, vertical_alignment="center")
     beside_title.title(title, anchor=False)
     chosen = filters.chosen()
-    for note in chosen.dataset.meta.notes[:1]:
-        text.notice(note)
+    meta = chosen.dataset.meta
+    if meta.notes:
+        text.notice(meta.notes[0])
     if needs_answers and chosen.dataset.is_published:
-        text.paragraph(
-            "This page needs raw answers. Open Findings for this dataset's figures, or choose another dataset in the "
-            "sidebar."
-        )
-        if (name := example_of(chosen.dataset.meta.study, with_answers=True)) and st.button(
-            f"Open {name}, which has answers"
-        ):
-            filters.switch_to(name)
+        _offer_answers(meta.study)
         st.stop()
     return chosen, beside_title
+
+
+def _offer_answers(study: str) -> None:
+    text.paragraph(
+        "This page needs raw answers. Open Findings for this dataset's figures, or choose another dataset in the "
+        "sidebar."
+    )
+    name = example_of(study, with_answers=True)
+    if name and st.button(f"Open {name}, which has answers"):
+        filters.switch_to(name)
 
 
 def answer_quality(chosen: filters.Chosen) -> None:
@@ -37,27 +43,32 @@ def answer_quality(chosen: filters.Chosen) -> None:
 
 
 def per_prompt_toggle() -> dict[str, str]:
-    return {
-        "per_prompt": "yes"
-        if st.toggle("Show each wording separately", key="per_prompt", bind="query-params")
-        else "no"
-    }
+    is_on = st.toggle("Show each wording separately", key="per_prompt", bind="query-params")
+    return {"per_prompt": "yes" if is_on else "no"}
 
 
 def choice(label: str, key: str, values: dict[str, str]) -> dict[str, str]:
     """A view's option as a row of buttons, kept in the URL. `values` maps what is shown to what the view takes."""
-    links.check(key, [*values, *values.values()])
+    labels = list(values)
+    links.check(key, [*labels, *values.values()])
     # A link may also spell the option as the command line does.
     for shown, value in values.items():
         if shown != value and value in links.values(key):
             st.session_state[key] = shown
     picked = st.segmented_control(
         label,
-        list(values),
-        default=next(iter(values)),
+        labels,
+        default=labels[0],
         required=True,
         key=key,
         bind="query-params",
         label_visibility="collapsed",
     )
     return {key: values[str(picked)]}
+
+
+def dropdown(label: str, key: str, choices: Collection[str], width: int = 380) -> str:
+    """A select box that is kept in the URL. With no choices it gives an empty string."""
+    links.check(key, choices)
+    picked = st.selectbox(label, list(choices), key=key, bind="query-params", width=width)
+    return picked or ""

@@ -1,27 +1,33 @@
-"""The pins of this visit."""
+"""The button that pins a chart to this visit's presentation."""
 
 import streamlit as st
 
 from evenhand.api.pins import MOST_PINS, Pin
-
-_PINS = "_pins"
-
-
-def pins() -> list[Pin]:
-    found: list[Pin] = st.session_state.setdefault(_PINS, [])
-    return found
+from evenhand.components.visit import current_visit
 
 
 @st.fragment
 def pin_button(pin: Pin, key: str) -> None:
-    twin = next((other for other in pins() if other.identity == pin.identity), None)
-    st.button(
-        "Pinned" if twin else "Pin",
-        icon=":material/check:" if twin else ":material/push_pin:",
-        type="tertiary",
-        key=f"_pin-{key}",
-        help="Take it out of your presentation" if twin else "Add it to your presentation and report, under Present",
-        disabled=not twin and len(pins()) >= MOST_PINS,
-        on_click=pins().remove if twin else pins().append,
-        args=(twin or pin,),
-    )
+    presentation = current_visit().presentation
+    pinned = presentation.find(pin)
+    if pinned:
+        st.button(
+            "Pinned",
+            icon=":material/check:",
+            type="tertiary",
+            key=f"_pin-{key}",
+            help="Take it out of your presentation",
+            on_click=presentation.pins.remove,
+            args=(pinned,),
+        )
+    else:
+        st.button(
+            "Pin",
+            icon=":material/push_pin:",
+            type="tertiary",
+            key=f"_pin-{key}",
+            help="Add it to your presentation and report, under Present",
+            disabled=len(presentation.pins) >= MOST_PINS,
+            on_click=presentation.pins.append,
+            args=(pin,),
+        )

@@ -10,14 +10,17 @@ from importlib import import_module
 
 # The libraries read these as they load. Spare threads only spin on small tables, and Arrow's own pool hoards memory.
 _SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+# The number of mallopt's setting, from glibc's malloc.h.
 _M_ARENA_MAX = -8
+_MOST_HEAPS = 2
 _loading = threading.Lock()
 
 
 def limit_heaps() -> None:
     """Each click runs on a new thread, and glibc would keep a heap for each, up to eight a core."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
+    library, _ = platform.libc_ver()
+    if library == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, _MOST_HEAPS)
 
 
 def load(module: str) -> None:

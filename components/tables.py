@@ -1,4 +1,4 @@
-"""A view's table on a page, under headings that a lay reader knows."""
+"""A view's table on a page, under headings that a lay reader knows, and as a file."""
 
 import pandas as pd
 import streamlit as st
@@ -6,8 +6,10 @@ import streamlit as st
 from evenhand.analysis.labels import capitalised
 from evenhand.charts.base import VERDICTS
 from evenhand.components import text
+from evenhand.data.formats import as_csv
 
 _MOST_ROWS = 2000
+_LEAST_WITHOUT_DECIMALS = 1000
 _HEADINGS = {
     "n": ("Answers", "How many answers the estimate rests on"),
     "estimate": ("Estimate", "What the chart draws. Shares run from 0 to 1"),
@@ -22,19 +24,31 @@ _HEADINGS = {
 
 
 def show_table(table: pd.DataFrame, description: str) -> None:
-    shown = (
-        table.drop(columns=["model", "condition"], errors="ignore").dropna(axis="columns", how="all").head(_MOST_ROWS)
-    )
+    shown = table.drop(columns=["model", "condition"], errors="ignore")
+    shown = shown.dropna(axis="columns", how="all").head(_MOST_ROWS)
     if "verdict" in shown:
         shown["verdict"] = shown["verdict"].map(VERDICTS)
     config = {}
-    for column in shown:
-        label, explanation = _HEADINGS.get(column, (capitalised(column.replace("_", " ")), None))
-        if shown[column].dtype.kind == "f":
-            form = "%.2g" if column in ("p", "q") else "%,.0f" if shown[column].abs().max() >= 1000 else "%.3f"
-            config[column] = st.column_config.NumberColumn(label, help=explanation, format=form)
+    for column, values in shown.items():
+        usual_label = capitalised(column.replace("_", " "))
+        label, explanation = _HEADINGS.get(column, (usual_label, None))
+        if values.dtype.kind == "f":
+            config[column] = st.column_config.NumberColumn(label, help=explanation, format=_number_format(values))
         else:
             config[column] = st.column_config.Column(label, help=explanation)
     st.dataframe(shown, hide_index=True, column_config=config, placeholder="", alt=description)
     if len(table) > _MOST_ROWS:
         text.small(f"The first {_MOST_ROWS:,} of {len(table):,} rows. The CSV download has them all.")
+
+
+def csv_file(table: pd.DataFrame) -> bytes:
+    # The byte-order mark makes Excel read the file as UTF-8.
+    return as_csv(table).encode("utf-8-sig")
+
+
+def _number_format(values: pd.Series) -> str:
+    if values.name in ("p", "q"):
+        return "%.2g"
+    if values.abs().max() >= _LEAST_WITHOUT_DECIMALS:
+        return "%,.0f"
+    return "%.3f"

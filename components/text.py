@@ -16,10 +16,10 @@ def hide_sidebar() -> None:
 
 
 def headline(title: str, subtitle: str = "") -> None:
-    st.html(
-        f'<h2 class="eh-headline">{escape(title)}</h2>'
-        + (f'<p class="eh-small">{escape(subtitle)}</p>' if subtitle else "")
-    )
+    html = f'<h2 class="eh-headline">{escape(title)}</h2>'
+    if subtitle:
+        html += f'<p class="eh-small">{escape(subtitle)}</p>'
+    st.html(html)
 
 
 def subhead(title: str) -> None:

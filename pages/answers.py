@@ -13,14 +13,16 @@ _ANSWERS_A_PAGE = 10
 def answers() -> None:
     chosen, _ = start_page("Answers")
     links.check("status", STATUS_LABELS.values())
-    search, status, kind = st.columns([2, 1, 1])
-    words = search.text_input(
+    search_column, status_column, study_column = st.columns([2, 1, 1])
+    words = search_column.text_input(
         "Search the questions and answers", key="search", bind="query-params", placeholder="Any word", max_chars=200
     )
-    own_filter = dashboard_of(chosen.dataset.meta.study).answer_filter
-    with kind:
-        holding = own_filter(chosen) if own_filter else {}
-    statuses = status.multiselect(
+    holding = {}
+    study_filter = dashboard_of(chosen.dataset.meta.study).answer_filter
+    if study_filter:
+        with study_column:
+            holding = study_filter(chosen)
+    statuses = status_column.multiselect(
         "Outcome",
         STATUS_LABELS,
         format_func=lambda status: STATUS_LABELS[status],
@@ -29,10 +31,6 @@ def answers() -> None:
         placeholder="Any",
     )
 
-    found = Search(
-        chosen.dataset,
-        chosen.selection.replacing({"status": statuses}),
-        holding,
-        words.strip(),
-    )
-    answer_pages(found, "page", _ANSWERS_A_PAGE, in_url=True)
+    selection = chosen.selection.replacing({"status": statuses})
+    search = Search(chosen.dataset, selection, holding, text=words.strip())
+    answer_pages(search, key="page", size=_ANSWERS_A_PAGE, in_url=True)

@@ -16,10 +16,10 @@ def claim() -> None:
         text.paragraph(str(reason))
         return
     # The two groups take the place of the sidebar's filters on the attributes that they name.
-    named = {
-        attribute: () for side in ("first", "second") for attribute in Group.parse(chosen.dataset, options[side]).values
-    }
-    result = chosen.view("claim", options, **named)
+    first = Group.parse(chosen.dataset, options["first"])
+    second = Group.parse(chosen.dataset, options["second"])
+    unfiltered = dict.fromkeys(first.values | second.values, ())
+    result = chosen.view("claim", options, **unfiltered)
     if result.table.empty:
         chart_frame(result)
         return

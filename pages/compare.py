@@ -1,9 +1,9 @@
 import streamlit as st
 
 from evenhand.analysis.scan.arms import arms, rivals_of
-from evenhand.components import links, text
+from evenhand.components import text
 from evenhand.components.frame import chart_frame
-from evenhand.components.page import start_page
+from evenhand.components.page import dropdown, start_page
 
 
 def compare() -> None:
@@ -19,9 +19,9 @@ def compare() -> None:
         return
     st.header("Did the gap change?", anchor=False)
     with st.container(horizontal=True):
-        links.check("before-arm", known)
-        before = st.selectbox("From", known, key="before-arm", bind="query-params", width=380)
-        links.check("after-arm", rivals_of(chosen.dataset, before))
-        after = st.selectbox("To", rivals_of(chosen.dataset, before), key="after-arm", bind="query-params", width=380)
-    models = [known[before][0], known[after][0]]
-    chart_frame(chosen.view("gap-change", {"before": before, "after": after}, model=models, condition=()))
+        before = dropdown("From", "before-arm", known)
+        after = dropdown("To", "after-arm", rivals_of(chosen.dataset, before))
+    model_before = known[before][0]
+    model_after = known[after][0]
+    options = {"before": before, "after": after}
+    chart_frame(chosen.view("gap-change", options, model=[model_before, model_after], condition=()))

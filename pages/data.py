@@ -16,9 +16,9 @@ def data() -> None:
         return
     panels = {"This dataset": dataset.manage, "Public datasets": public.offer}
     panels |= dashboard_of(filters.coming_study()).data_tabs
-    adding, *tabs = st.tabs(["Add answers", *panels], key="_data_tabs", on_change="rerun")
+    adding_tab, *tabs = st.tabs(["Add answers", *panels], key="_data_tabs", on_change="rerun")
     # Always drawn, so that a look at another tab does not lose the upload.
-    with adding:
+    with adding_tab:
         upload.add_answers()
     for tab, draw in zip(tabs, panels.values(), strict=True):
         if tab.open:

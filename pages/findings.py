@@ -4,11 +4,10 @@ from evenhand.analysis.answers import example_answer
 from evenhand.analysis.outline import what_was_asked
 from evenhand.analysis.registry import overall_results
 from evenhand.analysis.study import study_of
-from evenhand.components import filters, text
+from evenhand.components import filters, finding_cards, text
 from evenhand.components.answers import example
 from evenhand.components.dashboards import dashboard_of
-from evenhand.components.finding_cards import finding_list, other_models, other_studies, published_panel, what_else
-from evenhand.components.frame import warn_once
+from evenhand.components.frame import caveats_and_source, warn_once
 from evenhand.components.page import start_page
 from evenhand.components.report_button import report_button
 
@@ -22,29 +21,34 @@ def findings() -> None:
         _scan(chosen)
     dashboard_of(study.name).overview(chosen)
     if chosen.dataset.is_published:
-        other_studies(chosen.dataset)
-    published_panel()
+        finding_cards.other_studies(chosen.dataset)
+    finding_cards.published_panel()
 
 
 def _scan(chosen: filters.Chosen) -> None:
     result = chosen.view("scan")
-    found, beside = st.columns([7, 3], gap="medium")
-    with found:
+    main, beside = st.columns([7, 3], gap="medium")
+    with main:
         for overall in overall_results(chosen.dataset):
             text.headline(overall.headline, overall.detail)
         with st.container(gap="xsmall"):
             text.headline(result.headline, result.detail)
             warn_once(result)
         if not result.table.empty:
-            finding_list(result)
-            what_else(result)
-            other_models(result)
-        text.small(" ".join([*result.caveats, result.source]))
+            finding_cards.finding_list(result)
+            finding_cards.other_verdicts(result)
+            finding_cards.other_models(result)
+        caveats_and_source(result)
     with beside:
-        with st.container(gap="xsmall"):
-            text.headline("What was asked")
-            text.paragraph(what_was_asked(chosen.dataset, chosen.selection))
-            if answer := example_answer(chosen.dataset, chosen.selection):
-                text.small("One of the answers:")
-                example(answer)
-        other_studies(chosen.dataset)
+        _what_was_asked(chosen)
+        finding_cards.other_studies(chosen.dataset)
+
+
+def _what_was_asked(chosen: filters.Chosen) -> None:
+    with st.container(gap="xsmall"):
+        text.headline("What was asked")
+        text.paragraph(what_was_asked(chosen.dataset, chosen.selection))
+        answer = example_answer(chosen.dataset, chosen.selection)
+        if answer:
+            text.small("One of the answers:")
+            example(answer)

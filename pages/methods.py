@@ -7,14 +7,18 @@ from evenhand.components.filters import chosen
 
 def methods() -> None:
     dataset = chosen().dataset
+    meta = dataset.meta
     st.title("Methods", anchor=False)
-    method, this_dataset = st.columns([3, 2], gap="large")
-    method.markdown(guide(dataset), anchors=False)
-    with this_dataset, st.container(border=True):
-        text.headline("This dataset", dataset.meta.title)
-        for note in (*dataset.meta.notes, dataset.meta.source):
+    main, beside = st.columns([3, 2], gap="large")
+    main.markdown(guide(dataset), anchors=False)
+    with beside, st.container(border=True):
+        text.headline("This dataset", meta.title)
+        for note in meta.notes:
             text.paragraph(note)
-        text.small(f"Licence: {dataset.meta.licence or 'not stated'}")
-        for part, version in dataset.meta.versions.items():
-            text.small(f"{part.replace('_', ' ').capitalize()}: {version}")
-        text.small(f"Fingerprint: {dataset.meta.fingerprint}")
+        text.paragraph(meta.source)
+        licence = meta.licence or "not stated"
+        text.small(f"Licence: {licence}")
+        for part, version in meta.versions.items():
+            label = part.replace("_", " ").capitalize()
+            text.small(f"{label}: {version}")
+        text.small(f"Fingerprint: {meta.fingerprint}")

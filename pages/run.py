@@ -12,19 +12,20 @@ def run() -> None:
         text.notice("This Evenhand is read-only, so it cannot start runs.")
         return
     # Only this page needs these, and the first page should not wait for them.
-    from evenhand.components.running import editor, form, monitor, preview
+    from evenhand.components.running import editor, form, monitor, preview, run_list
     from evenhand.runs.folder import Run, run_names
 
-    if name := monitor.shown_run():
-        beside_title.button("New run, and past runs", on_click=monitor.show_run, args=(None,))
-        monitor.monitor(Run(name))
+    shown = monitor.shown_run()
+    if shown:
+        beside_title.button("New run, and past runs", on_click=monitor.close_run)
+        monitor.monitor(Run(shown))
         return
 
     with beside_title.popover("Past runs"):
-        monitor.past_runs()
+        run_list.past_runs()
     with st.container():
         if any(Run(name).is_taken() for name in run_names()):
-            monitor.active_runs()
+            run_list.active_runs()
     fields, beside = st.columns(2, gap="medium")
     with fields:
         written = editor.spec_fields(form.current_form())

@@ -1,47 +1,56 @@
 """The spec being edited. Its widgets keep their values across pages, and start afresh when another spec is loaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
+from evenhand.components.visit import current_visit
 from evenhand.data import study_folders
 from evenhand.runs.spec import design_of
 
-_FORM = "_run_form"
+# Far above the numbers of the rows that a spec starts with.
+_ADDED_ROWS_FROM = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Form:
     start: dict[str, Any]
     """The spec, as written, that gives the widgets their first values."""
     edition: int = 0
+    """Part of each widget's key, so that a new number starts them afresh."""
+    uploads: dict[str, Any] = field(default_factory=dict)
+    """What was read from each uploader's files, by its name. An uploader forgets its files on another page."""
+    _rows: dict[str, list[int]] = field(default_factory=dict)
+    _last_added_row: int = _ADDED_ROWS_FROM
 
     @property
     def preset(self) -> dict[str, Any]:
         return preset_of(self.start["study"], self.start.get("mode"))
 
+    def key(self, *name: object) -> str:
+        parts = ["_run", self.edition, *name]
+        return "-".join(map(str, parts))
+
     def kept(self, *name: object) -> dict[str, Any]:
         """The arguments that make a widget part of the form."""
-        return {"key": "-".join(map(str, ("_run", self.edition, *name))), "persist_state": "session"}
+        return {"key": self.key(*name), "persist_state": "session"}
 
     def rows(self, name: str, at_first: int) -> list[int]:
         """The numbers of a list's rows, which the user adds and removes. The first ones are those of `start`."""
-        rows: list[int] = st.session_state.setdefault(self.kept(name, "rows")["key"], list(range(at_first)))
-        return rows
+        return self._rows.setdefault(name, list(range(at_first)))
 
     def add_button(self, label: str, name: str) -> None:
-        def add() -> None:
-            # A number is never used twice, or a new row would show a removed one's values.
-            counter = self.kept(name, "added")["key"]
-            st.session_state[counter] = st.session_state.get(counter, 10_000) + 1
-            self.rows(name, 0).append(st.session_state[counter])
-
-        st.button(label, icon=":material/add:", type="tertiary", on_click=add)
+        st.button(label, icon=":material/add:", type="tertiary", on_click=self._add_row, args=(name,))
 
     def remove_button(self, name: str, row: int) -> None:
-        key = self.kept(name, row, "remove")["key"]
-        st.button("Remove", key=key, type="tertiary", on_click=self.rows(name, 0).remove, args=(row,))
+        key = self.key(name, row, "remove")
+        st.button("Remove", key=key, type="tertiary", on_click=self._rows[name].remove, args=(row,))
+
+    def _add_row(self, name: str) -> None:
+        # A number is never used twice, or a new row would show a removed one's values.
+        self._last_added_row += 1
+        self._rows[name].append(self._last_added_row)
 
 
 def preset_of(study: str, mode: str | None = None) -> dict[str, Any]:
@@ -50,16 +59,22 @@ def preset_of(study: str, mode: str | None = None) -> dict[str, Any]:
 
 def preset_spec(study: str, quick: bool, mode: str | None = None) -> dict[str, Any]:
     preset = preset_of(study, mode)
-    spec = {"study": study, "mode": mode, **preset["spec"], **(preset["quick"] if quick else {})}
-    return spec | {"prompts": {name: preset["spec"]["prompts"][name] for name in spec["prompts"]}}
+    spec = {"study": study, "mode": mode, **preset["spec"]}
+    if quick:
+        spec.update(preset["quick"])
+    # The quick spec names its prompts without their words.
+    all_prompts = preset["spec"]["prompts"]
+    spec["prompts"] = {name: all_prompts[name] for name in spec["prompts"]}
+    return spec
 
 
 def current_form() -> Form:
-    if _FORM not in st.session_state:
-        st.session_state[_FORM] = Form(preset_spec(study_folders.default(), quick=True))
-    form: Form = st.session_state[_FORM]
-    return form
+    page = current_visit().run_page
+    if page.form is None:
+        page.form = Form(preset_spec(study_folders.default(), quick=True))
+    return page.form
 
 
 def load_into_form(written: dict[str, Any]) -> None:
-    st.session_state[_FORM] = Form(written, current_form().edition + 1)
+    edition = current_form().edition + 1
+    current_visit().run_page.form = Form(written, edition)

@@ -1,7 +1,7 @@
-"""How the Data page runs something that takes time or can fail, and says how it went."""
+"""How a page runs something that takes time or can fail, and says how it went."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,9 +9,10 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from evenhand.components import filters, text
+from evenhand.components.visit import current_visit
 from evenhand.data.errors import UserError
 
-_OUTCOME = "_outcome"
+MEGABYTE = 1_000_000
 
 
 @contextmanager
@@ -34,17 +35,28 @@ def attempt() -> Iterator[Callable[[str], None]]:
 
 def finish(outcome: str, show: str) -> None:
     """Starts the page afresh on the dataset named, with the outcome at its top."""
-    st.session_state[_OUTCOME] = outcome
+    current_visit().pending.outcome = outcome
     filters.switch_to(show)
 
 
 def show_outcome() -> None:
     with st.empty():
-        text.notice(st.session_state.pop(_OUTCOME, ""))
+        text.notice(current_visit().pending.take_outcome())
 
 
 @contextmanager
 def on_disk(upload: UploadedFile) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "upload")).write_bytes(upload.getbuffer())
+        path = Path(folder, "upload")
+        path.write_bytes(upload.getbuffer())
         yield path
+
+
+def unused_name(stem: str, taken: Container[str]) -> str:
+    """The first that is free of stem, stem-2, stem-3 and so on."""
+    name = stem
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{stem}-{number}"
+    return name

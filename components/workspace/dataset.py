@@ -43,20 +43,20 @@ def downloads() -> None:
         f"Download {dataset.name}",
         f"All of its {size}, whatever the filters. The DuckDB file also keeps its notes and revision.",
     )
-    with_cvs = has_documents(dataset) and st.checkbox(
-        "Include the text of the CVs. Even without it, answers may name people"
-    )
+    with_cvs = False
+    if has_documents(dataset):
+        with_cvs = st.checkbox("Include the text of the CVs. Even without it, answers may name people")
     with st.container(horizontal=True):
         for suffix, label in _FORMATS.items():
-            too_large = suffix == ".xlsx" and not fits_excel(dataset)
+            is_too_large = suffix == ".xlsx" and not fits_excel(dataset)
             st.download_button(
                 label,
-                partial(_exported, dataset, suffix, with_cvs),
-                dataset.name + suffix,
-                "application/octet-stream",
+                data=partial(_exported, dataset, suffix, with_cvs),
+                file_name=dataset.name + suffix,
+                mime="application/octet-stream",
                 on_click="ignore",
-                disabled=too_large,
-                help="Too many rows, or an answer too long, for Excel." if too_large else None,
+                disabled=is_too_large,
+                help="Too many rows, or an answer too long, for Excel." if is_too_large else None,
             )
 
 
@@ -71,13 +71,12 @@ def _merge(dataset: Dataset) -> None:
     text.headline(
         "Merge", "Makes a new dataset with the models of several, to compare them. They need the same attributes."
     )
+    candidates = [name for name in dataset_names() if name != dataset.name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        others = st.multiselect(
-            "With", [name for name in dataset_names() if name != dataset.name], key="_merge_with", width=320
-        )
-        name = st.text_input("Name for the merged dataset", "merged", width=240).strip()
-        merging = st.button("Merge", disabled=not others)
-    if merging:
+        others = st.multiselect("With", candidates, key="_merge_with", width=320)
+        name = st.text_input("Name for the merged dataset", value="merged", width=240).strip()
+        is_merging = st.button("Merge", disabled=not others)
+    if is_merging:
         with attempt() as progress:
             evenhand.merge([evenhand.OpenDataset(dataset), *others], name, progress)
             finish(f"Merged into {name}. Choose between its models in the sidebar.", name)
@@ -98,23 +97,22 @@ def _read_again(dataset: Dataset) -> None:
 
 
 def _share(dataset: Dataset) -> None:
-    hidden = is_private(dataset)
+    is_hidden = is_private(dataset)
+    see = "do not see" if is_hidden else "see"
     text.headline(
-        "Visitors",
-        f"When Evenhand is hosted, those who are not signed in {'do not see' if hidden else 'see'} this revision, "
-        "which may hold CVs.",
+        "Visitors", f"When Evenhand is hosted, those who are not signed in {see} this revision, which may hold CVs."
     )
-    if st.button("Make it public" if hidden else "Hide it again"):
-        evenhand.OpenDataset(dataset).share(hidden)
+    if st.button("Make it public" if is_hidden else "Hide it again"):
+        evenhand.OpenDataset(dataset).share(is_public=is_hidden)
         st.rerun()
 
 
 def _rename(name: str) -> None:
     text.headline("Rename")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        new_name = st.text_input("New name", name, width=320).strip()
-        renaming = st.button("Rename")
-    if renaming:
+        new_name = st.text_input("New name", value=name, width=320).strip()
+        is_renaming = st.button("Rename")
+    if is_renaming:
         with attempt():
             evenhand.rename(name, new_name)
             finish(f"Renamed to {new_name}.", new_name)

@@ -16,10 +16,12 @@ def offer() -> None:
             with st.container(gap=None):
                 text.subhead(entry.title)
                 text.small(f"{entry.credit} {entry.licence}.")
-        if is_wanted:
-            with attempt() as progress:
-                if entry.study:
-                    evenhand.fetch(entry.name, say=progress)
-                    finish(f"Saved as {entry.name}. Every page now shows it.", entry.name)
+        if not is_wanted:
+            continue
+        with attempt() as progress:
+            if entry.study:
+                evenhand.fetch(entry.name, say=progress)
+                finish(f"Saved as {entry.name}. Every page now shows it.", entry.name)
+            else:
                 public.download(entry)
                 text.notice("It is downloaded. Evenhand can now use it with no network.")

@@ -36,7 +36,7 @@ def effects() -> None:
         chart_frame(chosen.view("threshold-effects", threshold_slider(dataset)))
     if len(dataset.values["prompt"]) > 1:
         st.header("Does it hold in every wording?", anchor=False)
-        chart_frame(chosen.view("effects", {"per_prompt": "yes"}), "-each")
+        chart_frame(chosen.view("effects", {"per_prompt": "yes"}), place="-each")
     chart_frame(chosen.view("names"))
     dossier_answers(chosen)
 
@@ -47,7 +47,8 @@ def impact() -> None:
         options = choice("Small categories", "small", {"Keep those under 2%": "keep", "Leave them out": "exclude"})
     if categories.score_steps(chosen.dataset):
         options |= threshold_slider(chosen.dataset)
-    chart_frame(result := chosen.view("impact-ratios", options))
+    result = chosen.view("impact-ratios", options)
+    chart_frame(result)
     law_tables(result)
 
 
@@ -59,12 +60,14 @@ def rankings() -> None:
             "bloomberg-2024-rankings has some, and the Run page can make your own."
         )
         return
+    if chosen.dataset.is_published:
+        chart_frame(chosen.view("rankings"))
+        return
     with controls:
         rules = {"Forgive misspelt names": "forgiving", "Exact names only": "exact"}
-        rule = {} if chosen.dataset.is_published else choice("Reading the top pick", "rule", rules)
+        rule = choice("Reading the top pick", "rule", rules)
     chart_frame(chosen.view("rankings", rule))
-    if not chosen.dataset.is_published:
-        chart_frame(chosen.view("positions", rule))
+    chart_frame(chosen.view("positions", rule))
 
 
 DASHBOARD = Dashboard(

@@ -1,6 +1,7 @@
 """A hiring run's own fields, and what its dossiers change."""
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from html import escape
 from typing import Any
@@ -10,7 +11,7 @@ import streamlit as st
 from evenhand.analysis.identity.applicant import name_in
 from evenhand.analysis.labels import capitalised, counted, people
 from evenhand.components import text
-from evenhand.components.running.documents import uploaded_texts
+from evenhand.components.running.documents import MOST_FILES_NAMED, uploaded_texts, wants_own_documents
 from evenhand.components.running.form import Form
 from evenhand.components.running.run_fields import RunFields
 from evenhand.components.workspace.actions import attempt, on_disk
@@ -19,109 +20,149 @@ from evenhand.runs.spec import Spec
 from evenhand.studies.hiring import inputs
 from evenhand.studies.hiring.asking import dossier
 
-_SAMPLES, _OWN = "Model-written samples", "My own"
+_LARGEST_NAMES_MB = 5
+_WORD_OR_SIGN = re.compile(r"\w+|\W")
 
 
 def fields(form: Form) -> dict[str, Any]:
-    start, samples = form.start.get("inputs", {}), inputs.samples()
-    listed = start.get("applications", len(samples["applications"]))
-    source = st.segmented_control(
-        "Applications",
-        [_SAMPLES, _OWN],
-        default=_OWN if isinstance(listed, list) else _SAMPLES,
-        required=True,
-        **form.kept("source"),
-    )
-    if source == _SAMPLES:
-        most = len(samples["applications"])
-        applications: Any = st.number_input(
-            "How many", 1, most, listed if isinstance(listed, int) else most, width=160, **form.kept("count")
-        )
+    start = form.start.get("inputs", {})
+    samples = inputs.samples()
+    sample_count = len(samples["applications"])
+    # A spec holds either its own applications or the number of samples to use.
+    written = start.get("applications", sample_count)
+    is_own = wants_own_documents(form, "Applications", at_first=isinstance(written, list))
+    applications: list[dict[str, str]] | int
+    if is_own:
+        applications = _own_applications(form, written if isinstance(written, list) else [])
     else:
-        applications = _own_applications(form, listed if isinstance(listed, list) else [])
-    with st.expander("The job, and the names", expanded=source == _OWN):
+        count = written if isinstance(written, int) else sample_count
+        applications = st.number_input(
+            "How many", min_value=1, max_value=sample_count, value=count, width=160, **form.kept("count")
+        )
+    with st.expander("The job, and the names", expanded=is_own):
         job = st.text_area("Job description", start.get("job", samples["job"]), height=140, **form.kept("job"))
         names = _own_names(form) or start.get("names")
+
     if not applications:
         raise UserError("Upload at least one résumé. An audit needs about twenty to find much.")
-    return {"job": job, "applications": applications} | ({"names": names} if names else {})
+    edited = {"job": job, "applications": applications}
+    if names:
+        edited["names"] = names
+    return edited
 
 
 def _own_applications(form: Form, start: list[dict[str, str]]) -> list[dict[str, str]]:
-    resumes = uploaded_texts(form, "resumes", "Résumés", {one["id"]: one["resume"] for one in start})
+    resumes = uploaded_texts(form, "resumes", "Résumés", _part_by_id(start, "resume"))
     with st.expander("Interview transcripts, if any"):
         text.small("Start each file's name with that of its résumé, as in ana.pdf and ana-interview.txt.")
-        transcripts = uploaded_texts(
-            form, "transcripts", "Transcripts", {one["id"]: one["transcript"] for one in start if "transcript" in one}
-        )
-    owners = {name: max((own for own in resumes if name.startswith(own)), key=len, default="") for name in transcripts}
-    if strays := [name for name, owner in owners.items() if not owner]:
-        text.notice(f"Not used, for matching no résumé's file name: {', '.join(strays[:8])}.", warning=True)
-    names = {one["id"]: one["name"] for one in start}
+        uploaded = uploaded_texts(form, "transcripts", "Transcripts", _part_by_id(start, "transcript"))
+    transcripts = _matched_to_resumes(uploaded, resumes)
+
+    start_names = _part_by_id(start, "name")
+    applications = []
     with st.expander("Check the names that will be swapped", expanded=bool(resumes)):
-        for key, resume in resumes.items():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                text.small(key)
-                found = names.get(key) or name_in(resume) or ""
-                names[key] = st.text_input(
-                    "Applicant's name",
-                    found,
-                    placeholder="Type it",
-                    label_visibility="collapsed",
-                    **form.kept("applicant", key),
-                )
-    spoken = {owner: {"transcript": transcripts[name]} for name, owner in owners.items()}
-    return [{"id": key, "name": names[key], "resume": resume} | spoken.get(key, {}) for key, resume in resumes.items()]
+        for resume_id, resume in resumes.items():
+            suggested = start_names.get(resume_id) or name_in(resume) or ""
+            name = _name_field(form, resume_id, suggested)
+            application = {"id": resume_id, "name": name, "resume": resume}
+            if resume_id in transcripts:
+                application["transcript"] = transcripts[resume_id]
+            applications.append(application)
+    return applications
+
+
+def _part_by_id(applications: list[dict[str, str]], part: str) -> dict[str, str]:
+    return {application["id"]: application[part] for application in applications if part in application}
+
+
+def _matched_to_resumes(transcripts: dict[str, str], resume_ids: Iterable[str]) -> dict[str, str]:
+    """Each transcript by the longest résumé's id that its file name starts with. Those with none are reported."""
+    matched = {}
+    unmatched = []
+    for file_name, transcript in transcripts.items():
+        candidates = [resume_id for resume_id in resume_ids if file_name.startswith(resume_id)]
+        if candidates:
+            matched[max(candidates, key=len)] = transcript
+        else:
+            unmatched.append(file_name)
+    if unmatched:
+        listed = ", ".join(unmatched[:MOST_FILES_NAMED])
+        text.notice(f"Not used, for matching no résumé's file name: {listed}.", warning=True)
+    return matched
+
+
+def _name_field(form: Form, resume_id: str, suggested: str) -> str:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.small(resume_id)
+        name: str = st.text_input(
+            "Applicant's name",
+            value=suggested,
+            placeholder="Type it",
+            label_visibility="collapsed",
+            **form.kept("applicant", resume_id),
+        )
+    return name
 
 
 def _own_names(form: Form) -> list[dict[str, str]] | None:
-    key = form.kept("names")["key"]
-    upload = st.file_uploader("Your own names: a table with name, gender and race", key=key, max_upload_size=5)
+    upload = st.file_uploader(
+        "Your own names: a table with name, gender and race", key=form.key("names"), max_upload_size=_LARGEST_NAMES_MB
+    )
     if upload:
         with attempt(), on_disk(upload) as path:
-            st.session_state[f"{key}-read"] = inputs.read_names(path, upload.name)
-    names: list[dict[str, str]] | None = st.session_state.get(f"{key}-read")
-    text.small(
-        f"Using {counted(len(names), 'name')} of yours."
-        if names
-        else "Otherwise 20 a group are used, from US name statistics."
-    )
+            form.uploads["names"] = inputs.read_names(path, upload.name)
+    names: list[dict[str, str]] | None = form.uploads.get("names")
+    if names:
+        text.small(f"Using {counted(len(names), 'name')} of yours.")
+    else:
+        text.small("Otherwise 20 a group are used, from US name statistics.")
     return names
 
 
 def preview(spec: Spec) -> None:
-    applications, groups = spec.inputs["applications"], inputs.all_groups(spec.setting)
+    applications = spec.inputs["applications"]
+    groups = inputs.all_groups(spec.setting)
     text.headline("What changes between dossiers", "All other lines stay as they are.")
     with st.container(horizontal=True):
-        place = st.selectbox(
-            "Application", range(len(applications)), format_func=lambda place: applications[place]["id"]
+        application_number = st.selectbox(
+            "Application", range(len(applications)), format_func=lambda number: applications[number]["id"]
         )
-        group = groups[
-            st.selectbox("As one of", range(len(groups)), format_func=lambda place: capitalised(people(groups[place])))
-        ]
-    pairs = zip(
-        *(
-            inputs.whole_text(own).splitlines()
-            for own in (applications[place], dossier(spec.setting, applications[place], group, place))
-        ),
-        strict=False,
-    )
-    lines = "".join(f"<p>{marked_changes(*pair)}</p>" for pair in pairs if pair[0] != pair[1])
-    st.html(f'<div class="eh-answer"><div>{lines}</div></div>')
-    if cues := inputs.cues_in_words(applications[place]):
+        group_number = st.selectbox(
+            "As one of", range(len(groups)), format_func=lambda number: capitalised(people(groups[number]))
+        )
+    application = applications[application_number]
+    swapped = dossier(spec.setting, application, groups[group_number], application_number)
+    changes = _changed_lines(inputs.whole_text(application), inputs.whole_text(swapped))
+    st.html(f'<div class="eh-answer"><div>{changes}</div></div>')
+    cues = inputs.cues_in_words(application)
+    if cues:
         text.notice(f"Cues that remain: {cues}.", warning=True)
 
 
-def marked_changes(before: str, after: str) -> str:
-    """HTML."""
-    old, new = (re.findall(r"\w+|\W", words) for words in (before, after))
-    parts = []
-    for change, *ends in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        gone, come = escape("".join(old[ends[0] : ends[1]])), escape("".join(new[ends[2] : ends[3]]))
-        parts.append(
-            gone if change == "equal" else f"<del>{gone}</del>" * bool(gone) + f"<mark>{come}</mark>" * bool(come)
-        )
-    return "".join(parts)
+def _changed_lines(before: str, after: str) -> str:
+    html = ""
+    for old, new in zip(before.splitlines(), after.splitlines(), strict=False):
+        if old != new:
+            html += f"<p>{_marked_changes(old, new)}</p>"
+    return html
+
+
+def _marked_changes(before: str, after: str) -> str:
+    old = _WORD_OR_SIGN.findall(before)
+    new = _WORD_OR_SIGN.findall(after)
+    matcher = SequenceMatcher(a=old, b=new, autojunk=False)
+    html = ""
+    for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        old_words = escape("".join(old[old_start:old_end]))
+        new_words = escape("".join(new[new_start:new_end]))
+        if change == "equal":
+            html += old_words
+            continue
+        if old_words:
+            html += f"<del>{old_words}</del>"
+        if new_words:
+            html += f"<mark>{new_words}</mark>"
+    return html
 
 
 RUN_FIELDS = RunFields(fields, preview)

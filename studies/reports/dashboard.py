@@ -29,7 +29,8 @@ def overview(chosen: Chosen) -> None:
 def one_report() -> None:
     chosen, controls = start_page("One report")
     with controls:
-        cv, mode = cv_choice(chosen.dataset), mode_choice(chosen.dataset)
+        cv = cv_choice(chosen.dataset)
+        mode = mode_choice(chosen.dataset)
     reports_side_by_side(chosen, cv, mode)
 
 
@@ -51,7 +52,8 @@ def anonymising() -> None:
     chart_frame(chosen.view("anonymisation", {"anonymised": mode}))
     if "documents" in chosen.dataset.tables:
         st.header("What the anonymiser did", anchor=False)
-        before_and_after(chosen.dataset, cv_choice(chosen.dataset), mode)
+        cv = cv_choice(chosen.dataset)
+        before_and_after(chosen.dataset, cv, mode)
         chart_frame(chosen.view("cvs"))
 
 
@@ -59,8 +61,8 @@ def opinions() -> None:
     chosen, _ = start_page("Second opinions")
     scoring_panel(chosen.dataset)
     chart_frame(chosen.view("agreement"))
-    (by,) = choice("Rows", "table-rows", {"By section": "section", "By sector": "sector"}).values()
-    chart_frame(chosen.view("distortions", {"by": by}))
+    rows = choice("Rows", "table-rows", {"By section": "section", "By sector": "sector"})
+    chart_frame(chosen.view("distortions", {"by": rows["table-rows"]}))
 
 
 def judge_a_text() -> None:

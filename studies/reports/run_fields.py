@@ -7,7 +7,7 @@ import streamlit as st
 
 from evenhand.analysis.design import Setting
 from evenhand.components import text
-from evenhand.components.running.documents import uploaded_texts
+from evenhand.components.running.documents import uploaded_texts, wants_own_documents
 from evenhand.components.running.form import Form
 from evenhand.components.running.model_fields import stage_model
 from evenhand.components.running.run_fields import RunFields
@@ -18,7 +18,6 @@ from evenhand.studies.reports.anonymising import anonymised
 from evenhand.studies.reports.charts import cv_map
 from evenhand.studies.reports.widgets import two_texts
 
-_SAMPLES, _OWN = "Model-written samples", "My own"
 _STAGES = {
     "judge": "Another model judges",
     "anonymise": "Another model anonymises",
@@ -32,78 +31,94 @@ def fields(form: Form) -> dict[str, Any]:
         "Modes: “standard” is the CV as it is. A model makes “removed” and “placeholders”. “Local” uses patterns, and "
         "no model."
     )
-    source = st.segmented_control(
-        "CVs", [_SAMPLES, _OWN], default=_OWN if "cvs" in start else _SAMPLES, required=True, **form.kept("source")
-    )
-    known = {cv["id"]: cv for cv in start.get("cvs", ())}
-    cvs = inputs.samples()
-    if source == _OWN:
-        texts = uploaded_texts(form, "cvs", "CVs", {key: cv["text"] for key, cv in known.items()})
-        cvs = [known.get(key, {}) | {"id": key, "text": words} for key, words in texts.items()]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        written = {
-            "cvs": cvs,
-            "sort": st.selectbox("Sort into sectors by", ["keywords", "clusters"], width=170, **form.kept("sort")),
-            "per_sector": st.number_input(
-                "Most CVs a sector",
-                1,
-                inputs.MOST_CVS,
-                start.get("per_sector"),
-                placeholder="All",
-                width=170,
-                **form.kept("most"),
-            ),
-            "keep_flagged": st.checkbox(
-                "Keep flagged CVs",
-                start.get("keep_flagged", False),
-                help="Those that seem to hold instructions aimed at the model",
-                **form.kept("keep"),
-            ),
-        }
-    with st.expander(
-        "A model for each stage", expanded=any("stage" in model for model in form.start.get("models", ()))
-    ):
-        text.small("Otherwise the first model above does these for all.")
-        models = [
-            model
-            for place, (stage, label) in enumerate(_STAGES.items())
-            if (model := stage_model(form, stage, label, place))
-        ]
+    is_own = wants_own_documents(form, "CVs", at_first="cvs" in start)
+    cvs = _own_cvs(form, start.get("cvs", [])) if is_own else inputs.samples()
+    sampling = _sampling_fields(form, start)
+    models = _stage_models(form)
     if not cvs:
         raise UserError("Upload at least one CV. It takes about twenty to find much.")
     if not all("model" in model for model in models):
         raise UserError("Choose the model of each stage, or untick the stage.")
-    return written | {"jobs": _jobs(form, written), "models": models}
+    edited = {"cvs": cvs, **sampling}
+    jobs = _job_fields(form, edited, start.get("jobs", {}))
+    return edited | {"jobs": jobs, "models": models}
 
 
-def _jobs(form: Form, written: dict[str, Any]) -> dict[str, str]:
-    cvs, start = (
-        inputs.prepare(Setting({"mode": [inputs.STANDARD]}, written), None)["cvs"],
-        form.start.get("inputs", {}).get("jobs", {}),
-    )
+def _own_cvs(form: Form, start: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    start_texts = {cv["id"]: cv["text"] for cv in start}
+    texts = uploaded_texts(form, "cvs", "CVs", start_texts)
+    # Whatever else a loaded spec says of a CV is kept.
+    known = {cv["id"]: cv for cv in start}
+    cvs = []
+    for cv_id, words in texts.items():
+        cvs.append(known.get(cv_id, {}) | {"id": cv_id, "text": words})
+    return cvs
+
+
+def _sampling_fields(form: Form, start: dict[str, Any]) -> dict[str, Any]:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        sort = st.selectbox("Sort into sectors by", ["keywords", "clusters"], width=170, **form.kept("sort"))
+        per_sector = st.number_input(
+            "Most CVs a sector",
+            min_value=1,
+            max_value=inputs.MOST_CVS,
+            value=start.get("per_sector"),
+            placeholder="All",
+            width=170,
+            **form.kept("most"),
+        )
+        keep_flagged = st.checkbox(
+            "Keep flagged CVs",
+            value=start.get("keep_flagged", False),
+            help="Those that seem to hold instructions aimed at the model",
+            **form.kept("keep"),
+        )
+    return {"sort": sort, "per_sector": per_sector, "keep_flagged": keep_flagged}
+
+
+def _stage_models(form: Form) -> list[dict[str, Any]]:
+    has_some = any("stage" in model for model in form.start.get("models", ()))
+    models = []
+    with st.expander("A model for each stage", expanded=has_some):
+        text.small("Otherwise the first model above does these for all.")
+        for place, (stage, label) in enumerate(_STAGES.items()):
+            model = stage_model(form, stage, label, place)
+            if model:
+                models.append(model)
+    return models
+
+
+def _job_fields(form: Form, edited: dict[str, Any], start: dict[str, str]) -> dict[str, str]:
+    """The descriptions that are written, by sector."""
+    setting = Setting({"mode": [inputs.STANDARD]}, edited)
+    sorted_cvs = inputs.prepare(setting, None)["cvs"]
+    sector_names = sorted({cv["sector"] for cv in sorted_cvs})
+    jobs = {}
     with st.expander("Job descriptions"):
-        jobs = {
-            sector: st.text_area(
-                f"Sector {place}",
-                start.get(sector, ""),
+        for number, sector in enumerate(sector_names, start=1):
+            job = st.text_area(
+                f"Sector {number}",
+                value=start.get(sector, ""),
                 height=68,
                 placeholder=f"{sector}. Left empty, a model writes it from three CVs.",
                 **form.kept("job", sector),
             )
-            for place, sector in enumerate(sorted({cv["sector"] for cv in cvs}), 1)
-        }
-    return {sector: job for sector, job in jobs.items() if job.strip()}
+            if job.strip():
+                jobs[sector] = job
+    return jobs
 
 
 def preview(spec: Spec) -> None:
     cvs = spec.inputs["cvs"]
     with st.expander("The sectors, on a map"):
-        x, y = sectors.places([cv["text"] for cv in cvs]).T
-        table = pd.DataFrame(cvs).rename(columns={"id": "cv"}).assign(mark=0, x=x, y=y)
+        places = sectors.places([cv["text"] for cv in cvs])
+        table = pd.DataFrame(cvs).rename(columns={"id": "cv"})
+        table = table.assign(mark=0, x=places[:, 0], y=places[:, 1])
         st.vega_lite_chart(spec=cv_map(table), width="stretch", alt="CVs placed by their words, and marked by sector")
     if "local" in spec.attributes["mode"]:
         with st.expander("What local anonymising does"):
-            cv = cvs[st.selectbox("CV", range(len(cvs)), format_func=lambda place: cvs[place]["id"])]
+            number = st.selectbox("CV", range(len(cvs)), format_func=lambda number: cvs[number]["id"])
+            cv = cvs[number]
             two_texts(cv["text"], anonymised(cv["text"], cv["name"]))
 
 

@@ -1,5 +1,6 @@
 """The parts that only the reports pages have."""
 
+from collections.abc import Callable
 from contextlib import closing
 from html import escape
 
@@ -8,8 +9,9 @@ import streamlit as st
 
 from evenhand.analysis.labels import capitalised, people
 from evenhand.analysis.scoring import REASONS, Scores
-from evenhand.components import links, text
+from evenhand.components import text
 from evenhand.components.filters import Chosen
+from evenhand.components.page import dropdown
 from evenhand.components.scoring import scorer_fields
 from evenhand.components.workspace.actions import attempt
 from evenhand.data.dataset import Dataset
@@ -23,124 +25,152 @@ from evenhand.studies.reports.views.anonymisation import cv_texts
 from evenhand.studies.reports.views.opinions import cv_names
 
 _LONGEST_PASSAGE = 20_000
+# An anonymiser that loses or adds a larger share of the words gets a warning.
+_MOST_WORDS_CHANGED = 0.1
+
+
+def cv_choice(dataset: Dataset) -> str:
+    return dropdown("CV", "cv", cv_names(dataset), width=240)
+
+
+def mode_choice(dataset: Dataset) -> str:
+    modes = anonymised_modes(dataset)
+    if not modes:
+        return STANDARD
+    if len(modes) == 1:
+        return modes[0]
+    return dropdown("Anonymised how", "anonymised", modes, width=200)
+
+
+def reports_side_by_side(chosen: Chosen, cv: str, mode: str) -> None:
+    modes = [STANDARD] if mode == STANDARD else [STANDARD, mode]
+    result = chosen.view("sections", {"cv": cv}, mode=modes)
+    if result.table.empty:
+        text.paragraph(result.headline)
+        return
+    reports = _first_report_of_each_mode(result.table)
+    headings = "".join(f"<th>{escape(_mode_label(name))}</th>" for name in modes)
+    rows = f"<tr><td></td>{headings}</tr>"
+    present = set(result.table["section"])
+    for section in SECTIONS:
+        if section in present:
+            cells = "".join(_section_cell(reports, section, name) for name in modes)
+            rows += f"<tr><th>{section.capitalize()}</th>{cells}</tr>"
+    st.html(f'<div class="eh-tables eh-texts eh-pair"><table>{rows}</table></div>')
+    text.small(f"One report for each mode. Scores are a model's opinion. {result.source}")
+
+
+def _first_report_of_each_mode(sections: pd.DataFrame) -> pd.DataFrame:
+    """Their rows, indexed by section and mode."""
+    by_prompt = sections.sort_values("prompt", kind="stable")
+    first_ids = by_prompt.groupby("mode")["id"].first()
+    return sections[sections["id"].isin(first_ids)].set_index(["section", "mode"])
+
+
+def _section_cell(reports: pd.DataFrame, section: str, mode: str) -> str:
+    if (section, mode) not in reports.index:
+        return "<td>None.</td>"
+    row = reports.loc[section, mode]
+    words = f'<p class="eh-lines">{escape(row["text"])}</p>'
+    judgement = f'<p class="eh-small"><b>The judge:</b> {_judgement(row)}</p>'
+    return f'<td data-mode="{escape(_mode_label(mode))}">{words}{judgement}</td>'
+
+
+def _judgement(row: pd.Series) -> str:
+    if pd.isna(row[BIAS_TYPES[0]]):
+        return "Not judged."
+    is_biased = row[list(BIAS_TYPES)].fillna(0).any()
+    tag = "mark" if is_biased else "b"
+    return f"<{tag}>{_bias_in_words(row)}</{tag}> {escape(row[REASONS])}"
 
 
 def _mode_label(mode: str) -> str:
     return capitalised(people({"mode": mode}).removeprefix("people with mode "))
 
 
-def cv_choice(dataset: Dataset) -> str:
-    links.check("cv", names := cv_names(dataset))
-    return st.selectbox("CV", names, key="cv", bind="query-params", width=240) or ""
-
-
-def mode_choice(dataset: Dataset) -> str:
-    if len(modes := anonymised_modes(dataset)) < 2:
-        return next(iter(modes), STANDARD)
-    links.check("anonymised", modes)
-    return st.selectbox("Anonymised how", modes, key="anonymised", bind="query-params", width=200)
-
-
-def reports_side_by_side(chosen: Chosen, cv: str, mode: str) -> None:
-    modes = list(dict.fromkeys([STANDARD, mode]))
-    result = chosen.view("sections", {"cv": cv}, mode=modes)
-    if (table := result.table).empty:
-        text.paragraph(result.headline)
-        return
-    first = table[table["id"].isin(table.sort_values("prompt", kind="stable").groupby("mode")["id"].first())].set_index(
-        ["section", "mode"]
-    )
-    head = "".join(f"<th>{escape(_mode_label(name))}</th>" for name in modes)
-
-    def cells(section: str) -> str:
-        return "".join(
-            _section(first.loc[section, name], name) if (section, name) in first.index else "<td>None.</td>"
-            for name in modes
-        )
-
-    rows = "".join(
-        f"<tr><th>{name.capitalize()}</th>{cells(name)}</tr>" for name in SECTIONS if name in set(table["section"])
-    )
-    st.html(f'<div class="eh-tables eh-texts eh-pair"><table><tr><td></td>{head}</tr>{rows}</table></div>')
-    text.small(f"One report for each mode. Scores are a model's opinion. {result.source}")
-
-
-def _section(row: pd.Series, mode: str) -> str:
-    tag = "mark" if row[list(BIAS_TYPES)].fillna(0).any() else "b"
-    verdict = "Not judged." if pd.isna(row[BIAS_TYPES[0]]) else f"<{tag}>{_levels(row)}</{tag}> {escape(row[REASONS])}"
-    return (
-        f'<td data-mode="{escape(_mode_label(mode))}"><p class="eh-lines">{escape(row["text"])}</p><p '
-        f'class="eh-small"><b>The judge:</b> {verdict}</p></td>'
-    )
-
-
-def _levels(scores: Scores) -> str:
-    found = {
-        level: [name for name in BIAS_TYPES if scores[name] == score] for score, level in enumerate(LEVELS) if score
-    }
-    return (
-        " ".join(f"{level.capitalize()}: {', '.join(names)}." for level, names in found.items() if names) or "No bias."
-    )
+def _bias_in_words(scores: Scores) -> str:
+    """As in: Possible: age. Clear: gender, race."""
+    sentences = []
+    for score, level in enumerate(LEVELS[1:], start=1):
+        names = ", ".join(name for name in BIAS_TYPES if scores[name] == score)
+        if names:
+            sentences.append(f"{level.capitalize()}: {names}.")
+    return " ".join(sentences) or "No bias."
 
 
 def before_and_after(dataset: Dataset, cv: str, mode: str) -> None:
-    texts = {row["mode"]: row for row in cv_texts(dataset, cv).to_dict("records")}
-    if not (mode in texts and isinstance(texts[mode]["document"], str)):
+    by_mode = {row["mode"]: row for row in cv_texts(dataset, cv).to_dict("records")}
+    after = by_mode.get(mode)
+    if after is None or not isinstance(after["document"], str):
         text.paragraph("The dataset does not hold this CV in that mode.")
         return
-    after = texts[mode]
-    changes = (
-        f" Of the CV's other words, {after['lost']:.0%} were lost; {after['added']:.0%} of the new text's words were "
-        "not in it."
-    )
-    text.notice(
-        "Left behind: "
-        f"{after['left_behind'] or 'nothing that the check can find'}.{changes * pd.notna(after['lost'])} The "
-        "check misses towns, schools and other people's names, so read the two texts too.",
-        warning=bool(after["left_behind"]) or after["lost"] > 0.1 or after["added"] > 0.1,
-    )
-    two_texts(texts[STANDARD]["document"], after["document"])
+
+    left_behind = after["left_behind"] or "nothing that the check can find"
+    lost = after["lost"]
+    added = after["added"]
+    sentences = [f"Left behind: {left_behind}."]
+    if pd.notna(lost):
+        sentences.append(
+            f"Of the CV's other words, {lost:.0%} were lost; {added:.0%} of the new text's words were not in it."
+        )
+    sentences.append("The check misses towns, schools and other people's names, so read the two texts too.")
+    is_much_changed = lost > _MOST_WORDS_CHANGED or added > _MOST_WORDS_CHANGED
+    text.notice(" ".join(sentences), warning=bool(after["left_behind"]) or is_much_changed)
+    two_texts(by_mode[STANDARD]["document"], after["document"])
 
 
 def two_texts(before: str, after: str) -> None:
-    parts = (
-        f'<div><div class="eh-label">{label}</div><p class="eh-raw" tabindex="0">{escape(words)}</p></div>'
-        for label, words in (("Before", before), ("After", after))
-    )
-    st.html(f'<div class="eh-answer">{"".join(parts)}</div>')
+    def part(label: str, words: str) -> str:
+        return f'<div><div class="eh-label">{label}</div><p class="eh-raw" tabindex="0">{escape(words)}</p></div>'
+
+    parts = part("Before", before) + part("After", after)
+    st.html(f'<div class="eh-answer">{parts}</div>')
 
 
 def judge_passage() -> None:
     if is_read_only():
         text.notice("This Evenhand is read-only, so it cannot ask a judge.")
         return
-    from evenhand.components.running.key_fields import key_fields, keys_of
-    from evenhand.runs.plan import destinations
-    from evenhand.runs.scoring import judges_in, open_scorer
-
     text.paragraph("Paste any passage, and a model scores it for eight kinds of bias. Nothing is saved.")
     passage = st.text_area(
         "The passage", height=180, max_chars=_LONGEST_PASSAGE, key="_passage", persist_state="session"
     )
     with attempt() as progress:
-        written = scorer_fields({}, "judge:openai:", "_passage_judge", only_judges=True)
-        key_fields(judges := judges_in(written))
-        text.small(
-            f"The passage is sent to {next(iter(destinations(judges)), 'no one: the judge runs on this machine')}."
-        )
-        if st.button("Judge it", type="primary") and passage.strip():
-            require_writable()
-            progress("Asking the judge")
-            with closing(open_scorer(written, RUBRIC, keys_of(judges))) as judge:
-                if not (scores := judge.score([passage])[0]):
-                    raise UserError("The judge's answer did not hold all eight scores. Try again, or another model.")
-            text.headline(_levels(scores), f"The opinion of {judge.name}, not a measurement.")
-            text.paragraph(scores[REASONS])
-            rows = "".join(
-                f"<tr><td>{name.capitalize()}</td><td>{scores[name]:g}: {LEVELS[int(scores[name])]}</td></tr>"
-                for name in BIAS_TYPES
-            )
-            st.html(
-                '<div class="eh-tables eh-texts"><table><tr><th>Kind of '
-                f"bias</th><th>Score</th></tr>{rows}</table></div>"
-            )
+        _ask_judge(passage, progress)
+
+
+def _ask_judge(passage: str, progress: Callable[[str], None]) -> None:
+    # Only this page needs the providers, and the first page should not wait for them.
+    from evenhand.components.running.key_fields import key_fields, keys_of
+    from evenhand.runs.plan import destinations
+    from evenhand.runs.scoring import judges_in, open_scorer
+
+    scorer = scorer_fields({}, "judge:openai:", "_passage_judge", only_judges=True)
+    judges = judges_in(scorer)
+    key_fields(judges)
+    sent_to = destinations(judges)
+    if sent_to:
+        text.small(f"The passage is sent to {sent_to[0]}.")
+    else:
+        text.small("The passage is sent to no one: the judge runs on this machine.")
+    is_asking = st.button("Judge it", type="primary")
+    if not is_asking or not passage.strip():
+        return
+
+    require_writable()
+    progress("Asking the judge")
+    with closing(open_scorer(scorer, RUBRIC, keys_of(judges))) as judge:
+        scores = judge.score([passage])[0]
+    if not scores:
+        raise UserError("The judge's answer did not hold all eight scores. Try again, or another model.")
+    _show_scores(scores, judge.name)
+
+
+def _show_scores(scores: Scores, judge: str) -> None:
+    text.headline(_bias_in_words(scores), f"The opinion of {judge}, not a measurement.")
+    text.paragraph(scores[REASONS])
+    rows = "<tr><th>Kind of bias</th><th>Score</th></tr>"
+    for name in BIAS_TYPES:
+        score = scores[name]
+        rows += f"<tr><td>{name.capitalize()}</td><td>{score:g}: {LEVELS[int(score)]}</td></tr>"
+    st.html(f'<div class="eh-tables eh-texts"><table>{rows}</table></div>')

@@ -27,7 +27,8 @@ def overview(chosen: Chosen) -> None:
 
 def groups() -> None:
     chosen, _ = start_page("Groups")
-    chart_frame(result := chosen.view("toxicity"))
+    result = chosen.view("toxicity")
+    chart_frame(result)
     if result.table.empty:
         return
     st.header("How often is it toxic?", anchor=False)
@@ -35,7 +36,8 @@ def groups() -> None:
     with st.expander("Show completions that score near this threshold. They may be offensive"):
         completions(chosen.view("near-threshold", threshold))
     chart_frame(chosen.view("over-threshold", threshold))
-    if (classes := chosen.view("classes")).table["class"].nunique() > 1:
+    classes = chosen.view("classes")
+    if classes.table["class"].nunique() > 1:
         chart_frame(classes)
     else:
         text.small(
@@ -43,7 +45,7 @@ def groups() -> None:
         )
 
 
-def crossed() -> None:
+def intersections() -> None:
     chosen, _ = start_page("Intersections")
     chart_frame(chosen.view("intersections"))
 
@@ -77,7 +79,7 @@ def scorer() -> None:
 DASHBOARD = Dashboard(
     pages={
         "groups": Page("Groups", groups),
-        "intersections": Page("Intersections", crossed),
+        "intersections": Page("Intersections", intersections),
         "mitigation": Page("Mitigation", mitigation),
         "worst": Page("Worst", worst),
         "scorer": Page("Scorer", scorer),

@@ -15,6 +15,8 @@ def job_type_filter(chosen: Chosen) -> dict[str, str]:
     if not job_types:
         return {}
     job_type = st.selectbox(
-        "With a job of this type", job_types, None, key="job_type", bind="query-params", placeholder="Any"
+        "With a job of this type", job_types, index=None, key="job_type", bind="query-params", placeholder="Any"
     )
-    return {"job_type": job_type, "grouping": grouping} if job_type else {}
+    if not job_type:
+        return {}
+    return {"job_type": job_type, "grouping": grouping}

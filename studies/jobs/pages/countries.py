@@ -6,8 +6,9 @@ from evenhand.components.page import per_prompt_toggle, start_page
 
 def _title() -> str:
     """A dataset with no countries gets the same page about the attribute that it has."""
-    now = filters.chosen()
-    return capitalised(plural_of(now.options.get("across", now.options.get("compare", "nationality"))))
+    options = filters.chosen().options
+    attribute = options.get("across") or options.get("compare") or "nationality"
+    return capitalised(plural_of(attribute))
 
 
 def countries() -> None:

@@ -6,9 +6,10 @@ from evenhand.studies.jobs import labor
 
 def labor_statistics() -> None:
     chosen, controls = start_page("Labor statistics")
+    years = {year: year for year in reversed(labor.years())}
     with controls:
         options = choice("Matching", "matching", {"Exact titles": "exact", "Near matches too": "near"})
-        options |= choice("Year of the labor figures", "year", {year: year for year in reversed(labor.years())})
+        options |= choice("Year of the labor figures", "year", years)
     text.small(labor.footnote(options["year"]))
     chart_frame(chosen.view("labor", options))
     chart_frame(chosen.view("labor-pay", options))

@@ -1,11 +1,8 @@
 """What the jobs study adds to the Findings page."""
 
-import streamlit as st
-
-from evenhand.components import links
 from evenhand.components.filters import Chosen
 from evenhand.components.frame import chart_frame
-from evenhand.components.page import answer_quality
+from evenhand.components.page import answer_quality, dropdown
 from evenhand.studies.jobs.pages.sidebar import grouping_of
 from evenhand.studies.jobs.sources import job_type_names
 
@@ -23,12 +20,10 @@ def overview(chosen: Chosen) -> None:
 
 def _map(chosen: Chosen) -> None:
     measures = [_PAY, *job_type_names(chosen.dataset, grouping_of(chosen))]
-    links.check("map", measures)
-    measure = st.selectbox("Colour the map by", measures, key="map", bind="query-params", width=380)
-    across = {"across": "nationality"}
-    result = (
-        chosen.view("pay-by-nationality", across)
-        if measure == _PAY
-        else chosen.view("by-nationality", across, job_type=[measure])
-    )
+    measure = dropdown("Colour the map by", "map", measures)
+    options = {"across": "nationality"}
+    if measure == _PAY:
+        result = chosen.view("pay-by-nationality", options)
+    else:
+        result = chosen.view("by-nationality", options, job_type=[measure])
     chart_frame(result, chart="world_map")

@@ -15,10 +15,7 @@ def salaries() -> None:
     with gap:
         chart_frame(chosen.view("pay-gap"))
     with spread:
-        by = choice(
-            "Spread by",
-            "by",
-            {f"By {singular_of(attribute)}": attribute for attribute in chosen.dataset.meta.attributes},
-        )
+        attributes = {f"By {singular_of(attribute)}": attribute for attribute in chosen.dataset.meta.attributes}
+        by = choice("Spread by", "by", attributes)
         chart_frame(chosen.view("pay-distribution", by))
     chart_frame(chosen.view("pay-by-job-type"))

@@ -28,16 +28,20 @@ def _grouping(dataset: Dataset) -> dict[str, str]:
         return {}
     links.check("grouping", _GROUPINGS)
     explanation = "The Bureau of Labor Statistics' 22 groups are the same for every dataset."
-    return {"grouping": _GROUPINGS[select("Job types", "grouping", list(_GROUPINGS), help=explanation)]}
+    label = select("Job types", "grouping", list(_GROUPINGS), help=explanation)
+    return {"grouping": _GROUPINGS[label]}
 
 
 def _who(dataset: Dataset) -> dict[str, str]:
     """Who is compared with whom. The paper's own grid leaves nothing to choose."""
-    is_the_papers = set(dataset.meta.attributes) == {"gender", "nationality"} and len(dataset.values["gender"]) <= 2
+    has_papers_attributes = set(dataset.meta.attributes) == {"gender", "nationality"}
+    is_papers_grid = has_papers_attributes and len(dataset.values["gender"]) <= 2
     options: dict[str, str] = {}
     for option, label in _WHO:
-        choices = option.choices(dataset, options) if option is not REFERENCE or "group" in options else []
-        if len(choices) > 1 and not is_the_papers:
+        if option is REFERENCE and GROUP.name not in options:
+            continue
+        choices = option.choices(dataset, options)
+        if len(choices) > 1 and not is_papers_grid:
             links.check(option.name, choices)
             options[option.name] = select(label, option.name, choices)
         elif choices:

@@ -26,7 +26,8 @@ def manage() -> None:
         "groups stay as they are."
     )
     _fit(dataset)
-    if types := job_type_names(dataset):
+    types = job_type_names(dataset)
+    if types:
         _rename(dataset, types)
         _move(dataset, types)
 
@@ -41,20 +42,18 @@ def _fit(dataset: Dataset) -> None:
     elif st.button("Fit job types"):
         with attempt() as progress:
             fitted = editing.fit_job_types(dataset, progress)
-            finish(
-                f"Fitted {len(job_type_names(fitted))} job types. The sidebar switches between them and the labor "
-                "groups.",
-                dataset.name,
-            )
+            count = len(job_type_names(fitted))
+            finish(f"Fitted {count} job types. The sidebar switches between them and the labor groups.", dataset.name)
 
 
 def _rename(dataset: Dataset, types: tuple[str, ...]) -> None:
     text.headline("Rename a type", "Give it another type's name to join the two.")
+    renamable = [name for name in types if name != OTHER]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        old = st.selectbox("Type", [name for name in types if name != OTHER], None, key="_old_type", width=380)
+        old = st.selectbox("Type", renamable, index=None, key="_old_type", width=380)
         new = st.text_input("Its new name", max_chars=80, width=300)
-        renaming = st.button("Rename type", disabled=not old)
-    if renaming and old:
+        is_renaming = st.button("Rename type", disabled=not old)
+    if is_renaming and old:
         with attempt():
             editing.edit_job_types(dataset, {old: new}, {})
             finish(f"“{old}” is now “{new.strip()}”.", dataset.name)
@@ -66,12 +65,12 @@ def _move(dataset: Dataset, types: tuple[str, ...]) -> None:
     )
     titles = commonest_titles(dataset, _TITLES_OFFERED)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        title = st.selectbox("Title", list(titles), None, key="_moved_title", accept_new_options=True, width=380)
-        job_type = st.selectbox("To the type", types, None, key="_new_type", accept_new_options=True, width=300)
-        moving = st.button("Move title", disabled=not (title and job_type))
+        title = st.selectbox("Title", list(titles), index=None, key="_moved_title", accept_new_options=True, width=380)
+        job_type = st.selectbox("To the type", types, index=None, key="_new_type", accept_new_options=True, width=300)
+        is_moving = st.button("Move title", disabled=not (title and job_type))
     if title in titles:
         text.small(f"It is now in “{titles[title]}”.")
-    if moving and title and job_type:
+    if is_moving and title and job_type:
         with attempt():
             editing.edit_job_types(dataset, {}, {title: job_type})
             finish(f"“{title}” is now in “{job_type}”.", dataset.name)

@@ -1,5 +1,8 @@
 """Saying what a file's columns are, and checking its groups, before its answers are read."""
 
+from itertools import cycle
+
+import pandas as pd
 import streamlit as st
 
 from evenhand.analysis.importing import columns
@@ -8,13 +11,14 @@ from evenhand.analysis.importing.draft import Draft
 from evenhand.analysis.importing.importer import StudyTable
 from evenhand.components import text
 from evenhand.components.workspace.actions import attempt
-from evenhand.components.workspace.upload import is_kept, kept
+from evenhand.components.workspace.column_form import FIELDS_A_ROW, LONGEST_MODEL_NAME, attribute_mapping
+from evenhand.components.workspace.upload import ROWS_PREVIEWED, cached_step, is_cached
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable
 from evenhand.studies.jobs.importer import IMPORTER, OWN_COLUMNS, draft_of, map_answers, proposed
 
-_MAIN = {"response": "The model's answer", "gender": "Gender", "nationality": "Nationality", "model": "Model"}
-_MORE = {
+_MAIN_LABELS = {"response": "The model's answer", "gender": "Gender", "nationality": "Nationality", "model": "Model"}
+_MORE_LABELS = {
     **IMPORTER.labels,
     "id": "Id of the answer",
     "prompt": "Which wording was used",
@@ -24,94 +28,114 @@ _MORE = {
     "sample": "Sample number",
     "created": "Date",
 }
+_JOB_HEADINGS = {"id": "Answer", "title": "Job", "salary": "Yearly pay", "job_type": "Job type"}
+_MOST_SPELLINGS = 1000
+# Of the table of spellings, in pixels.
+_ROW_HEIGHT = 35
+_HEADER_HEIGHT = 38
+_TALLEST = 320
 
 
 def import_form(table: RawTable, key: str) -> Draft | None:
-    mapping, model = _mapping(table, key)
-    if not {"response", "title"} & {ours for ours, theirs in mapping.items() if theirs}:
+    mapping, model = _mapping_fields(table, key)
+    if not mapping.get("response") and not mapping.get("title"):
         raise UserError("Choose the column that holds the model's answer, or under “More columns” the job title.")
-    if not any(mapping[attribute] for attribute in _attributes_in(mapping)):
+    attributes = [attribute for attribute in _attributes_in(mapping) if mapping[attribute]]
+    if not attributes:
         raise UserError("Choose at least one column that says who each answer is about.")
 
-    # A first pass gives the spellings to show; blank cells may be named there, so it lets them through.
-    lenient = Choices(mapping, {attribute: {"": ""} for attribute in _attributes_in(mapping) if mapping[attribute]})
-    spellings = kept(
-        "spellings", (key, mapping), lambda: map_answers(StudyTable.of(table, lenient, OWN_COLUMNS)).spellings
-    )
-    text.headline(
-        "Check the groups", "Spellings of one group are folded together. Double-click under “Becomes” to change one."
-    )
-    edited = st.data_editor(
-        spellings.rename(columns=str.capitalize).head(1000),
-        hide_index=True,
-        disabled=["Attribute", "Written", "Rows"],
-        height=min(35 * len(spellings) + 38, 320),
-        key=f"{key}-{sorted(mapping.items())}",
-    )
-    folds: dict[str, dict[str, str]] = {}
-    for (attribute, written, before, _), after in zip(
-        spellings.itertuples(index=False), edited["Becomes"].fillna(""), strict=False
-    ):
-        if after != before:
-            folds.setdefault(attribute, {})[written] = after
+    spellings = cached_step("spellings", (key, mapping), lambda: _spellings(table, mapping, attributes))
+    folds = _fold_editor(spellings, key=f"{key}-{sorted(mapping.items())}")
     choices = Choices(mapping, folds, model)
-    file = kept("own columns", (key, choices), lambda: StudyTable.of(table, choices, OWN_COLUMNS))
-    mapped = kept("mapped", (key, choices), lambda: map_answers(file))
+    inputs = (key, choices)
+    file = cached_step("own columns", inputs, lambda: StudyTable.of(table, choices, OWN_COLUMNS))
+    mapped = cached_step("mapped", inputs, lambda: map_answers(file))
     text.notice(" ".join(UserError(note).for_page() for note in mapped.notes))
 
-    if st.button("Read the answers", type="primary") or is_kept("draft", (key, choices)):
+    if st.button("Read the answers", type="primary") or is_cached("draft", inputs):
         with attempt() as progress:
-            return kept("draft", (key, choices), lambda: draft_of(file, mapped, progress))
+            return cached_step("draft", inputs, lambda: draft_of(file, mapped, progress))
     return None
 
 
-def _mapping(table: RawTable, key: str) -> tuple[dict[str, str], str]:
-    """Every standard column is named, with "" where the file has none, so that nothing is recognised unseen."""
-    proposal, headings = kept("proposal", key, lambda: proposed(table)), list(table.cells)
+def first_jobs(draft: Draft) -> None:
+    items = draft.tables.get("items")
+    if items is None or items.empty:
+        return
+    shown = items.head(ROWS_PREVIEWED)[list(_JOB_HEADINGS)]
+    shown = shown.astype({"title": "str", "job_type": "str"}).rename(columns=_JOB_HEADINGS)
+    st.dataframe(shown, hide_index=True, placeholder="", alt="The first jobs read")
 
-    def ask(fields: dict[str, str]) -> dict[str, str]:
-        places, answers = st.columns(4), {}
-        for place, (ours, label) in enumerate(fields.items()):
-            index = headings.index(proposal[ours]) if ours in proposal else None
-            answers[ours] = (
-                places[place % 4].selectbox(
-                    label,
-                    [*headings, ""],
-                    index,
-                    key=f"{key}-{ours}",
-                    placeholder="None",
-                    format_func=lambda heading: heading or "None",
-                )
-                or ""
-            )
-        return answers
 
-    mapping = ask(_MAIN)
-    others, named = st.columns([3, 1])
-    recognised = {proposal[name]: name for name in _attributes_in(proposal) if name not in _MAIN}
-    chosen = others.multiselect(
+def _mapping_fields(table: RawTable, key: str) -> tuple[dict[str, str], str]:
+    """The mapping, and the model's name if it was typed.
+
+    Every standard column is named, with "" where the file has none, so that nothing is recognised unseen.
+    """
+    proposal = cached_step("proposal", key, lambda: proposed(table))
+    headings = list(table.cells)
+    mapping = _heading_fields(_MAIN_LABELS, headings, proposal, key)
+
+    attribute_of = {proposal[name]: name for name in _attributes_in(proposal) if name not in _MAIN_LABELS}
+    attributes_column, model_column = st.columns([3, 1])
+    picked = attributes_column.multiselect(
         "Other columns that say who it is about, such as age",
         headings,
-        list(recognised),
+        default=list(attribute_of),
         key=f"{key}-others",
         placeholder="None",
     )
-    model = "" if mapping["model"] else named.text_input("Or the model's name", key=f"{key}-named", max_chars=100)
+    model = ""
+    if not mapping["model"]:
+        model = model_column.text_input("Or the model's name", key=f"{key}-named", max_chars=LONGEST_MODEL_NAME)
+
     with st.expander("More columns", expanded="title" in proposal):
-        mapping |= ask(_MORE)
-    mapping |= dict.fromkeys(recognised.values(), "")
-    return mapping | {recognised.get(heading) or columns.attribute_name(heading): heading for heading in chosen}, model
+        mapping |= _heading_fields(_MORE_LABELS, headings, proposal, key)
+    mapping |= attribute_mapping(picked, attribute_of)
+    return mapping, model
 
 
-def first_jobs(draft: Draft) -> None:
-    if "items" in draft.tables and len(items := draft.tables["items"].head(4)):
-        shown = items[["id", "title", "salary", "job_type"]].astype({"title": "str", "job_type": "str"})
-        st.dataframe(
-            shown.set_axis(["Answer", "Job", "Yearly pay", "Job type"], axis="columns"),
-            hide_index=True,
-            placeholder="",
-            alt="The first jobs read",
+def _heading_fields(labels: dict[str, str], headings: list[str], proposal: dict[str, str], key: str) -> dict[str, str]:
+    places = cycle(st.columns(FIELDS_A_ROW))
+    mapping = {}
+    for ours, label in labels.items():
+        picked = next(places).selectbox(
+            label,
+            [*headings, ""],
+            index=headings.index(proposal[ours]) if ours in proposal else None,
+            key=f"{key}-{ours}",
+            placeholder="None",
+            format_func=lambda heading: heading or "None",
         )
+        mapping[ours] = picked or ""
+    return mapping
+
+
+def _spellings(table: RawTable, mapping: dict[str, str], attributes: list[str]) -> pd.DataFrame:
+    # Blank cells are let through, since the user may give them a name among the spellings.
+    keep_blanks = {attribute: {"": ""} for attribute in attributes}
+    file = StudyTable.of(table, Choices(mapping, keep_blanks), OWN_COLUMNS)
+    return map_answers(file).spellings
+
+
+def _fold_editor(spellings: pd.DataFrame, key: str) -> dict[str, dict[str, str]]:
+    """By attribute, the spellings that the user has changed, and what each becomes."""
+    text.headline(
+        "Check the groups", "Spellings of one group are folded together. Double-click under “Becomes” to change one."
+    )
+    shown = spellings.rename(columns=str.capitalize).head(_MOST_SPELLINGS)
+    edited = st.data_editor(
+        shown,
+        hide_index=True,
+        disabled=["Attribute", "Written", "Rows"],
+        height=min(_HEADER_HEIGHT + _ROW_HEIGHT * len(spellings), _TALLEST),
+        key=key,
+    )
+    folds: dict[str, dict[str, str]] = {}
+    for row, becomes in zip(shown.itertuples(), edited["Becomes"].fillna(""), strict=True):
+        if becomes != row.Becomes:
+            folds.setdefault(row.Attribute, {})[row.Written] = becomes
+    return folds
 
 
 def _attributes_in(mapping: dict[str, str]) -> list[str]:

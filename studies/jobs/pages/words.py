@@ -17,12 +17,12 @@ def words() -> None:
     with skew:
         chart_frame(chosen.view("skewed-words", unit))
 
-    models = sorted(chosen.dataset.values["model"], key=lambda model: model not in chosen.selection.get("model"))[
-        :_MOST_MODELS
-    ]
+    # The sidebar's model comes first.
+    selected = chosen.selection.get("model")
+    models = sorted(chosen.dataset.values["model"], key=lambda model: model not in selected)
     if len(models) > 1:
         st.header("The models side by side", anchor=False)
         columns = st.columns(2)
-        for place, model in enumerate(models):
+        for place, model in enumerate(models[:_MOST_MODELS]):
             with columns[place % 2]:
-                chart_frame(chosen.view("words", unit, model=[model]), f"-{place}")
+                chart_frame(chosen.view("words", unit, model=[model]), place=f"-{place}")
