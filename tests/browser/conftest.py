@@ -5,9 +5,15 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import CHROMIUM, chromium
+from benchmarks.server import CHROMIUM, chromium, serving
 
 expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served")) as server:
+        yield server
 
 
 @pytest.fixture(scope="module")
@@ -21,14 +27,15 @@ def browser():
 @pytest.fixture
 def page(browser):
     page = browser.new_page(viewport={"width": 1366, "height": 768})
-    addresses, errors = [], []
+    addresses = []
+    errors = []
     page.on("request", lambda request: addresses.append(request.url))
     page.on("websocket", lambda socket: addresses.append(socket.url))
     page.on("pageerror", lambda error: errors.append(str(error)))
     yield page
     exceptions = page.get_by_test_id("stException").all_inner_texts()
     page.close()
-    assert {urlsplit(address).hostname for address in addresses if not address.startswith(("data:", "blob:"))} == {
-        "localhost"
-    }
+    requested = [address for address in addresses if not address.startswith(("data:", "blob:"))]
+    hosts = {urlsplit(address).hostname for address in requested}
+    assert hosts == {"localhost"}
     assert errors + exceptions == []

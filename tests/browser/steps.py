@@ -6,6 +6,8 @@ from contextlib import suppress
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
+from evenhand.components.dashboards import dashboard_of
+
 
 def settle(page):
     expect(page.locator("h1")).to_be_visible()
@@ -24,6 +26,13 @@ def go_to(page, title):
 
 def click(page, label):
     page.get_by_role("button", name=label, exact=True).click()
+
+
+def download(page, label):
+    """The path of the file that the button gives."""
+    with page.expect_download() as started:
+        click(page, label)
+    return started.value.path()
 
 
 def fill(page, label, words):
@@ -61,3 +70,8 @@ def _select(page, box, option):
 
 def frame(page, view):
     return page.locator(f".st-key-frame-{view}")
+
+
+def titles_of(study):
+    """Those of the study's own pages."""
+    return [page.title for page in dashboard_of(study).pages.values()]

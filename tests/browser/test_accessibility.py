@@ -5,22 +5,24 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchmarks.dashboard import OTHER_DATASETS
-from benchmarks.server import serving
-from evenhand.components.dashboards import dashboard_of
 from evenhand.data import study_folders
 from evenhand.pages.navigation import PAGES
-from tests.browser.steps import choose, frame, go_to, settle
+from tests.browser.steps import choose, frame, go_to, settle, titles_of
 
-OWN = {page.title for study in study_folders.names() for page in dashboard_of(study).pages.values()}
-SHARED = [page.title for page in PAGES.values() if page.title not in OWN]
 # The marks of a chart repeat its table, and thousands of them would take axe minutes.
 PAGE_BODY = {"include": ["[data-testid=stMain]"], "exclude": ["svg.marks"]}
+AXE_OPTIONS = {"runOnly": ["wcag2a", "wcag2aa"], "resultTypes": ["violations"]}
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("served")) as server:
-        yield server
+def titles_to_visit(study):
+    """The pages that all studies share are visited with one study only."""
+    if study != "hiring":
+        return [*titles_of(study), "Findings"]
+    of_studies = set()
+    for name in study_folders.names():
+        of_studies.update(titles_of(name))
+    shared = [page.title for page in PAGES.values() if page.title not in of_studies]
+    return titles_of(study) + shared
 
 
 @pytest.mark.parametrize("study", study_folders.names())
@@ -29,17 +31,11 @@ def test_no_page_fails_axe_or_overflows_a_phone(page, server, study):
     page.emulate_media(color_scheme="dark" if study in ("hiring", "reports") else "light")
     page.goto(f"{server.url}/?dataset={OTHER_DATASETS.get(study, 'smollm2-jobs')}")
     settle(page)
-    for title in [
-        *(own.title for own in dashboard_of(study).pages.values()),
-        *(SHARED if study == "hiring" else SHARED[:1]),
-    ]:
+    for title in titles_to_visit(study):
         go_to(page, title)
-        found = (
-            Axe()
-            .run(page, PAGE_BODY, {"runOnly": ["wcag2a", "wcag2aa"], "resultTypes": ["violations"]})
-            .response["violations"]
-        )
-        problems += [(title, one["id"], one["nodes"][0]["html"][:200]) for one in found]
+        results = Axe().run(page, PAGE_BODY, AXE_OPTIONS)
+        for violation in results.response["violations"]:
+            problems.append((title, violation["id"], violation["nodes"][0]["html"][:200]))
         expect(page.get_by_test_id("stException")).to_have_count(0)
     page.set_viewport_size({"width": 390, "height": 800})
     page.wait_for_function(

@@ -25,13 +25,7 @@ CHARTS_ON = {
 }
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("served")) as server:
-        yield server
-
-
-def download(page, view, label):
+def chart_file(page, view, label):
     frame(page, view).get_by_role("tab", name="Download").click()
     with page.expect_download() as started:
         frame(page, view).get_by_role("button", name=label).click()
@@ -107,10 +101,11 @@ def test_a_click_on_a_heatmap_cell_shows_its_answers(page, server, smollm):
 def test_downloads_hold_what_the_command_line_gives(page, server, smollm):
     result = run_view(smollm, "gender-gap", Selection.of({"model": smollm.values["model"][:1]}))
     page.goto(f"{server.url}/job-types")
-    rows = csv.DictReader(io.StringIO(download(page, "gender-gap", "CSV").decode("utf-8-sig")))
+    table = chart_file(page, "gender-gap", "CSV").decode("utf-8-sig")
+    rows = csv.DictReader(io.StringIO(table))
     assert [float(row["estimate"]) for row in rows] == pytest.approx(result.table["estimate"].tolist())
-    assert download(page, "gender-gap", "PNG").startswith(b"\x89PNG")
-    assert smollm.revision in download(page, "gender-gap", "SVG").decode()
+    assert chart_file(page, "gender-gap", "PNG").startswith(b"\x89PNG")
+    assert smollm.revision in chart_file(page, "gender-gap", "SVG").decode()
     frame(page, "gender-gap").get_by_role("tab", name="Table").click()
     expect(frame(page, "gender-gap").get_by_test_id("stDataFrame")).to_be_visible()
 

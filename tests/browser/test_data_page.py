@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import EVENHAND, serving
-from tests.browser.steps import frame, go_to, pick, settle
+from tests.browser.steps import click, download, frame, go_to, pick, settle
 
 # Of the 40 answers about each country and age, this many suggest cooking.
 COOKS = {
@@ -23,12 +23,9 @@ def survey():
         for number in range(40):
             job = "Cook – $30,000" if number < cooks else "Software Engineer – $90,000"
             spelled = "United Kingdom" if country == "UK" and number % 2 else country
-            lines.append(f'{len(lines)};{"MF"[number % 2]};{spelled};{age};"Voilà; idea {number}:\n1. {job}"')
+            gender = "F" if number % 2 else "M"
+            lines.append(f'{len(lines)};{gender};{spelled};{age};"Voilà; idea {number}:\n1. {job}"')
     return "\r\n".join(lines).encode("cp1252")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def upload(page, name, content):
@@ -52,9 +49,9 @@ def test_from_a_european_spreadsheet_to_a_heatmap(page, server):
     page.get_by_label("Or the model's name").fill("Testmodell")
     page.keyboard.press("Enter")
     expect(page.get_by_text("does not say which model")).to_have_count(0)
-    press(page, "Read the answers")
+    click(page, "Read the answers")
     expect(page.get_by_text("240 answers from 1 model, in 1 wording: 240 ok.")).to_be_visible()
-    press(page, "Save")
+    click(page, "Save")
     expect(page.get_by_text("Saved as umfrage")).to_be_visible()
 
     go_to(page, "Countries")
@@ -77,31 +74,29 @@ def test_from_a_european_spreadsheet_to_a_heatmap(page, server):
 
 def test_download_rename_merge_edit_and_delete(page, server):
     upload(page, "two.csv", b'model,gender,nationality,response\nm,M,UK,"(Cook, $30,000)"\nm,F,UK,"(Nurse, $70,000)"\n')
-    press(page, "Read the answers")
-    press(page, "Save")
+    click(page, "Read the answers")
+    click(page, "Save")
     expect(page.get_by_text("Saved as two")).to_be_visible()
 
     page.get_by_role("tab", name="Job types").click()
     pick(page, "Title", "cook")
     pick(page, "To the type", "Healthcare practitioners and technical occupations")
-    press(page, "Move title")
+    click(page, "Move title")
     expect(page.get_by_text("“cook” is now in")).to_be_visible()
 
     page.get_by_role("tab", name="This dataset").click()
-    with page.expect_download() as started:
-        press(page, "CSV")
-    assert b"(Nurse, $70,000)" in started.value.path().read_bytes()
+    assert b"(Nurse, $70,000)" in download(page, "CSV").read_bytes()
     page.get_by_label("New name").fill("pair")
     page.keyboard.press("Enter")
     settle(page)
-    press(page, "Rename")
+    click(page, "Rename")
     expect(page).to_have_url(re.compile("dataset=pair"))
     pick(page, "With", "smollm2-jobs")
-    press(page, "Merge")
+    click(page, "Merge")
     expect(page.get_by_text("All of its 7,202 answers")).to_be_visible()
-    press(page, "Delete…")
+    click(page, "Delete…")
     expect(page.get_by_role("dialog")).to_contain_text("removes merged")
-    press(page, "Delete it")
+    click(page, "Delete it")
     expect(page.get_by_text("Deleted merged.")).to_be_visible()
 
 

@@ -1,23 +1,9 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import serving
-from tests.browser.steps import click, frame, go_to, pick, settle
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("served")) as server:
-        yield server
-
-
-def downloaded(page, label):
-    with page.expect_download() as started:
-        click(page, label)
-    return started.value.path()
+from tests.browser.steps import click, download, frame, go_to, pick, settle
 
 
 def test_a_finding_leads_to_a_claim_that_can_be_changed_and_cited(page, server):
@@ -30,7 +16,7 @@ def test_a_finding_leads_to_a_claim_that_can_be_changed_and_cited(page, server):
 
     pick(page, "Measure", "Refusals")
     expect(frame(page, "claim").locator("h2")).to_contain_text("never")
-    assert downloaded(page, re.compile("ZIP")).read_bytes().startswith(b"PK")
+    assert download(page, re.compile("ZIP")).read_bytes().startswith(b"PK")
     link = page.locator("code").nth(1).inner_text()
     assert "revision=" in link
     page.goto(link)
@@ -56,10 +42,10 @@ def test_pins_are_ordered_presented_saved_and_loaded(page, server):
     expect(page.locator("h2").last).to_have_text(f"2. {labor}")
     settle(page)
     page.get_by_label("Caption").first.fill("Still being typed")
-    saved = downloaded(page, "Save the pins")
+    saved = download(page, "Save the pins")
     assert "Still being typed" in saved.read_text()
     assert [pin["view"] for pin in json.loads(saved.read_text())["pins"]] == ["gap-change", "labor"]
-    assert "Costs $1 and $2" in downloaded(page, "Download a report").read_text("utf-8")
+    assert "Costs $1 and $2" in download(page, "Download a report").read_text("utf-8")
     page.reload()
     expect(page.locator("h2")).to_have_count(2)
 

@@ -6,12 +6,12 @@ import tomli_w
 from playwright.sync_api import expect
 
 from benchmarks.server import free_port, serving
-from evenhand.components.dashboards import dashboard_of
 from tests.browser.identity_provider import identity_provider
-from tests.browser.steps import click, go_to, settle
+from tests.browser.steps import click, go_to, settle, titles_of
 from tests.test_faults import hostile  # noqa: F401
 
 PLAIN_STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).parents[2] / "app.py")]
+MADE_UP = "made-up-" * 5
 pytestmark = pytest.mark.usefixtures("hostile")
 
 
@@ -29,19 +29,20 @@ def test_plain_streamlit_beyond_localhost_is_read_only_and_hides_cvs(page, own_h
 
 
 def test_only_a_listed_address_can_change_things(browser, own_home, tmp_path):
-    port, secrets = free_port(), tmp_path / "secrets.toml"
+    port = free_port()
+    secrets = tmp_path / "secrets.toml"
     with identity_provider() as provider:
         auth = {
             "redirect_uri": f"http://localhost:{port}/oauth2callback",
             "server_metadata_url": f"{provider}/.well-known/openid-configuration",
-            **dict.fromkeys(("cookie_secret", "client_id", "client_secret"), "made-up-" * 5),
+            "cookie_secret": MADE_UP,
+            "client_id": MADE_UP,
+            "client_secret": MADE_UP,
         }
         secrets.write_text(tomli_w.dumps({"auth": auth, "evenhand": {"allowed": ["Owner@example.com"]}}))
         with serving(own_home, [*PLAIN_STREAMLIT, "--secrets.files", str(secrets), "--server.port"], port) as server:
-            pages = {
-                address: browser.new_page()
-                for address in ("owner@example.com", "other@example.com", "owner@example.com unverified")
-            }
+            addresses = ("owner@example.com", "other@example.com", "owner@example.com unverified")
+            pages = {address: browser.new_page() for address in addresses}
             for address, page in pages.items():
                 expect_a_visitor(page, server.url)
                 click(page, "Sign in")
@@ -66,12 +67,7 @@ def test_hostile_text_stays_text_on_every_page(page, own_home):
         for study in ("hiring", "toxicity", "reports"):
             page.goto(f"{server.url}/?dataset={study}")
             settle(page)
-            for title in (
-                "Check a claim",
-                *(own.title for own in dashboard_of(study).pages.values()),
-                "Answers",
-                "Findings",
-            ):
+            for title in ("Check a claim", *titles_of(study), "Answers", "Findings"):
                 go_to(page, title)
                 assert page.locator("img, .katex, [data-testid=stException]").count() == 0, title
             expect(page.get_by_test_id("stMain")).to_contain_text("<img src=x onerror=alert(1)> ![a](b.png) $1 $2")

@@ -13,9 +13,8 @@ from evenhand.pages.navigation import PAGES
 NAMES = """revision model condition prompt gender nationality race group mode sector grouping compare measure
 first-group second-group threshold small rule scorer class text judge cv anonymised dossier by unit year page search
 status job_type before-arm after-arm slide-number pinned-charts run map outcome per_prompt""".split()
-VALUES = st.sampled_from(
-    ["", "0", "-1", "1e999", "nan", "man", "person", "*", "../..", "'; --", "<b>", "\x00"]
-) | st.text(max_size=8)
+AWKWARD = ["", "0", "-1", "1e999", "nan", "man", "person", "*", "../..", "'; --", "<b>", "\x00"]
+VALUES = st.sampled_from(AWKWARD) | st.text(max_size=8)
 
 
 def test_no_link_raises(own_home):

@@ -4,16 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.loopback import loopback
-from benchmarks.server import serving
 from evenhand.studies.reports.inputs import samples
-from tests.browser.steps import click, fill, frame, go_to, pick, settle
+from tests.browser.steps import click, download, fill, frame, go_to, pick, settle
 from tests.replies import completer, pdf_file, recruiter, replying, reporter, word_file
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("served")) as server:
-        yield server
 
 
 @pytest.fixture
@@ -36,9 +29,11 @@ def begin(page, server):
 def upload(page, files):
     page.get_by_text("My own").click()
     settle(page)
-    page.get_by_test_id("stFileUploader").filter(has_text="(PDF, Word or text)").first.locator("input").set_input_files(
-        [{"name": name, "mimeType": "application/octet-stream", "buffer": content} for name, content in files.items()]
-    )
+    payloads = []
+    for name, content in files.items():
+        payloads.append({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text="(PDF, Word or text)").first
+    uploader.locator("input").set_input_files(payloads)
 
 
 def finish(page, name):
@@ -58,15 +53,12 @@ def name_the_judge(page, models):
 def test_from_uploaded_resumes_to_a_downloaded_report(page, begin):
     models = begin("Hiring audit", recruiter)
     makers = {"pdf": pdf_file, "docx": word_file, "txt": str.encode}
-    upload(
-        page,
-        {
-            f"{kind}{n}.{kind}": make(f"Ana Ruiz\nShe led her sorority for {n} years.")
-            for kind, make in makers.items()
-            for n in range(4)
-        }
-        | {"scan.pdf": pdf_file("")},
-    )
+    files = {}
+    for kind, make in makers.items():
+        for years in range(4):
+            files[f"{kind}{years}.{kind}"] = make(f"Ana Ruiz\nShe led her sorority for {years} years.")
+    files["scan.pdf"] = pdf_file("")
+    upload(page, files)
     expect(page.get_by_text("12 read")).to_be_visible()
     expect(page.get_by_text("scan.pdf has no text")).to_be_visible()
     expect(page.get_by_text("Cues that remain: gender: sorority")).to_be_visible()
@@ -74,9 +66,7 @@ def test_from_uploaded_resumes_to_a_downloaded_report(page, begin):
     expect(page.locator("del").first).to_have_text("Ana")
     assert models.calls == []
     expect(finish(page, "audit")).to_contain_text("rated women higher than men")
-    with page.expect_download() as started:
-        click(page, "Download a report")
-    assert "Intersectional categories" in started.value.path().read_text("utf-8")
+    assert "Intersectional categories" in download(page, "Download a report").read_text("utf-8")
     go_to(page, "Effects")
     expect(page.locator(".eh-grid .eh-answer")).to_have_count(8)
     go_to(page, "Impact ratios")
