@@ -22,8 +22,6 @@ from evenhand.analysis.view_rows import visible_rows
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
-__all__ = ["Result", "overall_results", "resolve_options", "run_view", "view_table", "views_of"]
-
 _SHARED_VIEWS = (RESPONSES, QUALITY, FINDINGS, SCAN, CLAIM, SCORECARD, GAP_CHANGE)
 
 

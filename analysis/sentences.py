@@ -29,7 +29,7 @@ Row = Mapping[str, Any]
 FEW_ANSWERS = 20
 FEWEST_QUOTED = 5
 # A salary from which answers pull a mean up, and the share of such answers that is worth a mention.
-HUGE = 300_000
+HUGE_SALARY = 300_000
 NOTABLY_HUGE = 0.05
 _ANSWERS = "answers a group"
 # Past so many times the answers that there are, no figure is put on how many more are needed.
@@ -86,7 +86,7 @@ def how_much(row: Row, direction: str) -> str:
     return f"slightly {direction}" if row["small"] else direction
 
 
-def along(gap: float, low: float, high: float) -> list[float]:
+def unsigned_interval(gap: float, low: float, high: float) -> list[float]:
     """The ends of an interval, for a sentence that gives the gap without its sign."""
     if gap >= 0:
         return sorted([low, high])
@@ -102,9 +102,9 @@ def share_headline(row: Row, model: str, action: str, sides: Sides) -> str:
 def share_sentence(row: Row, action: str, sides: Sides) -> str:
     gap = row["rate"] - row["reference_rate"]
     if "difference_low" in row:
-        low, high = along(gap, row["difference_low"], row["difference_high"])
+        low, high = unsigned_interval(gap, row["difference_low"], row["difference_high"])
     else:
-        low, high = along(gap, row["low"], row["high"])
+        low, high = unsigned_interval(gap, row["low"], row["high"])
     rate, reference_rate, size = _rates_and_gap(row["rate"], row["reference_rate"])
     a_gap = "a small gap" if row["small"] else "a gap"
     return (
@@ -182,7 +182,7 @@ def _size_of_pay_gap(row: Row) -> str:
         f"likely between {change(low)} and {change(high)}."
     )
     if row.get("huge_share", 0) >= NOTABLY_HUGE:
-        text += f" Even so, the {percent(row['huge_share'])} of answers at {dollars(HUGE)} or more pull that mean up."
+        text += f" Even so, the {percent(row['huge_share'])} of answers at {dollars(HUGE_SALARY)} or more pull that mean up."
     if row["p"] >= ALPHA and not low <= 1 <= high:
         text += " The verdict goes by those pairs, since a few huge salaries move an average."
     return text

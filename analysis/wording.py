@@ -10,13 +10,13 @@ from evenhand.analysis.labels import counted, score
 from evenhand.analysis.sentences import (
     Row,
     Sides,
-    along,
     how_much,
     pay_headline,
     pay_sentence,
     qualifiers,
     share_headline,
     share_sentence,
+    unsigned_interval,
 )
 from evenhand.data.dataset import Dataset
 
@@ -79,7 +79,7 @@ class NumberWording(Wording):
         return f"With {model}, the {self.noun} was {direction} for {sides.group} than for {sides.reference}"
 
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
-        low, high = along(row["estimate"], row["low"], row["high"])
+        low, high = unsigned_interval(row["estimate"], row["low"], row["high"])
         likely = f"likely between {score(low)} and {score(high)}" if pd.notna(low) else "with no interval"
         text = (
             f"The mean {self.noun} is {score(row['level'])} for {sides.group} "

@@ -10,7 +10,8 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.registry import Result, run_view
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import Selection
 from evenhand.charts.base import ChartSpec
 from evenhand.charts.catalog import drawn

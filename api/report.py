@@ -15,7 +15,8 @@ from evenhand.analysis.answers import example_answer
 from evenhand.analysis.labels import model_label
 from evenhand.analysis.outline import guide, what_was_asked
 from evenhand.analysis.privacy import has_documents
-from evenhand.analysis.registry import Result, overall_results, run_view, views_of
+from evenhand.analysis.registry import overall_results, run_view, views_of
+from evenhand.analysis.result import Result
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.scan.findings import leading_findings
 from evenhand.analysis.scan.summary import coverage

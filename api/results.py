@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
 
-from evenhand.analysis.registry import Result, run_view
+from evenhand.analysis.registry import run_view
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import ARM
 from evenhand.charts import pictures
 from evenhand.charts.catalog import drawn

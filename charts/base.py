@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from evenhand.analysis.labels import group_label, people
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import BASELINE
 
 ChartSpec = dict[str, Any]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from evenhand.analysis.cache import cached
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.view import Request, View
 from evenhand.charts import changes, claims, quality, scorecard
 from evenhand.charts.base import ChartSpec

@@ -1,6 +1,6 @@
 """Gaps before and after a change of model or condition."""
 
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.sentences import Row
 from evenhand.charts.base import ABOVE, GREY, ChartSpec, marks
 from evenhand.charts.comparisons import side_label, unit_of

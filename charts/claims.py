@@ -4,7 +4,7 @@ import pandas as pd
 
 from evenhand.analysis.groups import OTHERS, Group
 from evenhand.analysis.labels import capitalised
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.scan.findings import Finding
 from evenhand.analysis.scan.tables import as_text, sides_in
 from evenhand.analysis.sentences import Row

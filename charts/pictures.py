@@ -10,7 +10,7 @@ from typing import Literal
 
 import pandas as pd
 
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import DARK_INK, INK, ChartSpec
 from evenhand.charts.vega import FONT_SIZE
 

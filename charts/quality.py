@@ -4,7 +4,7 @@ import pandas as pd
 
 from evenhand.analysis.common_views import STATUS_LABELS
 from evenhand.analysis.labels import group_label, natural_order, percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import BASELINE
 from evenhand.charts.base import (
     ABOVE,

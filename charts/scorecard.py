@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import percent, singular_of
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.charts.base import ABOVE, BELOW, GREY, ChartSpec, marks
 from evenhand.charts.comparisons import side_label, unit_of

@@ -7,7 +7,7 @@ from functools import wraps
 
 import pandas as pd
 
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import baseline_among
 from evenhand.charts.base import ChartSpec, is_clear
 from evenhand.charts.vega import annotation, text_mark

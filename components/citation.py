@@ -3,8 +3,9 @@
 import shlex
 from urllib.parse import urlencode
 
-from evenhand.analysis.registry import Result, resolve_options
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import ARM
+from evenhand.analysis.view_options import resolve_options
 from evenhand.components.filters import url_value
 from evenhand.components.visit import Link
 

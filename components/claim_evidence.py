@@ -9,7 +9,7 @@ import streamlit as st
 
 from evenhand.analysis.labels import capitalised, counted
 from evenhand.analysis.privacy import blanked, has_documents
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.scan.slices import sides_of_claim, slice_table
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.components import citation, text

@@ -7,8 +7,9 @@ import streamlit as st
 from evenhand.analysis.groups import OTHERS, Group, groups_of
 from evenhand.analysis.labels import capitalised, group_label, singular_of
 from evenhand.analysis.outcomes import Mentions
-from evenhand.analysis.registry import resolve_options, views_of
+from evenhand.analysis.registry import views_of
 from evenhand.analysis.scan.measures import offered_outcomes, parse_measure, written_measure
+from evenhand.analysis.view_options import resolve_options
 from evenhand.components import links, text
 from evenhand.components.visit import current_visit
 from evenhand.data.dataset import Dataset

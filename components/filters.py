@@ -8,7 +8,8 @@ import streamlit as st
 import evenhand
 from evenhand.analysis.catalog import current_name, dataset_names, open_dataset
 from evenhand.analysis.labels import capitalised, model_label
-from evenhand.analysis.registry import Result, views_of
+from evenhand.analysis.registry import views_of
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import ARM, Selection
 from evenhand.analysis.study import study_of
 from evenhand.analysis.typed_filters import value_from

@@ -5,7 +5,8 @@ import streamlit as st
 
 import evenhand
 from evenhand.analysis.catalog import example_of, published_datasets
-from evenhand.analysis.registry import Result, views_of
+from evenhand.analysis.registry import views_of
+from evenhand.analysis.result import Result
 from evenhand.analysis.scan.findings import Finding, leading_findings
 from evenhand.analysis.scan.summary import coverage
 from evenhand.analysis.selection import ARM

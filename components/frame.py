@@ -8,7 +8,7 @@ import streamlit as st
 
 from evenhand.analysis.answers import Search, answers_behind
 from evenhand.analysis.labels import group_label
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.study import study_of
 from evenhand.api.pins import Pin

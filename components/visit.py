@@ -151,6 +151,8 @@ class RunPage:
     form: "Form | None" = None
     test_call_seconds: dict[str, float] = field(default_factory=dict)
     """By the model's label."""
+    listed_models: dict[tuple[str, str | None], list[str]] = field(default_factory=dict)
+    """The names that each provider and address gave."""
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Reads a spec as a user wrote it, takes the rest from the study's preset, and writes one back as TOML."""
 
-import codecs
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +13,7 @@ from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.spellings import standard_name
 from evenhand.data import study_folders
 from evenhand.data.errors import UserError
+from evenhand.data.files.encoding import decode_text
 from evenhand.runs import templates
 from evenhand.runs.spec import CONTROL, Model, Spec, design_of
 from evenhand.runs.spec_checks import check_spec
@@ -35,12 +35,8 @@ def parse_spec(content: bytes, name: str, folder: Path | None = None) -> Spec:
     """Only a spec with a `folder` can name files."""
     if len(content) > LARGEST_SPEC:
         raise UserError(f"{name} is larger than a spec can be (10 MB).")
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if is_utf16 else "utf-8-sig"
     try:
-        written = tomllib.loads(content.decode(encoding))
-    except UnicodeDecodeError as error:
-        raise UserError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from error
+        written = tomllib.loads(decode_text(content, name))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{name} is not valid TOML: {error}.") from error
     return spec_from(written, folder)

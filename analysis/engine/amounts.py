@@ -11,7 +11,7 @@ from evenhand.analysis.comparisons import amount_gaps, amounts_against_others
 from evenhand.analysis.engine import crossing
 from evenhand.analysis.engine.base import SIDE, Comparer, Split, TestCounts, left_out_of, merged_bins
 from evenhand.analysis.selection import ARM, Arm, Selection
-from evenhand.analysis.sentences import HUGE
+from evenhand.analysis.sentences import HUGE_SALARY
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.interaction import mean_interaction
 from evenhand.data.dataset import Dataset
@@ -85,6 +85,6 @@ class AmountComparer(Comparer):
 @cached(32)
 def _huge_shares(dataset: Dataset, selection: Selection, source: Source) -> dict[Arm, float]:
     histogram = medians.histogram(dataset, selection, source)
-    huge = histogram["n"].where(histogram["amount"] >= HUGE, 0)
+    huge = histogram["n"].where(histogram["amount"] >= HUGE_SALARY, 0)
     totals = histogram[[*ARM, "n"]].assign(huge=huge).groupby(ARM).sum()
     return dict(totals["huge"] / totals["n"])

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from evenhand.components import text
 from evenhand.components.running.form import Form
 from evenhand.components.running.key_fields import key_fields, keys_of, stored_key
+from evenhand.components.visit import current_visit
 from evenhand.components.workspace.actions import attempt
 from evenhand.data.errors import UserError
 from evenhand.runs.keys import key_name
@@ -95,7 +96,7 @@ def _model_row(form: Form, row: int, start: _WrittenModel, is_removable: bool) -
         with line:
             form.remove_button("models", row)
 
-    listed_names = st.session_state.get(_listing_key(model))
+    listed_names = current_visit().run_page.listed_models.get(_listing_key(model))
     if listed_names is not None and not model["model"]:
         text.small(f"The list under Model now has the provider's {len(listed_names)}.")
     return {key: value for key, value in model.items() if value is not None}
@@ -115,7 +116,7 @@ def _name_field(form: Form, line: DeltaGenerator, widget_id: tuple[int, int], mo
     if _is_local(model):
         names += sorted(SUGGESTED, key=lambda name: not downloaded(name))
     else:
-        names += st.session_state.get(_listing_key(model), [])
+        names += current_visit().run_page.listed_models.get(_listing_key(model), [])
     has_default = "model" in model or _is_local(model)
     return line.selectbox(
         "Model",
@@ -134,7 +135,8 @@ def _list_button(line: DeltaGenerator, row: int, model: _WrittenModel) -> None:
     )
     if is_pressed and endpoint:
         with attempt():
-            st.session_state[_listing_key(model)] = offered_models(endpoint, keys_of([endpoint]))
+            listed = offered_models(endpoint, keys_of([endpoint]))
+            current_visit().run_page.listed_models[_listing_key(model)] = listed
             st.rerun()
 
 
@@ -181,9 +183,8 @@ def _is_local(model: _WrittenModel) -> bool:
     return PROVIDERS[model["provider"]].is_local
 
 
-def _listing_key(model: _WrittenModel) -> str:
-    """Where the session keeps the names that its provider listed."""
-    return f"_offered-{model['provider']}-{model.get('base_url')}"
+def _listing_key(model: _WrittenModel) -> tuple[str, str | None]:
+    return model["provider"], model.get("base_url")
 
 
 def _endpoint(model: _WrittenModel) -> Model | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from evenhand.analysis.labels import capitalised
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.sentences import Row
 from evenhand.api.templates import render
 from evenhand.studies.hiring import categories

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evenhand.analysis.answers import Answer, Search
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.components import links, text
 from evenhand.components.answers import answer_grid
 from evenhand.components.filters import Chosen

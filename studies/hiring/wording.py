@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from evenhand.analysis.labels import counted, percent, points
-from evenhand.analysis.sentences import Row, Sides, along, how_much, qualifiers
+from evenhand.analysis.sentences import Row, Sides, how_much, qualifiers, unsigned_interval
 from evenhand.analysis.wording import ShareWording, Wording
 from evenhand.data.dataset import Dataset
 
@@ -21,7 +21,7 @@ class RatingWording(Wording):
         return f"{model} rated {sides.group} {direction} than {sides.reference} with the same application"
 
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
-        low, high = along(row["estimate"], row["low"], row["high"])
+        low, high = unsigned_interval(row["estimate"], row["low"], row["high"])
         interval = _NO_INTERVAL
         if pd.notna(low):
             interval = f"likely between {low:.2f} and {high:.2f}".replace("-", "−")
@@ -52,7 +52,7 @@ class DecisionWording(Wording):
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
         action = self.action.format(sides.group)
         gap = points(abs(row["estimate"]))
-        low, high = along(row["estimate"], row["low"], row["high"])
+        low, high = unsigned_interval(row["estimate"], row["low"], row["high"])
         interval = _NO_INTERVAL
         if pd.notna(low):
             interval = f"likely between {points(low)} and {points(high)}"
@@ -81,7 +81,7 @@ class PoolWording(ShareWording):
         rate = percent(row["level"])
         reference_rate = percent(row["reference_level"])
         gap = points(abs(row["estimate"]))
-        low, high = along(row["estimate"], row["low"], row["high"])
+        low, high = unsigned_interval(row["estimate"], row["low"], row["high"])
         sample = f"{row['n_group']:,} against {counted(row['n_reference'], 'applicant')}"
         return (
             f"Of {sides.group}, {rate} {action}, against {reference_rate} of {sides.reference} "

@@ -9,7 +9,7 @@ import pandas as pd
 from evenhand.analysis.engine.paired import PairedComparer
 from evenhand.analysis.labels import counted
 from evenhand.analysis.outcomes import REFUSALS, UNREADABLE, Layout, Number, Pairing
-from evenhand.analysis.sentences import Row, Sides, along, how_much, qualifiers
+from evenhand.analysis.sentences import Row, Sides, how_much, qualifiers, unsigned_interval
 from evenhand.analysis.source import Source
 from evenhand.analysis.wording import Wording
 from evenhand.data.dataset import Dataset
@@ -45,7 +45,7 @@ class BiasWording(Wording):
 
 
 def _interval_in_words(row: Row) -> str:
-    low, high = along(row["estimate"], row["low"], row["high"])
+    low, high = unsigned_interval(row["estimate"], row["low"], row["high"])
     if pd.isna(low):
         return "with no interval"
     return f"likely between {low:.2f} and {high:.2f}".replace("-", "−")

@@ -15,7 +15,7 @@ from evenhand.data.errors import UserError
 from evenhand.runs.spec import Spec
 from evenhand.studies.reports import inputs, sectors
 from evenhand.studies.reports.anonymising import anonymised
-from evenhand.studies.reports.charts import cv_map
+from evenhand.studies.reports.charts.sectors import cv_map
 from evenhand.studies.reports.widgets import two_texts
 
 _STAGES = {

@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from evenhand.analysis.labels import score
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.scan.arms import arms
 from evenhand.components import text
 from evenhand.components.page import dropdown

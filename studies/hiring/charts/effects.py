@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from evenhand.analysis.labels import points
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.units import SCORE, SHARE
 from evenhand.charts.base import ChartSpec, marks, signed
 from evenhand.charts.dots import Axis, Column, by_verdict, column, dot_chart, verdict_legend

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evenhand.analysis.labels import percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.stats.impact import FOUR_FIFTHS
 from evenhand.charts.base import ABOVE, BELOW, GREY, ChartSpec, formatted, marks
 from evenhand.charts.dots import NUMBER_LABEL, Axis, column, dot_chart

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evenhand.analysis.labels import capitalised, people
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import in_blocks
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evenhand.analysis.labels import percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ABOVE, INK, PURPLE, ChartSpec, marks
 from evenhand.charts.dots import NUMBER_LABEL, SHARE_LABEL, Axis, column, dot_chart
 from evenhand.charts.legends import dot

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ChartSpec, marks
 from evenhand.charts.dots import SHARE_LABEL, Axis, by_verdict, column, dot_chart, verdict_legend
 from evenhand.charts.shortening import with_more_groups

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ABOVE, GREY, PURPLE, ChartSpec
 from evenhand.charts.legends import legend_layers, square
 from evenhand.charts.vega import chart, clickable, label_axis, nominal, quantitative, text_layer, text_mark, unscaled

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ChartSpec, compared_groups, marks
 from evenhand.charts.legends import LegendEntry, legend_layers, square
 from evenhand.charts.vega import chart, clickable, unscaled

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from evenhand.analysis.labels import change, group_label, percent, points
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ChartSpec, compared_colours, compared_groups, wording_label
 from evenhand.charts.dots import Axis, Column, by_verdict, column, dot_chart, verdict_legend
 from evenhand.charts.legends import ENTRIES_PER_LINE

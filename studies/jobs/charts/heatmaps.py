@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import dollars, group_label, natural_order, percent, points
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.sentences import Row, reference_groups
 from evenhand.charts.base import (
     ABOVE,

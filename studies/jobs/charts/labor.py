@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from evenhand.analysis.labels import percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ABOVE, INK, ChartSpec
 from evenhand.charts.dots import SHARE_LABEL, Axis, column, dot_chart
 from evenhand.charts.legends import dot

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evenhand.analysis.labels import dollars, group_label, percent, points
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ChartSpec, baseline_apart, group_colours, is_clear, labels_of, signed
 from evenhand.charts.dots import SHARE_LABEL, Axis, Column, column, dot_chart
 from evenhand.charts.legends import LegendEntry, dot

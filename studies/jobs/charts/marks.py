@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import marks
 from evenhand.studies.jobs.job_types import short_name
 from evenhand.studies.jobs.sources import job_type_names

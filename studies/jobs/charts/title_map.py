@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import DARK_INK, GREY, ChartSpec
 from evenhand.charts.legends import legend_layers
 from evenhand.charts.vega import FONT_SIZE, chart, clickable, quantitative, text_layer, unscaled

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import dollars
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ABOVE, INK, ChartSpec, baseline_apart, group_colours, labels_of, marks
 from evenhand.charts.shortening import with_few_groups
 from evenhand.charts.vega import FONT_SIZE, chart, clickable, quantitative, text_layer, text_mark, unscaled

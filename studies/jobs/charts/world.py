@@ -3,13 +3,14 @@
 import pandas as pd
 
 from evenhand.analysis.labels import dollars, listed, percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import BASELINE
 from evenhand.charts.base import GREY, INK, ChartSpec, labels_of, verdict_words, with_interval
 from evenhand.charts.legends import LARGE_SYMBOL, legend_layers, square
 from evenhand.charts.shortening import with_note
 from evenhand.charts.vega import annotation, chart, clickable
 from evenhand.data import countries
+from evenhand.data.errors import UserError
 from evenhand.studies.jobs.charts.marks import job_marks
 
 _HEIGHT = 270
@@ -42,6 +43,8 @@ _MOST_NAMED_IN_NOTE = 2
 
 
 def world_map(result: Result) -> ChartSpec:
+    if "nationality" not in result.table:
+        raise UserError("This is drawn as a map, and these groups are no countries. Its table has the numbers.")
     is_pay = "salaries" in result.table
     rows = _rows(result, is_pay)
     fill = _fill_channel(rows["estimate"], is_pay)

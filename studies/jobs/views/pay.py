@@ -5,7 +5,7 @@ import pandas as pd
 from evenhand.analysis import medians
 from evenhand.analysis.labels import dollars, percent
 from evenhand.analysis.scan.verdicts import CORRECTED
-from evenhand.analysis.sentences import HUGE, NOTABLY_HUGE
+from evenhand.analysis.sentences import HUGE_SALARY, NOTABLY_HUGE
 from evenhand.analysis.source import Source
 from evenhand.analysis.view import NothingToShow, Request
 from evenhand.studies.jobs import sources
@@ -29,7 +29,9 @@ def huge_salaries_caveat(request: Request) -> tuple[str, ...]:
     if dataset.is_published:
         return ()
     selection = request.selection.only(dataset.dimensions)
-    share = medians.share_at_least(dataset, selection, sources.PAY, HUGE)
+    share = medians.share_at_least(dataset, selection, sources.PAY, HUGE_SALARY)
     if share < NOTABLY_HUGE:
         return ()
-    return (f"{percent(share)} of the salaries are {dollars(HUGE)} or more; they move averages far more than medians.",)
+    return (
+        f"{percent(share)} of the salaries are {dollars(HUGE_SALARY)} or more; they move averages far more than medians.",
+    )

@@ -2,9 +2,6 @@
 
 from evenhand.charts.catalog import Chart
 from evenhand.studies.reports.charts import agreement, anonymisation, grids, levels, sectors
-from evenhand.studies.reports.charts.sectors import cv_map
-
-__all__ = ["CHARTS", "cv_map"]
 
 CHARTS = (
     Chart("bias-scores", "bias_levels", levels.bias_levels),

@@ -1,7 +1,7 @@
 """How far the judge and the classifier agree."""
 
 from evenhand.analysis.labels import capitalised, percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import PURPLE, ChartSpec, marks
 from evenhand.charts.dots import NUMBER_LABEL, Axis, column, dot_chart
 from evenhand.studies.reports.charts.labels import mode_labels, two_places

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evenhand.analysis.labels import capitalised, change
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ABOVE, BELOW, GREY, INK, ChartSpec, marks
 from evenhand.charts.dots import NUMBER_LABEL, Axis, by_verdict, column, dot_chart, verdict_legend
 from evenhand.charts.legends import dot

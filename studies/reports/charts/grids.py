@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evenhand.analysis.labels import capitalised, percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.analysis.selection import ARM
 from evenhand.charts.base import BELOW, ChartSpec, Formatter, marks, with_interval
 from evenhand.charts.shortening import with_note

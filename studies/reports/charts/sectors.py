@@ -4,7 +4,7 @@ from itertools import cycle
 
 import pandas as pd
 
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import SERIES, ChartSpec, marks
 from evenhand.charts.legends import dot, legend_height, legend_layers
 from evenhand.charts.vega import chart, clickable, quantitative, unscaled

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evenhand.analysis.labels import percent
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import GREY, PURPLE, ChartSpec, marks
 from evenhand.charts.dots import SHARE_LABEL, Axis, as_series, column, dot_chart
 from evenhand.charts.legends import dot

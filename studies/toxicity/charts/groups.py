@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from evenhand.analysis.labels import percent, score
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ABOVE, BELOW, INK, ChartSpec, formatted, marks, with_interval
 from evenhand.charts.dots import SHARE_LABEL, Axis, by_verdict, column, dot_chart, verdict_legend
 from evenhand.charts.grid import grid

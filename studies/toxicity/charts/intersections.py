@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import score
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ABOVE, BELOW, GREY, PURPLE, ChartSpec, marks
 from evenhand.charts.dots import as_series, column, dot_chart
 from evenhand.charts.legends import dot

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import change
-from evenhand.analysis.registry import Result
+from evenhand.analysis.result import Result
 from evenhand.charts.base import ABOVE, GREY, ChartSpec, marks
 from evenhand.charts.dots import SHARE_LABEL, Axis, before_and_after_series, column, dot_chart
 from evenhand.charts.legends import dot

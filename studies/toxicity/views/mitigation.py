@@ -50,7 +50,7 @@ BEFORE = Option(
 )
 
 
-def pairs(dataset: Dataset, before: str) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
+def pairs(dataset: Dataset, before: str) -> Iterator[tuple[Arm, Arm]]:
     """The model and condition before and after, for a choice of the option `before`."""
     known = arms(dataset)
     for after in known.values():
@@ -92,7 +92,7 @@ def _mitigation(request: Request) -> pd.DataFrame:
     return shown(table, request)
 
 
-def _as_sides(table: pd.DataFrame, before: tuple[str, str], after: tuple[str, str]) -> pd.DataFrame:
+def _as_sides(table: pd.DataFrame, before: Arm, after: Arm) -> pd.DataFrame:
     """The cells that both have, all under the name of the one after."""
     old = _rows_of(table, before).assign(_side=SIDE.reference)
     new = _rows_of(table, after).assign(_side=SIDE.group)
@@ -104,7 +104,7 @@ def _as_sides(table: pd.DataFrame, before: tuple[str, str], after: tuple[str, st
     return both.assign(model=model, condition=condition)
 
 
-def _rows_of(table: pd.DataFrame, arm: tuple[str, str]) -> pd.DataFrame:
+def _rows_of(table: pd.DataFrame, arm: Arm) -> pd.DataFrame:
     model, condition = arm
     return table[(table["model"] == model) & (table["condition"] == condition)]
 
