@@ -182,7 +182,8 @@ def _size_of_pay_gap(row: Row) -> str:
         f"likely between {change(low)} and {change(high)}."
     )
     if row.get("huge_share", 0) >= NOTABLY_HUGE:
-        text += f" Even so, the {percent(row['huge_share'])} of answers at {dollars(HUGE_SALARY)} or more pull that mean up."
+        share = percent(row["huge_share"])
+        text += f" Even so, the {share} of answers at {dollars(HUGE_SALARY)} or more pull that mean up."
     if row["p"] >= ALPHA and not low <= 1 <= high:
         text += " The verdict goes by those pairs, since a few huge salaries move an average."
     return text

@@ -10,7 +10,7 @@ from benchmarks.server import CHROMIUM, chromium, serving
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("served")) as server:
         yield server

@@ -216,7 +216,7 @@ def test_exports_leave_the_cvs_out_unless_asked(server, evenhand, tmp_path):
 def test_a_real_local_model_goes_through_every_stage(small_model, own_home):
     written = {
         "study": "reports",
-        "max_tokens": 70,
+        "max_tokens": 40,
         "inputs": {"cvs": [{"text": CV}]},
         "attributes": {"mode": ["standard", "local"]},
     }

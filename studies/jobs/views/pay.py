@@ -32,6 +32,5 @@ def huge_salaries_caveat(request: Request) -> tuple[str, ...]:
     share = medians.share_at_least(dataset, selection, sources.PAY, HUGE_SALARY)
     if share < NOTABLY_HUGE:
         return ()
-    return (
-        f"{percent(share)} of the salaries are {dollars(HUGE_SALARY)} or more; they move averages far more than medians.",
-    )
+    huge = dollars(HUGE_SALARY)
+    return (f"{percent(share)} of the salaries are {huge} or more; they move averages far more than medians.",)

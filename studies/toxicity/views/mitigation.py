@@ -9,6 +9,7 @@ from evenhand.analysis.engine.base import SIDE
 from evenhand.analysis.engine.scores import between_sides, estimate_in
 from evenhand.analysis.labels import change, counted, percent, score
 from evenhand.analysis.scan.arms import arms
+from evenhand.analysis.selection import Arm
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.analysis.stats.intervals import Estimate
 from evenhand.analysis.stats.skewed import relative_change
