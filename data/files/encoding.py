@@ -1,6 +1,7 @@
 """Turns a user's bytes into text."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterable
 from functools import partial
@@ -12,7 +13,8 @@ from evenhand.data.errors import UserError
 
 _CHUNK_BYTES = 1 << 22
 # Left free, the detector reads the Windows-1252 "Muñoz" as Windows-1250.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NARROW_ENCODINGS = ["cp1252"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # A byte-order mark, curly quotes, dashes and accented letters in UTF-8: Windows-1252 text all but never holds these.
 _SURELY_UTF8 = re.compile(rb"\xef\xbb\xbf|\xe2\x80[\x90-\xa6]|\xc3[\xa0-\xbc]")
 
@@ -43,7 +45,11 @@ def _is_utf8(chunks: Iterable[bytes]) -> bool:
 
 
 def _detected(content: bytes, name: str) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    # Almost any bytes are valid UTF-16, but real text in it has a byte-order mark or many zeros.
+    is_wide = content.startswith((codecs.BOM_LE, codecs.BOM_BE)) or content.count(0) > len(content) / 4
+    encodings = _WIDE_ENCODINGS if is_wide else _NARROW_ENCODINGS
+    # A model's answers can look like noise, so no text is refused for that.
+    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=math.inf).best()
     if match is None or (match.encoding == "cp1252" and _SURELY_UTF8.search(content)):
         before, _, _ = content.decode(errors="replace").partition("\ufffd")
         line = before.count("\n") + 1
