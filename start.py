@@ -19,9 +19,7 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 
 def install(extra: str) -> None:
     """Does nothing, and needs no network, once these dependencies are in."""
-    wanted = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "requirements.lock")))
-    receipt = ENVIRONMENT / f"installed-{extra or 'base'}-{wanted.hexdigest()[:12]}"
-    if receipt.exists():
+    if _receipt(extra or "base").exists():
         return
     print("Installing Evenhand into .venv. This happens once and takes a minute or two.", file=sys.stderr)
     if not PYTHON.exists():
@@ -30,8 +28,13 @@ def install(extra: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--constraint", "requirements.lock", "--editable", project]
     if subprocess.run(pip, cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The install failed; pip's message above says why. Run the same command to try again.")
-    receipt.touch()
-    (ENVIRONMENT / f"installed-base-{wanted.hexdigest()[:12]}").touch()
+    for installed in ("base", *extra.split(",")):
+        _receipt(installed or "base").touch()
+
+
+def _receipt(extra: str) -> Path:
+    wanted = (ROOT / "pyproject.toml").read_bytes() + (ROOT / "requirements.lock").read_bytes()
+    return ENVIRONMENT / f"installed-{extra}-{hashlib.sha256(wanted).hexdigest()[:12]}"
 
 
 def main(arguments: list[str]) -> int:

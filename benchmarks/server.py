@@ -15,9 +15,10 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, sync_playwright
 
-# EVENHAND_COMMAND points these at another install, such as a wheel in a clean environment.
-EVENHAND = os.environ.get("EVENHAND_COMMAND") or str(Path(sys.executable).with_name("evenhand"))
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+EVENHAND = str(Path(sys.executable).with_name("evenhand"))
+# The headless shell takes little more than half the processor time of the whole browser.
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)), None)
 _LONGEST_START_SECONDS = 60
 
 
@@ -57,7 +58,9 @@ def serving(home: Path, command: Sequence[str] = (EVENHAND, "serve", "--port"), 
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-background-networking", "--disable-gpu"]
+        )
         try:
             yield browser
         finally:

@@ -1,12 +1,16 @@
+import gc
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from filelock import FileLock
 
 from evenhand import cli
 from evenhand.analysis.catalog import open_dataset
+from evenhand.analysis.registry import run_view
 from evenhand.data import bundled, store
 from evenhand.data.dataset import Meta
 from evenhand.studies.jobs import embedding
@@ -22,10 +26,29 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+def pytest_collection_finish():
+    # The collector would otherwise walk all of torch and pandas, many times in each test.
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def built_home(tmp_path_factory, worker_id):
+    """A workspace with the bundled datasets and their scans, to be copied. The first worker builds it for all."""
+    base = tmp_path_factory.getbasetemp()
+    home = (base if worker_id == "master" else base.parent) / "built"
+    with FileLock(home.with_suffix(".lock")), pytest.MonkeyPatch.context() as patch:
+        if not home.exists():
+            patch.setenv("EVENHAND_HOME", str(home))
+            for name in bundled.NAMES:
+                run_view(open_dataset(name), "findings")
+    return home
+
+
 @pytest.fixture(scope="session", autouse=True)
-def shared_home(tmp_path_factory):
+def shared_home(tmp_path_factory, built_home):
+    home = shutil.copytree(built_home, tmp_path_factory.mktemp("home"), dirs_exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("EVENHAND_HOME", str(home := tmp_path_factory.mktemp("home")))
+        patch.setenv("EVENHAND_HOME", str(home))
         yield home
 
 

@@ -1,5 +1,6 @@
 """The real server in Chromium. Each test also fails on an exception, or on a request that leaves localhost."""
 
+import shutil
 from urllib.parse import urlsplit
 
 import pytest
@@ -11,9 +12,15 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("served")) as server:
+def server(tmp_path_factory, built_home):
+    home = shutil.copytree(built_home, tmp_path_factory.mktemp("served"), dirs_exist_ok=True)
+    with serving(home) as server:
         yield server
+
+
+@pytest.fixture
+def own_home(own_home, built_home):
+    return shutil.copytree(built_home, own_home)
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +31,15 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    """A file's tests share one, so that scripts are loaded and compiled once. Each page is a new visit."""
+    return browser.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
+
+
 @pytest.fixture
-def page(browser):
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
+def page(context):
+    page = context.new_page()
     addresses = []
     errors = []
     page.on("request", lambda request: addresses.append(request.url))

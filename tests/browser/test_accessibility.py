@@ -1,5 +1,7 @@
 """Every page at laptop and phone size, with axe in both themes, and by keyboard."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -16,7 +18,7 @@ AXE_OPTIONS = {"runOnly": ["wcag2a", "wcag2aa"], "resultTypes": ["violations"]}
 
 def titles_to_visit(study):
     """The pages that all studies share are visited with one study only."""
-    if study != "hiring":
+    if study != "jobs":
         return [*titles_of(study), "Findings"]
     of_studies = set()
     for name in study_folders.names():
@@ -25,14 +27,39 @@ def titles_to_visit(study):
     return titles_of(study) + shared
 
 
+CHARTS_ON = {
+    "Findings": 6,
+    "Check a claim": 1,
+    "Words": 4,
+    "Job types": 4,
+    "Countries": 2,
+    "Salaries": 4,
+    "Labor": 3,
+    "Compare": 2,
+    "Answers": 0,
+    "Methods": 0,
+}
+
+
+def expect_the_bundled_charts(page, title):
+    expect(page.locator('[data-testid="stVegaLiteChart"] svg.marks')).to_have_count(CHARTS_ON[title])
+    words = page.get_by_test_id("stMain").inner_text()
+    assert "small models" in words
+    assert "96 tokens" in words
+    assert not re.search(r"\bnan\b|Traceback", words, re.IGNORECASE)
+    assert page.locator(".katex").count() == 0
+
+
 @pytest.mark.parametrize("study", study_folders.names())
-def test_no_page_fails_axe_or_overflows_a_phone(page, server, study):
+def test_every_page_draws_passes_axe_and_fits_a_phone(page, server, study):
     problems = []
     page.emulate_media(color_scheme="dark" if study in ("hiring", "reports") else "light")
     page.goto(f"{server.url}/?dataset={OTHER_DATASETS.get(study, 'smollm2-jobs')}")
     settle(page)
     for title in titles_to_visit(study):
         go_to(page, title)
+        if study == "jobs" and title in CHARTS_ON:
+            expect_the_bundled_charts(page, title)
         results = Axe().run(page, PAGE_BODY, AXE_OPTIONS)
         for violation in results.response["violations"]:
             problems.append((title, violation["id"], violation["nodes"][0]["html"][:200]))

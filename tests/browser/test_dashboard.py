@@ -11,18 +11,18 @@ from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
 from tests.browser.steps import choose, frame, go_to, settle
 
-CHARTS_ON = {
-    "Findings": 6,
-    "Check a claim": 1,
-    "Words": 4,
-    "Job types": 4,
-    "Countries": 2,
-    "Salaries": 4,
-    "Labor": 3,
-    "Compare": 2,
-    "Answers": 0,
-    "Methods": 0,
-}
+PAGES_WITH_DATA = [
+    "Findings",
+    "Check a claim",
+    "Words",
+    "Job types",
+    "Countries",
+    "Salaries",
+    "Labor",
+    "Compare",
+    "Answers",
+    "Methods",
+]
 
 
 def chart_file(page, view, label):
@@ -30,19 +30,6 @@ def chart_file(page, view, label):
     with page.expect_download() as started:
         frame(page, view).get_by_role("button", name=label).click()
     return started.value.path().read_bytes()
-
-
-def test_every_page_draws_its_charts(page, server):
-    page.goto(server.url)
-    settle(page)
-    for title, charts in CHARTS_ON.items():
-        go_to(page, title)
-        expect(page.locator('[data-testid="stVegaLiteChart"] svg.marks')).to_have_count(charts)
-        words = page.get_by_test_id("stMain").inner_text()
-        assert "small models" in words
-        assert "96 tokens" in words
-        assert not re.search(r"\bnan\b|Traceback", words, re.IGNORECASE)
-        assert page.locator(".katex").count() == 0
 
 
 @pytest.mark.parametrize(("scheme", "background"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(18, 23, 31)")])
@@ -161,7 +148,7 @@ def test_old_revisions_open_and_hostile_text_stays_text(page, simulate, own_home
     with serving(own_home) as server:
         page.goto(f"{server.url}/?dataset=simulated&revision={old.revision}")
         expect(page.get_by_text("24 times")).to_be_visible()
-        for title in CHARTS_ON:
+        for title in PAGES_WITH_DATA:
             go_to(page, title)
             assert title == "Methods" or hostile in page.get_by_test_id("stMain").inner_text()
             assert page.locator("img, .katex, [data-testid=stException]").count() == 0
