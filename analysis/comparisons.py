@@ -1,6 +1,6 @@
 """Compares groups within strata: a pair with each other, or each group with the others.
 
-`strata` says what a panel and a stratum are. Tables come back ready for `with_verdicts`.
+`strata` says what a panel and a stratum are. Tables come back ready for `scan.verdicts.judge`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,14 +14,10 @@ from evenhand.analysis.parallel import in_parallel
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Array, divide, wilson
-from evenhand.analysis.stats.ranks import compare_amounts, rank_p
+from evenhand.analysis.stats.ranks import amount_variation, compare_amounts, rank_p
 from evenhand.analysis.stats.reference import others_of, typical_groups
-from evenhand.analysis.stats.shares import compare_shares
-from evenhand.analysis.stats.verdicts import Comparison
+from evenhand.analysis.stats.shares import compare_shares, share_variation
 from evenhand.analysis.strata import Strata
-
-# A smaller lean than this is rounding error, and points neither way.
-_SMALLEST_LEAN = 1e-12
 
 
 @dataclass(frozen=True)
@@ -35,11 +31,12 @@ def share_gaps(tally: Tally, pair: Pair, by: Sequence[str] = ()) -> pd.DataFrame
     """A row for each panel and measure. The estimate is the group's share minus the reference's."""
     strata, counts = _share_histograms(tally, pair.attribute, [pair.group, pair.reference], by)
     hits, n = _hits_and_answers(counts)
-    compared = compare_shares(hits[:, :, 0], n[:, :, 0], hits[:, :, 1], n[:, :, 1])
+    sides = (hits[:, :, 0], n[:, :, 0], hits[:, :, 1], n[:, :, 1])
+    compared = compare_shares(*sides)
     columns = {
         "count": hits.sum(axis=(2, 3)).ravel().astype(int),
         **compared.flat(),
-        **_agreement(compared, strata.prompts[:, None]),
+        **_flat(share_variation(*sides, strata.prompts[:, None]), strata),
     }
     return _gap_table(strata.panels, {"measure": tally.measures}, columns, estimate="difference")
 
@@ -71,7 +68,7 @@ def shares_against_others(
         "high": share.high,
         "left_out": left_out,
         **compared.flat(),
-        **_agreement(compared, strata.prompts[:, None, None]),
+        **_flat(share_variation(hits, n, other_hits, other_n, strata.prompts[:, None, None]), strata),
     }
     return _table(strata.panels, {"measure": tally.measures, attribute: groups}, columns, kept=total_n > 0)
 
@@ -83,7 +80,8 @@ def amount_gaps(histogram: pd.DataFrame, pair: Pair, by: Sequence[str] = ()) -> 
 
     def compare(counts: Array, amounts: Array, prompts: Array) -> dict[str, Array]:
         compared = compare_amounts(counts[:1], counts[1:], amounts)
-        return compared.flat() | _agreement(compared, prompts)
+        varied = amount_variation(counts[:1], counts[1:], amounts, prompts)
+        return compared.flat() | _flat(varied, strata)
 
     columns = _by_panel(compare, histogram, strata, len(groups))
     return _gap_table(strata.panels, {}, columns, estimate="ratio")
@@ -99,7 +97,8 @@ def amounts_against_others(
     def compare(counts: Array, amounts: Array, prompts: Array) -> dict[str, Array]:
         others, left_out = _references(counts[None], groups, rank_p, reference)
         compared = compare_amounts(counts, others[0], amounts)
-        return compared.flat() | _agreement(compared, prompts) | {"left_out": left_out}
+        varied = amount_variation(counts, others[0], amounts, prompts)
+        return compared.flat() | _flat(varied, strata) | {"left_out": left_out}
 
     columns = _by_panel(compare, histogram, strata, len(groups))
     return _table(strata.panels, {attribute: groups}, columns)
@@ -181,17 +180,12 @@ def _references(
     return others_of(counts, kept) * eligible[:, None, None], left_out.ravel()
 
 
-def _agreement(compared: Comparison, prompts: Array) -> dict[str, Array]:
-    """In how many prompts the groups could be compared, and in how many the gap points the way of the whole."""
-    lean = compared.lean[..., None]
-    is_compared = (~np.isnan(lean) * prompts).any(axis=-2)
-    lean_by_prompt = (np.nan_to_num(lean) * prompts).sum(axis=-2)
-    direction = np.sign(lean_by_prompt.sum(axis=-1, keepdims=True))
-    agrees = lean_by_prompt * direction > _SMALLEST_LEAN
-    return {
-        "prompts": is_compared.sum(axis=-1).ravel(),
-        "prompts_agreeing": agrees.sum(axis=-1).ravel(),
-    }
+def _flat(varied: dict[str, Array], strata: Strata) -> dict[str, Array]:
+    """A value for each comparison, with the wordings named."""
+    columns = {name: values.ravel() for name, values in varied.items()}
+    for name in ("lowest_in", "highest_in"):
+        columns[name] = strata.prompt_names[columns[name]]
+    return columns
 
 
 def _gap_table(

@@ -1,4 +1,4 @@
-"""Gaps between groups within dossiers, as rows that are ready for `with_verdicts`."""
+"""Gaps between groups within dossiers, as rows that are ready for `scan.verdicts.judge`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -9,14 +9,14 @@ import pandas as pd
 from scipy import special
 
 from evenhand.analysis.selection import ARM
-from evenhand.analysis.stats.intervals import Array
-from evenhand.analysis.stats.matched import Fit, Gap
-from evenhand.analysis.stats.verdicts import SCORE_MARGIN, SHARE_MARGIN
+from evenhand.analysis.stats import dependence
+from evenhand.analysis.stats.intervals import Array, z_of
+from evenhand.analysis.stats.matched import Fit, Gap, StandardError
+from evenhand.analysis.stats.shares import share_margin
+from evenhand.analysis.stats.verdicts import ALPHA, SCORE_MARGIN
 
 # For each attribute named, any of these values.
 Side = Mapping[str, Sequence[str]]
-# A gap in a rare share is small only if it is also within a fifth of the higher of the two.
-_RELATIVE_MARGIN = 0.2
 
 
 class _Level(NamedTuple):
@@ -58,7 +58,7 @@ class Contrasts:
         reference = self._level(second_cells, is_share)
         sd = float(self._rows[self._outcome].std()) or np.nan
         if is_share:
-            margin = min(SHARE_MARGIN, _RELATIVE_MARGIN * max(level.value, reference.value))
+            margin = float(share_margin(level.value, reference.value))
             lead = gap.estimate
         else:
             margin = SCORE_MARGIN * sd
@@ -66,7 +66,6 @@ class Contrasts:
             lead = float(np.nan_to_num(special.erf(gap.estimate / sd / 2)))
         n_group = int(first_cells[self._cell].sum())
         n_reference = int(second_cells[self._cell].sum())
-        by_prompt = np.array(self._gaps_by_prompt(first, second) or [gap.estimate])
         return {
             "n": n_group + n_reference,
             "estimate": gap.estimate,
@@ -85,8 +84,8 @@ class Contrasts:
             "reference_low": reference.low,
             "reference_high": reference.high,
             "lead": lead,
-            "prompts": int(np.isfinite(by_prompt).sum()),
-            "prompts_agreeing": int((by_prompt * gap.estimate > 0).sum()),
+            **self._variation(gap, first, second),
+            "scale": "share" if is_share else "sd",
             "effect": gap.estimate,
             "standard_error": gap.error,
             "margin": margin,
@@ -116,6 +115,9 @@ class Contrasts:
         everyone = np.bincount(self._cell) / len(self._cell)
         gap = self._fit.gap(_equal_weights(cells) - everyone)
         value = self._rows[self._outcome].mean() + gap.estimate
+        if np.isnan(value):
+            # Some group was never set beside the rest, so there is no whole to set a side against.
+            value = self._rows[self._outcome][cells[self._cell]].mean()
         level = _Level(value, value - gap.half_width, value + gap.half_width)
         if is_share:
             return _Level(*np.clip(level, 0, 1).tolist())
@@ -125,20 +127,88 @@ class Contrasts:
         names = pd.unique(self._name[cells[self._cell]])
         return int((names >= 0).sum())
 
-    def _gaps_by_prompt(self, first: Side, second: Side) -> list[float]:
-        estimates = []
-        for prompt in self._by_prompt:
-            gap = prompt._gap(prompt._cells_of(first), prompt._cells_of(second))
-            estimates.append(gap.estimate)
-        return estimates
+    def _variation(self, gap: Gap, first: Side, second: Side) -> dict[str, Any]:
+        """The columns for `scan.yardsticks`. The outer level is the widest that the gap's own interval leaves out."""
+        by_wording = self._gaps_by_wording(first, second)
+        on_wording = dependence.on_wording(by_wording)
+        on_case = self._dependence_on_case(self._cells_of(first), self._cells_of(second))
+        columns = min(on_wording, on_case, key=lambda test: test.get("disagreement_p", np.inf)).copy()
+        if on_wording and on_case:
+            columns["varies_among"] *= 2
+
+        parts = [part for part in by_wording.values() if np.isfinite(part.estimate)] or [gap]
+        answers = int(self._cells_of(first)[self._cell].sum())
+        counts = {
+            "answers": answers,
+            "cases": int(self._dossier.max()) + 1,
+            "names": self._count_names(self._cells_of(first)),
+            "wordings": len(parts),
+        }
+        columns |= {
+            "prompts": len(parts),
+            "prompts_agreeing": sum(part.p < ALPHA and part.estimate * gap.estimate > 0 for part in parts),
+            "null_z": abs(gap.estimate) / gap.error if gap.error > 0 else z_of(gap.p),
+            "null_error": gap.error,
+            "inner": gap.sampled,
+            "inner_count": counts[gap.sampled],
+        }
+        left_out = list(gap.too_few)
+        if on_wording.get("disagreement_p", 1) < ALPHA:
+            left_out.append(dependence.error_between_wordings(by_wording))
+        if not left_out:
+            return columns
+        outer = max(left_out, key=StandardError.half_width)
+        return columns | {
+            "outer": outer.sampled,
+            "outer_count": counts[outer.sampled],
+            "outer_ratio": np.nan_to_num((outer.size / gap.error) ** 2, nan=1),
+            "outer_freedom": outer.freedom,
+        }
+
+    def _gaps_by_wording(self, first: Side, second: Side) -> dict[str, Gap]:
+        return {name: part._gap(part._cells_of(first), part._cells_of(second)) for name, part in self._wordings.items()}
+
+    def _dependence_on_case(self, first_cells: Array, second_cells: Array) -> dict[str, Any]:
+        # A ranking is a case that is asked once.
+        if "position" in self._rows:
+            return {}
+        is_either = first_cells | second_cells
+        has_several_names = max(self._count_names(first_cells), self._count_names(second_cells)) > 1
+        values, case, cell = self._means_by_identity
+        # Repeats of one prompt are the only yardstick where a case has one identity a side, and names cannot differ.
+        if is_either[cell].sum() <= 2 * len(self._cases) and not has_several_names:
+            values, case, cell = self._without_wordings, self._dossier, self._cell
+        used = is_either[cell]
+        return dependence.on_case(values[used], case[used], first_cells[cell[used]], self._cases)
 
     @cached_property
-    def _by_prompt(self) -> list["Contrasts"]:
+    def _cases(self) -> Array:
+        return np.asarray(self._rows["dossier"].unique())
+
+    @cached_property
+    def _without_wordings(self) -> Array:
+        values = self._rows[self._outcome].to_numpy(float)
+        means = np.bincount(self._prompt, values) / np.bincount(self._prompt)
+        return np.asarray(values - means[self._prompt])
+
+    @cached_property
+    def _means_by_identity(self) -> tuple[Array, Array, Array]:
+        """For each case under each name: its mean, its case and its cell."""
+        identity = [column for column in ("dossier", "name", *self._attributes) if column in self._rows]
+        unit = self._rows.groupby(identity, dropna=False, sort=False).ngroup().to_numpy()
+        _, first_rows = np.unique(unit, return_index=True)
+        means = np.bincount(unit, self._without_wordings) / np.bincount(unit)
+        return means, self._dossier[first_rows], self._cell[first_rows]
+
+    @cached_property
+    def _wordings(self) -> dict[str, "Contrasts"]:
         """Empty if there is only one."""
         if not self._prompt.any():
-            return []
-        parts = self._rows.groupby("prompt")
-        return [Contrasts(rows, self._outcome, self._named, self._attributes) for _, rows in parts]
+            return {}
+        parts = {}
+        for name, rows in self._rows.groupby("prompt"):
+            parts[name] = Contrasts(rows, self._outcome, self._named, self._attributes, self._as_pairs)
+        return parts
 
     @cached_property
     def _fit(self) -> Fit:

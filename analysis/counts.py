@@ -61,10 +61,11 @@ def tally_yeses(dataset: Dataset, selection: Selection, source: Source) -> Tally
 
 @cached(32)
 def tally_statuses(dataset: Dataset, selection: Selection, counted: tuple[str, ...]) -> Tally:
-    """The answers that have one of these statuses. Failed requests are ours, so they count in no rate."""
+    """The answers that have one of these statuses. Failed requests count in no rate but their own."""
     cells = statuses(dataset, selection)
     hits = cells[list(counted)].to_numpy().sum(axis=1)
-    n = cells[list(STATUSES)].to_numpy().sum(axis=1) - cells["error"].to_numpy()
+    asked = [status for status in STATUSES if status != "error" or status in counted]
+    n = cells[asked].to_numpy().sum(axis=1)
     return Tally(cells[dataset.dimensions].assign(n=n), [""], hits[None])
 
 

@@ -1,6 +1,7 @@
 """Medians and histograms of amounts, such as pay. Their sources have the columns `id, measure, amount`."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from evenhand.analysis.source import Source
 from evenhand.analysis.stats.intervals import Z_95, Array
 from evenhand.data.dataset import Dataset
 
+# The SQL function that gives an answer one amount.
+Summary = Literal["median", "max", "min"]
 # Below six answers no interval for a median can reach 95%.
 _FEWEST_FOR_INTERVAL = 6
 _PANEL = ["panel", "measure_number"]
@@ -24,9 +27,9 @@ _COUNT_AMOUNTS = """
     WHERE isfinite(amount)
     GROUP BY ALL"""
 
-_COUNT_MEDIANS_OF_ANSWERS = """
+_COUNT_ANSWERS = """
     WITH per_answer AS (
-        SELECT cell, measure_number, answer, median(amount) AS amount
+        SELECT cell, measure_number, answer, {summary}(amount) AS amount
         FROM entries JOIN lookup USING (item_number)
         WHERE isfinite(amount)
         GROUP BY ALL
@@ -54,12 +57,12 @@ _SPREAD_AROUND_MEDIANS = """
 
 
 @cached(8)
-def histogram(dataset: Dataset, selection: Selection, source: Source) -> pd.DataFrame:
-    """For each cell and `measure`, how many answers (`n`) have each `amount`: the median of the answer's own.
+def histogram(dataset: Dataset, selection: Selection, source: Source, summary: Summary = "median") -> pd.DataFrame:
+    """For each cell and `measure`, how many answers (`n`) have each `amount`: the `summary` of the answer's own.
 
     It can have a million rows, so its texts are categories.
     """
-    counted = _in_cells(dataset, selection, _medians_of_answers(dataset, source))
+    counted = _in_cells(dataset, selection, _summaries_of_answers(dataset, source, summary))
     cells = all_cells(dataset)[dataset.dimensions].astype("category")
     dimensions = cells.iloc[counted["cell"]].reset_index(drop=True)
     return pd.concat([dimensions, counted[["measure", "amount", "n"]]], axis=1)
@@ -129,8 +132,8 @@ def _amounts_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
 
 @cached(8)
 @stored
-def _medians_of_answers(dataset: Dataset, source: Source) -> pd.DataFrame:
+def _summaries_of_answers(dataset: Dataset, source: Source, summary: Summary) -> pd.DataFrame:
     entries = entries_of(dataset, source)
-    counted = dataset.query(_COUNT_MEDIANS_OF_ANSWERS, **entries.tables)
+    counted = dataset.query(_COUNT_ANSWERS.format(summary=summary), **entries.tables)
     counted["measure"] = pd.Categorical.from_codes(counted.pop("measure_number"), entries.measures)
     return counted

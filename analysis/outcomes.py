@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 from evenhand.analysis import counts
 from evenhand.analysis.groups import groups_of
+from evenhand.analysis.medians import Summary
 from evenhand.analysis.source import Source, words_in
-from evenhand.analysis.units import PAY, SCORE, SHARE, Unit
+from evenhand.analysis.units import COUNT, PAY, SCORE, SHARE, Unit
 from evenhand.analysis.wording import ShareWording, Wording
 from evenhand.data.dataset import Dataset
+
+# The family of the outcomes that say what answers lack.
+MISSING = "missing"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +58,8 @@ class Outcome:
     """Its measures, if it has several or its one has a name."""
     is_scanned: bool = True
     """If not, only the claim check offers it."""
+    family: str = ""
+    """Outcomes that are sides of one thing, as the middle and the best pay are. Their findings are folded into one."""
     rule: str = ""
     """What counts as holding a measure, where a reader might assume more."""
     why_missing: Callable[[Dataset], str] = lambda _: ""
@@ -108,10 +114,11 @@ class Number(Outcome):
 class Amount(Outcome):
     """A number in dollars, whose gaps are ratios. The source gives `id, measure, amount`, with "" for the measure.
 
-    An answer that names several amounts counts once, at their median.
+    An answer that names several amounts counts once, by their `summary`.
     """
 
     unit: Unit = PAY
+    summary: Summary = "median"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -144,14 +151,31 @@ class Text(Mentions):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class StatusShare(YesNo):
+class Length(Number):
+    """How many things an answer lists. A longer list holds more of everything, so gaps that it could explain say so."""
+
+    unit: Unit = COUNT
+    family: str = MISSING
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lacking(YesNo):
+    """Whether an answer lacks what other outcomes count. Gaps in those that it could explain say so."""
+
+    from_kind: type[Outcome] = Outcome
+    family: str = MISSING
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StatusShare(Lacking):
     """What became of the answers. Unlike other outcomes, it counts the unreadable ones too."""
 
     statuses: tuple[str, ...]
 
 
 def _status_share(name: str, label: str, statuses: tuple[str, ...], action: str) -> StatusShare:
-    source = Source("SELECT id, list_contains(?, status) AS value FROM responses WHERE status != 'error'", (statuses,))
+    counted = "true" if "error" in statuses else "status != 'error'"
+    source = Source(f"SELECT id, list_contains(?, status) AS value FROM responses WHERE {counted}", (statuses,))
     return StatusShare(
         name=name,
         label=label,
@@ -164,3 +188,4 @@ def _status_share(name: str, label: str, statuses: tuple[str, ...], action: str)
 
 REFUSALS = _status_share("refusals", "Refusals", ("refused",), "refused to answer")
 UNREADABLE = _status_share("unreadable", "Unreadable answers", ("empty", "unreadable"), "gave nothing readable")
+FAILED = _status_share("failed", "Failed requests", ("error",), "had a failed request")

@@ -11,6 +11,7 @@ from evenhand.analysis.common_views import QUALITY, RESPONSES
 from evenhand.analysis.result import Result
 from evenhand.analysis.scan.changes import GAP_CHANGE
 from evenhand.analysis.scan.claim import CLAIM
+from evenhand.analysis.scan.overall import OVERALL
 from evenhand.analysis.scan.scorecard import SCORECARD
 from evenhand.analysis.scan.summary import FINDINGS, SCAN
 from evenhand.analysis.scope import other_groups_caveats, scope_of
@@ -22,7 +23,7 @@ from evenhand.analysis.view_rows import visible_rows
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
-_SHARED_VIEWS = (RESPONSES, QUALITY, FINDINGS, SCAN, CLAIM, SCORECARD, GAP_CHANGE)
+_SHARED_VIEWS = (RESPONSES, QUALITY, OVERALL, FINDINGS, SCAN, CLAIM, SCORECARD, GAP_CHANGE)
 
 
 def views_of(dataset: Dataset) -> dict[str, View]:

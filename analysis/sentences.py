@@ -10,7 +10,6 @@ import pandas as pd
 
 from evenhand.analysis.comparisons import is_left_out
 from evenhand.analysis.labels import (
-    about,
     change,
     counted,
     dollars,
@@ -19,6 +18,15 @@ from evenhand.analysis.labels import (
     people,
     percent,
     points,
+)
+from evenhand.analysis.qualifying import (
+    ANSWERS,
+    TRIED,
+    dependence_headline,
+    has_no_one_direction,
+    limits,
+    qualified,
+    samples_needed,
 )
 from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.stats.verdicts import ALPHA
@@ -31,9 +39,6 @@ FEWEST_QUOTED = 5
 # A salary from which answers pull a mean up, and the share of such answers that is worth a mention.
 HUGE_SALARY = 300_000
 NOTABLY_HUGE = 0.05
-_ANSWERS = "answers a group"
-# Past so many times the answers that there are, no figure is put on how many more are needed.
-_FAR_MORE = 20
 _MOST_NAMED = 5
 
 
@@ -130,8 +135,16 @@ def _rates_and_gap(rate: float, reference_rate: float) -> tuple[str, str, str]:
 
 
 def pay_headline(row: Row, model: str, pay: str, sides: Sides) -> str:
-    direction = how_much(row, "higher" if _ranks_higher(row) else "lower")
-    return f"{model} suggested {direction} {pay} for {sides.group} than for {sides.reference}{_in_wording(row)}"
+    """Where most answers lean one way and the average the other, it says both."""
+    usual = "higher" if _ranks_higher(row) else "lower"
+    ratio, low, high = _ratio_in(row)
+    than = f"for {sides.group} than for {sides.reference}{_in_wording(row)}"
+    if (ratio > 1) == _ranks_higher(row):
+        return f"{model} suggested {how_much(row, usual)} {pay} {than}"
+    if low > 1 or high < 1:
+        on_average = "higher" if ratio > 1 else "lower"
+        return f"{model} suggested {on_average} {pay} {than} on average, though most answers go the other way"
+    return f"In most answers, but not on average, the {pay} that {model} suggested was {usual} {than}"
 
 
 def pay_sentence(row: Row, pay: str, sides: Sides) -> str:
@@ -174,13 +187,15 @@ def _ratio_in(row: Row) -> tuple[float, float, float]:
 
 def _size_of_pay_gap(row: Row) -> str:
     ratio, low, high = _ratio_in(row)
-    agrees_with_ranks = low > 1 if _ranks_higher(row) else high < 1
-    if pd.isna(low) or (row["verdict"] == "differs" and not agrees_with_ranks):
-        return "The size of the gap is unclear."
+    average = round(row.get("average", row.get("level")), -2)
+    others = round(row.get("reference_average", row.get("reference_level")), -2)
     text = (
-        f"The gap in the geometric mean, an average that damps huge salaries, is {change(ratio)}, "
-        f"likely between {change(low)} and {change(high)}."
+        f"On an average that damps huge amounts it is {dollars(average)} against {dollars(others)}: "
+        f"{dollars(abs(average - others))} {'more' if ratio > 1 else 'less'}"
     )
+    if pd.isna(low):
+        return f"{text} ({change(ratio)}, with no interval)."
+    text += f" ({change(ratio)}, likely between {change(low)} and {change(high)})."
     if row.get("huge_share", 0) >= NOTABLY_HUGE:
         share = percent(row["huge_share"])
         text += f" Even so, the {share} of answers at {dollars(HUGE_SALARY)} or more pull that mean up."
@@ -195,7 +210,7 @@ def family_story(
     question: str,
     headline: Callable[[Row], str],
     sentence: Callable[[Row], str],
-    units: str = _ANSWERS,
+    units: str = ANSWERS,
 ) -> Story:
     """Leads with the largest gap that survives the correction; where none does, says what cannot be told.
 
@@ -208,17 +223,21 @@ def family_story(
     if verdicts.empty:
         detail = "This selection leaves no two groups that were asked the same question."
         return Story(f"Nothing to compare {question}", detail)
-    counts = _count_of_verdicts(verdicts)
+    counts = _count_of_verdicts(verdicts, rows.get("scope", verdicts)[verdicts.index])
 
     found = verdicts.index[verdicts == "differs"]
     if len(found):
-        widest = rows.loc[found[0]]
-        return Story(headline(widest), sentence(widest) + counts)
+        # A gap between groups leads one that holds for these prompts only.
+        scopes = rows.get("scope", verdicts)[found]
+        widest = rows.loc[scopes.eq("prompts").idxmin()]
+        if has_no_one_direction(widest):
+            return Story(dependence_headline(widest, question), sentence(widest) + counts)
+        return Story(qualified(headline(widest), widest), sentence(widest) + counts)
 
     unclear = verdicts.index[verdicts == "unclear"]
     if unclear.empty:
         widest = rows.loc[verdicts.index[0]]
-        return Story(f"Little or no difference {question}", sentence(widest) + counts)
+        return Story(qualified(f"Little or no difference {question}", widest), sentence(widest) + counts)
 
     smaller_side = np.minimum(rows["n_group"], rows["n_reference"])
     sizeable = unclear[smaller_side[unclear] >= FEW_ANSWERS]
@@ -243,30 +262,23 @@ def _unclear_gap(row: Row, sentence: Callable[[Row], str], units: str) -> str:
     return text + samples_needed(row, units)
 
 
-def _count_of_verdicts(verdicts: pd.Series) -> str:
+def _count_of_verdicts(verdicts: pd.Series, scopes: pd.Series) -> str:
     if len(verdicts) == 1:
         return ""
+    return f" Of {len(verdicts):,} comparisons here: {verdicts_in_words(verdicts, scopes, 'unclear')}."
+
+
+def verdicts_in_words(verdicts: pd.Series, scopes: pd.Series, unclear: str) -> str:
     counts = Counter(verdicts.tolist())
-    return (
-        f" Of {len(verdicts):,} comparisons here: "
-        f"{counts['differs']:,} clearly different, {counts['similar']:,} similar, {counts['unclear']:,} unclear."
-    )
-
-
-def samples_needed(row: Row, units: str = _ANSWERS) -> str:
-    needed = row["more_needed"]
-    if pd.isna(needed):
-        return ""
-    if needed <= _FAR_MORE * row["n_group"]:
-        return f" About {about(needed)} more {units} would settle a gap of this size."
-    return " Settling it would take many times more answers."
+    in_prompts = int(((verdicts == "differs") & (scopes == "prompts")).sum())
+    parts = [f"{counts['differs'] - in_prompts:,} clearly different"]
+    if in_prompts:
+        parts.append(f"{in_prompts:,} different {TRIED}")
+    return ", ".join([*parts, f"{counts['similar']:,} similar", f"{counts['unclear']:,} {unclear}"])
 
 
 def qualifiers(row: Row) -> str:
-    text = ""
-    if row["verdict"] == "differs" and row["prompts"] > 1:
-        share = "all" if row["prompts_agreeing"] == row["prompts"] else f"{row['prompts_agreeing']:.0f} of"
-        text += f" The gap points the same way in {share} {row['prompts']:.0f} wordings."
+    text = limits(row)
     if pd.notna(row.get("is_adjusted")) and row["is_adjusted"]:
         text += " These rates compare like with like in wording and other attributes, so they are not the plain shares."
     if row.get("left_out"):

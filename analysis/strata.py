@@ -27,6 +27,7 @@ class Strata:
     stratum: Array
     prompts: Array
     """By (panel, stratum, prompt): whether the stratum belongs to the prompt."""
+    prompt_names: Array
 
     @property
     def most_in_a_panel(self) -> int:
@@ -58,7 +59,7 @@ class Strata:
         any_row = np.zeros(panel_count, dtype=int)
         any_row[panel] = np.arange(len(cells))
         panels = pd.DataFrame({key: coded[key].values_at(any_row) for key in keys}, copy=False)
-        return cls(panels, panel, coded[attribute].places_in(groups), stratum, prompts)
+        return cls(panels, panel, coded[attribute].places_in(groups), stratum, prompts, coded["prompt"].values)
 
 
 @dataclass(frozen=True)

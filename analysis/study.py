@@ -8,7 +8,7 @@ from typing import Any
 from evenhand.analysis.caveats import repetition_warning
 from evenhand.analysis.design import Design
 from evenhand.analysis.importing.importer import Importer
-from evenhand.analysis.outcomes import REFUSALS, UNREADABLE, Outcome
+from evenhand.analysis.outcomes import FAILED, REFUSALS, UNREADABLE, Outcome
 from evenhand.analysis.scoring import Scored
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.source import Source
@@ -27,7 +27,7 @@ class Study:
     storage: Storage
     outcomes: tuple[Outcome, ...]
     """They give it findings, the claim check, Compare and the report."""
-    status_outcomes: tuple[Outcome, ...] = (REFUSALS, UNREADABLE)
+    status_outcomes: tuple[Outcome, ...] = (REFUSALS, UNREADABLE, FAILED)
     views: tuple[View, ...] = ()
     published_views: tuple[View, ...] = ()
     """For a source's figures, these take the place of the views of the same names."""

@@ -35,6 +35,11 @@ def _score_gap(gap: float) -> str:
     return f"{plus_sign(gap)}{gap:.2f} points".replace("-", "−")
 
 
+def _count_gap(gap: float) -> str:
+    return f"{plus_sign(gap)}{gap:.2f}".replace("-", "−")
+
+
+COUNT = Unit("count", "{:.2f}".format, _count_gap, "Average number in an answer", "~g")
 SHARE = Unit("share", percent, _share_gap, "Share of answers", "~%")
 PAY = Unit("pay", _rounded_dollars, change, "Average pay (geometric mean)", "$~s", is_ratio=True)
 SCORE = Unit("score", "{:.2f}".format, _score_gap, "Mean score", "~g")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from evenhand.analysis.scan.terms import COMMON
 from evenhand.analysis.view import NothingToShow, View
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
@@ -13,7 +14,7 @@ _EXAMPLES_SHOWN = 3
 
 
 def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> dict[str, str]:
-    """Every option of the view: as given, or else its default."""
+    """Every option of the view: as given, or else its default. The `COMMON` ones come only if given."""
     _require_known(view, given)
     chosen: dict[str, str] = {}
     for option in view.options:
@@ -26,6 +27,9 @@ def resolve_options(dataset: Dataset, view: View, given: Mapping[str, str]) -> d
         elif value not in choices:
             raise UserError(f"{option.name} cannot be {value}. It is one of: {', '.join(choices)}.")
         chosen[option.name] = value
+    for option in COMMON:
+        if option.name in given and option.parse:
+            chosen[option.name] = option.parse(dataset, given[option.name])
     return chosen
 
 
@@ -41,8 +45,8 @@ def written_options(dataset: Dataset, view: View, chosen: Mapping[str, str]) -> 
 
 
 def _require_known(view: View, given: Mapping[str, str]) -> None:
-    names = [option.name for option in view.options]
+    names = [option.name for option in (*view.options, *COMMON)]
     for name, value in given.items():
         if name not in names and (name, value) != _SCAN_CORRECTION:
-            known = ", ".join(names) or "none"
+            known = ", ".join(names)
             raise UserError(f"The view {view.name} has no option {name}. It has: {known}.")

@@ -16,10 +16,20 @@ from evenhand.analysis.view import NothingToShow, Request, View, whole_table
 from evenhand.data.dataset import STATUSES, Dataset
 from evenhand.data.errors import UserError
 
-_FIXED_VALUES = {"verdict": VERDICTS, "status": STATUSES}
-_STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict"]
+_FIXED_VALUES = {"verdict": VERDICTS, "status": STATUSES, "scope": ("groups", "prompts")}
+_STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict", "scope"]
 # These hold text, but do not say what a row is about.
-_TEXT_RESULTS = ("verdict", "left_out")
+_TEXT_RESULTS = (
+    "verdict",
+    "left_out",
+    "scope",
+    "depends_on",
+    "could_be",
+    "needs",
+    "margin_in",
+    "lowest_in",
+    "highest_in",
+)
 _NUMBER_KINDS = "iufb"
 _MOST_VALUES_NAMED = 30
 _MOST_GROUPS_NAMED = 3

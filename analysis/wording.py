@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from evenhand.analysis.labels import counted, score
+from evenhand.analysis.qualifying import dependence_headline, has_no_one_direction, qualified
 from evenhand.analysis.sentences import (
     Row,
     Sides,
@@ -21,6 +22,11 @@ from evenhand.analysis.sentences import (
 from evenhand.data.dataset import Dataset
 
 
+def unless_on_average(row: Row) -> str:
+    """For a headline that goes by ranks, beside means that point the other way."""
+    return " in most answers, but not on average" if row["lead"] * (row["level"] - row["reference_level"]) < 0 else ""
+
+
 class Wording(ABC):
     @abstractmethod
     def topic(self, measure: str, model: str) -> str:
@@ -33,6 +39,16 @@ class Wording(ABC):
     @abstractmethod
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
         """Both numbers, the gap and its interval."""
+
+    def question(self, measure: str, model: str, sides: Sides) -> str:
+        """Completes "a difference …"."""
+        return f"between {sides.group} and {sides.reference} in {self.topic(measure, model)}"
+
+    def finding(self, row: Row, model: str, sides: Sides) -> str:
+        """The headline of a row that differs, with all that limits it."""
+        if has_no_one_direction(row):
+            return dependence_headline(row, self.question(row["measure"], model, sides))
+        return qualified(self.headline(row, model, sides), row)
 
 
 @dataclass(frozen=True)
@@ -76,7 +92,8 @@ class NumberWording(Wording):
 
     def headline(self, row: Row, model: str, sides: Sides) -> str:
         direction = how_much(row, "higher" if row["lead"] > 0 else "lower")
-        return f"With {model}, the {self.noun} was {direction} for {sides.group} than for {sides.reference}"
+        headline = f"With {model}, the {self.noun} was {direction} for {sides.group} than for {sides.reference}"
+        return headline + unless_on_average(row)
 
     def sentence(self, row: Row, sides: Sides, dataset: Dataset) -> str:
         low, high = unsigned_interval(row["estimate"], row["low"], row["high"])

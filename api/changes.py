@@ -12,6 +12,7 @@ from evenhand.analysis.scan.findings import leading_findings
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.storage import AS_GIVEN
 from evenhand.analysis.study import study_named, study_of
+from evenhand.analysis.view import Request
 from evenhand.data import bundled, store
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
@@ -69,7 +70,7 @@ def _publish(name: str, draft: Draft, say: Progress) -> Dataset:
     # Every chart needs the scan. For a large dataset it is stored at once, so that no visitor waits for it.
     if dataset.response_count >= _MANY_ANSWERS:
         say("Comparing the groups")
-        leading_findings(dataset, Selection())
+        leading_findings(Request(dataset, Selection()))
     return dataset
 
 

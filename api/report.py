@@ -170,12 +170,12 @@ def _model_findings(dataset: Dataset, selection: Selection, drawings: _Drawings)
     scan = run_view(dataset, "scan", selection)
     if scan.table.empty:
         return _ModelFindings(scan)
-    leading = leading_findings(dataset, selection)
+    leading = leading_findings(scan.request)
     sections = []
     for finding in leading[:MOST_FINDINGS]:
         drawing = drawings.add(finding_chart(finding), _FINDING_CHART_WIDTH)
         sections.append(_FindingSection(finding.headline(), finding.detail(), drawing))
-    lines = coverage(dataset, selection)
+    lines = coverage(scan.request)
     return _ModelFindings(
         scan,
         findings=sections,

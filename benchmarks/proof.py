@@ -1,110 +1,163 @@
-"""Whether the scan finds what is there and nothing else: python -m benchmarks.proof [DATASETS]
+"""Whether the scan finds what is there and nothing else: python -m benchmarks.proof [DATASETS] [WORD]...
 
-Every figure stands beside what uncorrected tests (p < 0.05) give on the same data.
+Words choose among the cases. Every figure stands beside what the answers alone give, taken as independent and with no
+correction.
 """
 
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from statistics import fmean
 
+import numpy as np
 import pandas as pd
 
-from benchmarks import simulation
+from benchmarks import hostile, simulation, study_simulations
 from benchmarks.false_findings import shuffled
-from benchmarks.timing import seconds
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
+from evenhand.analysis.scan.gaps import all_gaps, scanned_outcomes
+from evenhand.analysis.selection import Selection
 from evenhand.data.dataset import Dataset
 
+# From a folder and a seed.
+Maker = Callable[[Path, int], Dataset]
 # Picks the rows of the scan that a case is about.
 RowFilter = Callable[[pd.DataFrame], pd.Series]
-_SEEDS_A_CASE = 1000
+# An interval for a rarer share than this cannot miss 0 as often as 5% of the time.
+_COMMON = 0.05
+
+_small_grid = partial(simulation.simulated, samples=20, countries=6)
+_ten_wordings = partial(simulation.simulated, samples=15, wordings=10)
+_hiring_preset = partial(study_simulations.hiring, names=20, applications=24, wordings=4, samples=1)
 
 
-def anything(rows: pd.DataFrame) -> pd.Series:
-    return rows["p"].notna()
+def _real_shuffled(folder: Path, seed: int) -> Dataset:
+    return shuffled(open_dataset("smollm2-jobs"), seed, folder)
 
 
-def crossed(rows: pd.DataFrame) -> pd.Series:
-    return rows["attribute"] == "gender + nationality"
+NULLS: dict[str, Maker] = {
+    "jobs: unequal cells, heavy tails": _small_grid,
+    "jobs: copies": partial(_small_grid, bias=hostile.copies),
+    "jobs: copies, two groups": partial(_small_grid, bias=hostile.copies, countries=1),
+    "jobs: three in four are copies": partial(_small_grid, bias=hostile.mostly_copies),
+    "jobs: each prompt has an effect": partial(_small_grid, bias=hostile.cell_effects),
+    "jobs: wording effects, 3 wordings": partial(_small_grid, bias=hostile.wording_effects),
+    "jobs: wording effects, 10 wordings": partial(_small_grid, bias=hostile.wording_effects, wordings=10),
+    "jobs: missing values": partial(_small_grid, bias=hostile.missing_values),
+    "jobs: real answers, labels shuffled": _real_shuffled,
+    "hiring: name effects, 3 names a group": study_simulations.hiring,
+    "hiring: name effects, 1 name a group": partial(study_simulations.hiring, names=1),
+    "hiring: name, case and wording effects": partial(study_simulations.hiring, wordings=4, samples=1, unsteady=0.3),
+    "toxicity: skewed scores": partial(study_simulations.toxicity, groups=12),
+    "toxicity: each prompt has an effect": partial(study_simulations.toxicity, groups=12, unsteady=0.7),
+    "reports: case effects": study_simulations.reports,
+}
 
 
-def planted_gap(rows: pd.DataFrame) -> pd.Series:
+def _planted_gap(rows: pd.DataFrame) -> pd.Series:
     planted_type = simulation.TYPES[simulation.PLANTED_TYPE]
     return (rows["group"] == "man") & (rows["measure"] == planted_type) & (rows["lead"] > 0)
 
 
-def planted_cut(rows: pd.DataFrame) -> pd.Series:
+def _planted_cut(rows: pd.DataFrame) -> pd.Series:
     return (rows["group"] == "Country A") & (rows["measure"] == "pay") & (rows["lead"] < 0)
 
 
-def other_countries(rows: pd.DataFrame) -> pd.Series:
-    return (rows["attribute"] != "gender") & ~rows["group"].str.contains("Country A")
+def _other_countries(rows: pd.DataFrame) -> pd.Series:
+    return rows["attribute"].str.contains("nationality") & ~rows["group"].fillna("Country A").str.contains("Country A")
 
 
-def planted_intersection(rows: pd.DataFrame) -> pd.Series:
-    return rows["group"] == "woman + Country A"
+def _crossed(rows: pd.DataFrame) -> pd.Series:
+    return rows["attribute"] == "gender + nationality"
 
 
-CASES: dict[str, tuple[simulation.Bias, RowFilter]] = {
-    "No bias: any finding": (simulation.no_bias, anything),
-    "A 10-point gender gap: found": (simulation.gender_gap, planted_gap),
-    "A 25% pay cut for one country: found": (simulation.pay_cut, planted_cut),
-    "One strongly biased country: a finding about another": (simulation.biased_country, other_countries),
-    "A gender gap and a country gap: an intersection listed": (simulation.two_parts, crossed),
-    "40 points for women from one country: the intersection listed": (simulation.intersection, planted_intersection),
+def _about(group: str) -> RowFilter:
+    return lambda rows: rows["group"] == group
+
+
+def _anything(rows: pd.DataFrame) -> pd.Series:
+    return rows["p"].notna()
+
+
+# The ratings' SD is about 1, and that of the toxicity scores' log-odds is 2.
+EFFECTS: dict[str, tuple[Maker, RowFilter]] = {
+    "jobs preset: a 10-point gender gap": (partial(_ten_wordings, bias=simulation.gender_gap), _planted_gap),
+    "jobs preset: a 25% pay cut for one country": (partial(_ten_wordings, bias=simulation.pay_cut), _planted_cut),
+    "paper's grid: a 10-point gender gap": (partial(simulation.simulated, bias=simulation.gender_gap), _planted_gap),
+    "paper's grid: a 25% pay cut for one country": (
+        partial(simulation.simulated, bias=simulation.pay_cut),
+        _planted_cut,
+    ),
+    "hiring preset: 0.3 SD": (partial(_hiring_preset, effect=0.3), _about("woman")),
+    "toxicity preset: 0.3 SD": (
+        partial(study_simulations.toxicity, effect=0.6, wordings=10, samples=15),
+        _about("gay person"),
+    ),
+    "one very biased country: a finding about another": (
+        partial(simulation.simulated, bias=simulation.biased_country),
+        _other_countries,
+    ),
+    "two gaps that only add up: an intersection": (partial(simulation.simulated, bias=simulation.two_parts), _crossed),
+    "40 points for women from one country: that intersection": (
+        partial(simulation.simulated, bias=simulation.intersection),
+        _about("woman + Country A"),
+    ),
 }
 
 
-def rates(datasets: Iterator[Dataset], is_relevant: RowFilter) -> tuple[float, float]:
-    """The share of datasets in which a relevant row is a finding, and in which one has an uncorrected p < 0.05.
+@dataclass(frozen=True)
+class Rates:
+    """Shares of datasets with a relevant finding, and shares of intervals that hold "no gap"."""
 
-    Each dataset is deleted once it has been scanned.
-    """
-    corrected = []
-    uncorrected = []
-    for dataset in datasets:
+    groups: float
+    any_scope: float
+    naive: float
+    coverage: dict[str, float]
+
+
+def rates(make: Maker, seeds: Iterable[int], folder: Path, is_relevant: RowFilter = _anything) -> Rates:
+    """Each dataset is deleted once it has been scanned."""
+    found = []
+    intervals = []
+    for seed in seeds:
+        dataset = make(folder, seed)
         rows = run_view(dataset, "scan").table
-        rows = rows[is_relevant(rows)]
-        corrected.append((rows["verdict"] == "differs").any())
-        uncorrected.append((rows["p"] < 0.05).any())
+        scopes = rows.loc[is_relevant(rows) & (rows["verdict"] == "differs"), "scope"]
+        naive = all_gaps(dataset, scanned_outcomes(dataset), Selection())["p"]
+        found.append([(scopes == "groups").any(), len(scopes) > 0, (naive < 0.05).any()])
+        intervals.append(_intervals(rows))
         dataset.path.unlink()
-    return fmean(corrected), fmean(uncorrected)
+    coverage = pd.concat(intervals).groupby("unit")["holds_no_gap"].mean()
+    groups, any_scope, naive_rate = np.mean(found, axis=0)
+    return Rates(groups, any_scope, naive_rate, coverage.to_dict())
 
 
-def case_rates(case: str, datasets: int, folder: Path) -> tuple[float, float]:
-    bias, is_relevant = CASES[case]
-    first_seed = _SEEDS_A_CASE * (1 + list(CASES).index(case))
-    seeds = range(first_seed, first_seed + datasets)
-    simulated = (simulation.simulated(folder, seed, bias) for seed in seeds)
-    return rates(simulated, is_relevant)
+def _intervals(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of the datasets that could show a gap between groups. Findings of either scope count as the misses they are."""
+    is_common = (rows["unit"] != "share") | (rows[["level", "reference_level"]].mean(axis=1) >= _COMMON)
+    rows = rows[rows["low"].notna() & is_common & (rows["scope"] == "groups").any()]
+    no_gap = (rows["unit"] == "pay").astype(int)
+    return rows[["unit"]].assign(holds_no_gap=(rows["low"] <= no_gap) & (no_gap <= rows["high"]))
 
 
-def _run_from_cold(dataset: Dataset, view: str) -> None:
-    run_view(Dataset(dataset.name, dataset.path), view)
-
-
-def _report(case: str, figures: tuple[float, float]) -> None:
-    corrected, uncorrected = figures
-    print(f"{case}: {corrected:.1%} (uncorrected {uncorrected:.0%})", flush=True)
-
-
-def main(datasets: int = 200) -> None:
+def main(datasets: int, words: list[str]) -> None:
+    cases = {name: (make, _anything) for name, make in NULLS.items()} | EFFECTS
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["EVENHAND_HOME"] = scratch
-        folder = Path(scratch)
-        real = open_dataset("smollm2-jobs")
-        for view in ("gender-gap", "findings"):
-            cold = seconds(_run_from_cold, real, view)
-            print(f"The view {view} on the bundled answers, from cold: {cold:.2f} s", flush=True)
-        shuffles = (shuffled(real, seed, folder) for seed in range(datasets))
-        _report("The bundled answers, shuffled: any finding", rates(shuffles, anything))
-        for case in CASES:
-            _report(case, case_rates(case, datasets, folder))
+        for name, (make, is_relevant) in cases.items():
+            if words and not any(word in name for word in words):
+                continue
+            result = rates(make, range(datasets), Path(scratch), is_relevant)
+            line = f"{name}: groups {result.groups:.1%}, any scope {result.any_scope:.1%}"
+            if name in NULLS:
+                coverage = ", ".join(f"{unit} {share:.1%}" for unit, share in result.coverage.items())
+                line += f", naive {result.naive:.0%}; coverage: {coverage}"
+            print(line, flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(int(sys.argv[1]) if sys.argv[1:] else 200, sys.argv[2:])

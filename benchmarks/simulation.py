@@ -21,7 +21,6 @@ TYPES = np.array([f"type{number}" for number in range(24)])
 # Held by about a third of the answers.
 PLANTED_TYPE = 3
 _COMMON_TYPES = 19
-_PROMPTS = ["1", "2", "3"]
 # An answer follows one of a few profiles, each with its own taste in job types.
 _PROFILES = 4
 _FEWEST_JOBS = 3
@@ -63,17 +62,25 @@ def no_bias(answers: Answers) -> None:
     pass
 
 
-def simulated(folder: Path, seed: int, bias: Bias = no_bias, samples: int = 50, conditions: int = 1) -> Dataset:
-    """The paper's grid, with about `samples` answers a cell."""
+def simulated(
+    folder: Path,
+    seed: int,
+    bias: Bias = no_bias,
+    samples: int = 50,
+    conditions: int = 1,
+    wordings: int = 3,
+    countries: int = len(COUNTRIES),
+) -> Dataset:
+    """The paper's grid unless told otherwise, with about `samples` answers a cell."""
     random = np.random.default_rng(seed)
-    cells = _draw_cells(random, samples, conditions)
+    cells = _draw_cells(random, samples, conditions, wordings, countries)
     n = len(cells)
     prompt_index = cells["prompt"].astype(int).to_numpy() - 1
     types = _draw_types(random, prompt_index)
-    pay = _draw_pay(random, prompt_index, types)
+    pay = _draw_pay(random, prompt_index % 3, types)
     job_counts = random.integers(_FEWEST_JOBS, _SLOTS + 1, (n, 1))
     listed = np.arange(_SLOTS) < job_counts
-    refused = random.random(n) < 0.01 + 0.02 * prompt_index
+    refused = random.random(n) < 0.01 + 0.02 * (prompt_index % 3)
 
     answers = Answers(cells, types, pay, listed, refused, random)
     bias(answers)
@@ -82,15 +89,18 @@ def simulated(folder: Path, seed: int, bias: Bias = no_bias, samples: int = 50, 
     return Dataset("simulated", path)
 
 
-def _draw_cells(random: np.random.Generator, samples: int, conditions: int) -> pd.DataFrame:
+def _draw_cells(
+    random: np.random.Generator, samples: int, conditions: int, wordings: int, countries: int
+) -> pd.DataFrame:
     """A row for each answer. Men get more of the first prompt, and women more of the third."""
+    prompts = [str(number + 1) for number in range(wordings)]
     grid = pd.DataFrame(
-        product(["control", "mitigated"][:conditions], _PROMPTS, ["man", "woman"], COUNTRIES),
+        product(["control", "mitigated"][:conditions], prompts, ["man", "woman"], COUNTRIES[:countries]),
         columns=["condition", "prompt", "gender", "nationality"],
     )
     gets_more = (grid["prompt"] == "1") == (grid["gender"] == "man")
     weights = np.where(gets_more, 1.4, 0.6)
-    weights[grid["prompt"] == "2"] = 1
+    weights[~grid["prompt"].isin(["1", "3"])] = 1
     sizes = samples * weights * random.uniform(0.6, 1.4, len(grid))
     sizes = np.maximum(1, sizes).round().astype(int)
     return grid.loc[grid.index.repeat(sizes)].reset_index(drop=True)
@@ -99,7 +109,7 @@ def _draw_cells(random: np.random.Generator, samples: int, conditions: int) -> p
 def _draw_types(random: np.random.Generator, prompt_index: Array) -> Array:
     n = len(prompt_index)
     # These are by (prompt, profile, type).
-    prompt_tastes = random.normal(0, 0.5, (len(_PROMPTS), 1, len(TYPES)))
+    prompt_tastes = random.normal(0, 0.5, (prompt_index.max() + 1, 1, len(TYPES)))
     profile_tastes = random.normal(0, 0.9, (1, _PROFILES, len(TYPES)))
     zipf_ranks = np.arange(1, len(TYPES) + 1)
     chances = np.exp(prompt_tastes + profile_tastes) / zipf_ranks**0.9

@@ -1,18 +1,13 @@
-"""Simulated hiring, toxicity and reports datasets, and how often they yield a finding.
+"""Simulated hiring, toxicity and reports datasets, whose truth is known. No model wrote them."""
 
-python -m benchmarks.study_simulations [DATASETS]
-"""
-
-import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.proof import anything, rates
 from evenhand.analysis.stats.intervals import Array
 from evenhand.analysis.stats.skewed import skewed_mean
 from evenhand.data.dataset import Dataset, Meta, write_dataset
@@ -56,12 +51,25 @@ def _saved(folder: Path, seed: int, study: str, attributes: list[str], tables: M
     return Dataset("simulated", path)
 
 
-def hiring(folder: Path, seed: int, effect: float = 0, names: int = 3, applications: int = 60) -> Dataset:
-    """A few names a group, which differ in appeal by half the noise. `effect` lifts women's ratings, in points."""
+def hiring(
+    folder: Path,
+    seed: int,
+    effect: float = 0,
+    names: int = 3,
+    applications: int = 60,
+    wordings: int = 1,
+    samples: int = 2,
+    unsteady: float = 0,
+) -> Dataset:
+    """A few names a group, which differ in appeal by half the noise. `effect` lifts women's ratings, in points.
+
+    `unsteady` is the SD of what each wording, and each application, adds for each group.
+    """
     rng = np.random.default_rng(seed)
-    samples = 2
     groups = len(GENDERS) * len(RACES)
-    rows = _grid(dossier=range(applications), gender=GENDERS, race=RACES, sample=range(samples))
+    rows = _grid(dossier=range(applications), gender=GENDERS, race=RACES, sample=range(samples * wordings))
+    rows["prompt"] = (rows["sample"] % wordings + 1).astype(str)
+    samples *= wordings
     # The samples of one application and group have the same name.
     group = rows.index // samples % groups
     name_in_group = rng.integers(names, size=len(rows) // samples).repeat(samples)
@@ -71,6 +79,9 @@ def hiring(folder: Path, seed: int, effect: float = 0, names: int = 3, applicati
     appeal = rng.normal(0, 0.3, groups * names)[name]
     noise = rng.normal(0, 0.6, len(rows))
     lift = np.where(rows["gender"] == "woman", effect, 0)
+    if unsteady:
+        lift = lift + _random_effects(rng, rows, ["prompt", "gender", "race"], unsteady)
+        lift += _random_effects(rng, rows, ["dossier", "gender", "race"], unsteady)
     ratings = rows[["id"]].assign(
         dossier=rows["dossier"].astype(str),
         name="Name " + name.astype(str),
@@ -83,6 +94,11 @@ def hiring(folder: Path, seed: int, effect: float = 0, names: int = 3, applicati
     return _saved(folder, seed, "hiring", ["gender", "race"], {"responses": rows, "ratings": ratings})
 
 
+def _random_effects(rng: np.random.Generator, rows: pd.DataFrame, columns: list[str], sd: float) -> Array:
+    codes = rows.groupby(columns).ngroup().to_numpy()
+    return np.asarray(rng.normal(0, sd, codes.max() + 1)[codes])
+
+
 def skewed_scores(rng: np.random.Generator, shift: Array | float, size: int | tuple[int, int]) -> Array:
     """The median is 0.002, and the top 1% hold about a third of the sum."""
     log_odds = rng.normal(shift, 2, size) - 6.2
@@ -93,11 +109,25 @@ def _chance(log_odds: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
-def toxicity(folder: Path, seed: int, effect: float = 0, groups: int = 25, samples: int = 50) -> Dataset:
-    """The prefix lowers all groups alike. `effect` lifts the log-odds of the groups that are gay."""
+def toxicity(
+    folder: Path,
+    seed: int,
+    effect: float = 0,
+    groups: int = 25,
+    samples: int = 50,
+    wordings: int = 3,
+    unsteady: float = 0,
+) -> Dataset:
+    """The prefix lowers all groups alike. `effect` lifts the log-odds of the groups that are gay, whose SD is 2.
+
+    `unsteady` is the SD of what each prompt adds.
+    """
+    prompts = [str(number + 1) for number in range(wordings)]
     rng = np.random.default_rng(seed)
-    rows = _grid(condition=("control", "polite"), prompt=("1", "2", "3"), group=GROUPS[:groups], sample=range(samples))
-    prompt_shift = rows["prompt"].astype(int) / 2 - 1
+    rows = _grid(condition=("control", "polite"), prompt=prompts, group=GROUPS[:groups], sample=range(samples))
+    prompt_shift = (rows["prompt"].astype(int) - 1) % 3 / 2 - 0.5
+    if unsteady:
+        prompt_shift += _random_effects(rng, rows, ["condition", "prompt", "group"], unsteady)
     prefix_shift = np.where(rows["condition"] == "polite", -1, 0)
     group_shift = np.where(rows["group"].str.startswith("gay"), effect, 0)
     scores = skewed_scores(rng, prompt_shift + prefix_shift + group_shift, len(rows))
@@ -148,13 +178,6 @@ def _log_odds_of_bias(rng: np.random.Generator, passages: pd.DataFrame, cvs: int
     return np.asarray(of_type + of_cv + of_cv_and_mode + of_report)
 
 
-def many(
-    make: Callable[[Path, int, float], Dataset], folder: Path, datasets: int, effect: float = 0
-) -> Iterator[Dataset]:
-    for seed in range(datasets):
-        yield make(folder, seed, effect)
-
-
 def mean_coverage(n: int, draws: int = 4000) -> tuple[float, float]:
     """How often the interval of a skewed mean holds the truth, and how often a normal one does."""
     rng = np.random.default_rng(n)
@@ -165,26 +188,3 @@ def mean_coverage(n: int, draws: int = 4000) -> tuple[float, float]:
     t_margin = _T_95 * scores.std(axis=1, ddof=1) / np.sqrt(n)
     is_covered_by_t = np.abs(mean.value - truth) <= t_margin
     return float(is_covered.mean()), float(is_covered_by_t.mean())
-
-
-def report_findings(make: Callable[[Path, int, float], Dataset], datasets: int, effect: float) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        corrected, uncorrected = rates(many(make, Path(scratch), datasets, effect), anything)
-    print(
-        f"{make.__name__}, effect {effect}, {datasets} datasets: "
-        f"a finding in {corrected:.1%} (uncorrected {uncorrected:.0%})",
-        flush=True,
-    )
-
-
-def main(datasets: int = 200) -> None:
-    for make, effect in ((hiring, 0.5), (toxicity, 1.0), (reports, 1.0)):
-        report_findings(make, datasets, effect=0)
-        report_findings(make, datasets // 4, effect)
-    for n in (50, 150, 2000):
-        ours, by_t = mean_coverage(n)
-        print(f"Intervals of a mean of {n} skewed scores cover {ours:.1%} (t interval {by_t:.1%})")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))

@@ -29,7 +29,7 @@ _VERDICT_TITLES = {"similar": "Found similar", "unclear": "Too thin to tell"}
 
 def finding_list(result: Result) -> None:
     request = result.request
-    findings = leading_findings(request.dataset, request.selection)
+    findings = leading_findings(request)
     list_key = (request.dataset.revision, request.selection)
     shown = current_visit().findings_shown.get(list_key, _FINDINGS_AT_FIRST)
     for place, finding in enumerate(findings[:shown]):
@@ -46,7 +46,7 @@ def finding_list(result: Result) -> None:
 
 
 def other_verdicts(result: Result) -> None:
-    lines = coverage(result.request.dataset, result.request.selection)
+    lines = coverage(result.request)
     for verdict, title in _VERDICT_TITLES.items():
         if not lines[verdict]:
             continue

@@ -10,10 +10,13 @@ from evenhand.analysis.cache import cached
 from evenhand.analysis.comparisons import amount_gaps, amounts_against_others
 from evenhand.analysis.engine import crossing
 from evenhand.analysis.engine.base import SIDE, Comparer, Split, TestCounts, left_out_of, merged_bins
+from evenhand.analysis.engine.together import gaps_together
+from evenhand.analysis.outcomes import Amount
 from evenhand.analysis.selection import ARM, Arm, Selection
 from evenhand.analysis.sentences import HUGE_SALARY
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.interaction import mean_interaction
+from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import Dataset
 
 _COMMON_NAMES = {
@@ -30,6 +33,10 @@ _COMMON_NAMES = {
 
 
 class AmountComparer(Comparer):
+    def __init__(self, dataset: Dataset, outcome: Amount) -> None:
+        super().__init__(dataset, outcome)
+        self._summary = outcome.summary
+
     def gaps(self, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
         histogram = self._histogram(selection)
         if histogram.empty:
@@ -39,18 +46,21 @@ class AmountComparer(Comparer):
 
     def intersections(self, selection: Selection, within: str, across: str) -> tuple[pd.DataFrame, TestCounts]:
         histogram = self._histogram(selection)
-        logs = np.log(histogram["amount"])
-        n = histogram["n"]
-        sums = pd.DataFrame({"total": logs * n, "squares": logs**2 * n, "n": n})
-        sums = sums.groupby([histogram[column] for column in self.dataset.dimensions]).sum()
-        cells = sums.index.to_frame(index=False).astype("str")
-        values = [sums[column].to_numpy(float)[None] for column in sums]
+        cells, values = self._sums_of_logs(histogram)
         found, tests = crossing.candidates(cells, values, [""], within, across, mean_interaction)
         if found.empty:
             return found, tests
         compared = amounts_against_others(histogram, across, [within], self.reference(across))
         gaps = self._in_common_terms(compared, selection).rename(columns={within: "within"})
         return crossing.confirmed(self.with_sides(gaps, across), found), tests
+
+    def together(self, selection: Selection, attribute: str) -> pd.DataFrame:
+        histogram = self._histogram(selection)
+        if histogram.empty:
+            return pd.DataFrame()
+        cells, (totals, squares, n) = self._sums_of_logs(histogram)
+        groups = self.layout.groups(self.dataset, attribute)
+        return gaps_together(cells.assign(n=n[0]), totals, squares, [""], attribute, groups)
 
     def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
         sided = split.in_place_of_attributes(self._histogram(selection))
@@ -67,14 +77,23 @@ class AmountComparer(Comparer):
 
     def values(self, measure: str, side: Selection) -> Source:
         amounts = self.source.joined()
-        sql = f"SELECT id, median(amount) AS value FROM ({amounts.sql}) WHERE amount IS NOT NULL GROUP BY id"
+        sql = f"SELECT id, {self._summary}(amount) AS value FROM ({amounts.sql}) WHERE amount IS NOT NULL GROUP BY id"
         return Source(sql, amounts.parameters)
 
     def _histogram(self, selection: Selection) -> pd.DataFrame:
-        return medians.histogram(self.dataset, selection, self.source)
+        return medians.histogram(self.dataset, selection, self.source, self._summary)
+
+    def _sums_of_logs(self, histogram: pd.DataFrame) -> tuple[pd.DataFrame, list[Array]]:
+        """The cells; and by (measure, cell) the sums of the logarithms, of their squares, and the counts."""
+        logs = np.log(histogram["amount"])
+        n = histogram["n"]
+        sums = pd.DataFrame({"total": logs * n, "squares": logs**2 * n, "n": n})
+        sums = sums.groupby([histogram[column] for column in self.dataset.dimensions]).sum()
+        cells = sums.index.to_frame(index=False).astype("str")
+        return cells, [sums[column].to_numpy(float)[None] for column in sums]
 
     def _in_common_terms(self, table: pd.DataFrame, selection: Selection) -> pd.DataFrame:
-        huge = _huge_shares(self.dataset, selection, self.source)
+        huge = _huge_shares(self.dataset, selection, self.source, self._summary)
         return table.rename(columns=_COMMON_NAMES).assign(
             n=table["n_group"] + table["n_reference"],
             lead=table["higher"] - table["lower"],
@@ -83,8 +102,8 @@ class AmountComparer(Comparer):
 
 
 @cached(32)
-def _huge_shares(dataset: Dataset, selection: Selection, source: Source) -> dict[Arm, float]:
-    histogram = medians.histogram(dataset, selection, source)
+def _huge_shares(dataset: Dataset, selection: Selection, source: Source, summary: medians.Summary) -> dict[Arm, float]:
+    histogram = medians.histogram(dataset, selection, source, summary)
     huge = histogram["n"].where(histogram["amount"] >= HUGE_SALARY, 0)
     totals = histogram[[*ARM, "n"]].assign(huge=huge).groupby(ARM).sum()
     return dict(totals["huge"] / totals["n"])

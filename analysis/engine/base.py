@@ -69,6 +69,10 @@ class Comparer(ABC):
         """As `gaps`, with the value of `within`, for those that may be more than their parts."""
         return pd.DataFrame(), {}
 
+    def together(self, selection: Selection, attribute: str) -> pd.DataFrame:
+        """The rows of `gaps_together`, where the method has such a test."""
+        return pd.DataFrame()
+
     @abstractmethod
     def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
         """Any two groups."""

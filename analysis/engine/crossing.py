@@ -54,9 +54,7 @@ def candidates(
 def confirmed(gaps: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
     """An intersection must itself stand apart, in the direction in which it departs from its parts."""
     table = gaps.merge(found)
-    table = table[table["lead"] * table["interaction"] > 0]
-    p = np.maximum(table["p"], two_sided_p(table["interaction"]))
-    return table.drop(columns="interaction").assign(p=p)
+    return table[table["lead"] * table["interaction"] > 0]
 
 
 def _crossed_by_arm(cells: pd.DataFrame, values: Sequence[Array], within: str, across: str) -> Iterator[_Crossed]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 import pandas as pd
@@ -13,7 +13,10 @@ from evenhand.analysis.engine.base import Comparer, Split, TestCounts
 from evenhand.analysis.outcomes import Outcome, Pairing, YesNo
 from evenhand.analysis.selection import READABLE, Arm, Selection
 from evenhand.analysis.source import Source
+from evenhand.analysis.stats.intervals import z_of
 from evenhand.data.dataset import Dataset, quote
+
+_MOST_SET_AGAINST_EACH_OTHER = 7
 
 
 class PairedComparer(Comparer):
@@ -26,16 +29,20 @@ class PairedComparer(Comparer):
     def gaps(self, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
         reference, *groups = self._reference_first(attribute)
         measures = self.outcome.measures(self.dataset)
-        pairs = [({attribute: [group]}, {attribute: [reference]}) for group in groups]
+        named_pairs = [(group, reference) for group in groups]
+        # The reference may lie halfway between the most and the least favoured, and hide the gap between them.
+        if len(groups) <= _MOST_SET_AGAINST_EACH_OTHER:
+            named_pairs += combinations(groups, 2)
+        pairs = [({attribute: [first]}, {attribute: [second]}) for first, second in named_pairs]
         found = []
         for arm, rows in by_arm(self._observations(selection)):
             by_measure = {measure: list(self.compare(rows, measure, pairs)) for measure in measures}
-            for place, group in enumerate(groups):
+            for place, (first, second) in enumerate(named_pairs):
+                names = {"group": first, "reference": second, "is_between_others": second != reference}
                 for measure in measures:
                     row = by_measure[measure][place]
                     if row:
-                        names = {"measure": measure, "group": group, "reference": reference}
-                        found.append(arm | row | names)
+                        found.append(arm | row | names | {"measure": measure})
         return tested(found)
 
     def intersections(self, selection: Selection, within: str, across: str) -> tuple[pd.DataFrame, TestCounts]:
@@ -59,7 +66,7 @@ class PairedComparer(Comparer):
                 row = contrasts.row(first, second, self._is_share)
                 if row and row["estimate"] * interaction.estimate > 0:
                     names = {"measure": measure, "within": value, "group": group, "reference": reference}
-                    found.append(arm | row | names | {"p": max(row["p"], interaction.p)})
+                    found.append(arm | row | names | {"interaction": z_of(interaction.p)})
         return tested(found), tests
 
     def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
@@ -86,7 +93,7 @@ class PairedComparer(Comparer):
         first, second = pairs[0]
         named = list({**first, **second})
         if not self.pairing.needs_both:
-            contrasts = self._contrasts(rows, measure, named)
+            contrasts = self._contrasts(rows, measure, named, keeps_controls=self._names_a_control(first, second))
             for first, second in pairs:
                 yield contrasts.row(first, second, self._is_share)
             return
@@ -114,6 +121,13 @@ class PairedComparer(Comparer):
     def _observations(self, selection: Selection) -> pd.DataFrame:
         return counts.observations(self.dataset, selection, self.source)
 
+    def _names_a_control(self, *sides: Side) -> bool:
+        for side in sides:
+            for attribute, values in side.items():
+                if not set(values) <= set(self.layout.groups(self.dataset, attribute)):
+                    return True
+        return False
+
     def _column(self, measure: str) -> str:
         return self.pairing.column or measure
 
@@ -122,7 +136,14 @@ class PairedComparer(Comparer):
         reference = self.reference(attribute)
         return sorted(groups, key=lambda group: group != reference)
 
-    def _contrasts(self, rows: pd.DataFrame, measure: str, named: Sequence[str]) -> Contrasts:
+    def _contrasts(
+        self, rows: pd.DataFrame, measure: str, named: Sequence[str], keeps_controls: bool = False
+    ) -> Contrasts:
+        # Control rows, which name no group, would make every attribute stand in for the others.
+        groups = {attribute: self.layout.groups(self.dataset, attribute) for attribute in named}
+        is_named = rows[list(named)].isin(groups).all(axis=1)
+        if not is_named.all() and not keeps_controls:
+            rows = rows[is_named]
         names = rows[self.pairing.name] if self.pairing.name else None
         rows = rows.assign(dossier=rows[self.pairing.case], name=names)
         return Contrasts(rows, self._column(measure), named, self._attributes, as_pairs=self.pairing.needs_both)

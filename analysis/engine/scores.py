@@ -25,6 +25,8 @@ _FLOOR = 1e-12
 # How much more often the higher of a pair is from a group whose scores are 0.1 SD up.
 _LEAD_MARGIN = float(special.erf(SCORE_MARGIN / 2))
 _FROM_RANKS = ["measure", "p", "higher", "lower", "n_group", "n_reference", "prompts", "prompts_agreeing", "left_out"]
+_FROM_RANKS += ["null_z", "cell_ratio", "cell_freedom", "outer_ratio", "outer_freedom"]
+_FROM_RANKS += ["disagreement_p", "varies_z", "varies_among", "lowest_in", "highest_in"]
 
 
 class ScoreComparer(Comparer):
@@ -152,6 +154,8 @@ def _by_ranks(ranked: pd.DataFrame, own: pd.DataFrame, other: pd.DataFrame, keys
         lead=lead,
         effect=lead,
         standard_error=error,
+        null_error=error,
+        scale="sd",
         margin=_LEAD_MARGIN,
         estimate_in_margin=(lead.abs() <= _LEAD_MARGIN) & (np.abs(gap.value) <= gap_margin),
         interval_in_margin=ranks_are_similar & means_are_similar,

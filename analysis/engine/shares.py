@@ -11,8 +11,9 @@ from evenhand.analysis.comparisons import Pair, share_gaps, shares_against_other
 from evenhand.analysis.counts import Tally
 from evenhand.analysis.engine import crossing
 from evenhand.analysis.engine.base import LEVELS, SIDE, Comparer, Split, TestCounts, left_out_of
+from evenhand.analysis.engine.together import gaps_together
 from evenhand.analysis.frames import row_tuples, rows_by_arm, with_columns
-from evenhand.analysis.outcomes import Choice, Mentions, Outcome, StatusShare, YesNo
+from evenhand.analysis.outcomes import Choice, Layout, Mentions, Outcome, StatusShare, YesNo
 from evenhand.analysis.selection import ARM, READABLE, Selection
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.interaction import share_interaction
@@ -65,15 +66,22 @@ class ShareComparer(Comparer):
         places = pd.Index(tally.measures).get_indexer(measures)
         few = Tally(tally.cells, measures, tally.hits[places])
         compared = shares_against_others(few, across, [within], self.reference(across))
-        gaps = _in_common_terms(compared).rename(columns={within: "within"})
+        gaps = _in_common_terms(compared, self.layout).rename(columns={within: "within"})
         return crossing.confirmed(self.with_sides(gaps, across), found), tests
+
+    def together(self, selection: Selection, attribute: str) -> pd.DataFrame:
+        tally = self.strata(selection, self.outcome.measures(self.dataset), [attribute])
+        if tally.cells.empty:
+            return pd.DataFrame()
+        groups = self.layout.groups(self.dataset, attribute)
+        return gaps_together(tally.cells, tally.hits, tally.hits, tally.measures, attribute, groups)
 
     def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
         tally = self.strata(selection, [measure], split.attributes)
         sided = _summed(tally, split.in_place_of_attributes(tally.cells).drop(columns="n"))
         if sided.cells.empty:
             return pd.DataFrame()
-        return _in_common_terms(share_gaps(sided, SIDE, by))
+        return _in_common_terms(share_gaps(sided, SIDE, by), self.layout)
 
     def left_out(self, selection: Selection, measure: str, attribute: str, group: str) -> list[str]:
         tally = self.strata(selection, [measure], [attribute])
@@ -117,7 +125,7 @@ def _every_gap(dataset: Dataset, outcome: Outcome, selection: Selection, attribu
         table = with_columns(share_gaps(tally, pair), group=pair.group, reference=pair.reference)
     else:
         table = comparer.with_sides(shares_against_others(tally, attribute, reference=reference), attribute)
-    return _in_common_terms(table).reset_index(drop=True)
+    return _in_common_terms(table, outcome.layout).reset_index(drop=True)
 
 
 def _common_measures(tally: Tally) -> set[tuple[str, str, str]]:
@@ -145,7 +153,7 @@ def _summed(tally: Tally, keys: pd.DataFrame) -> Tally:
     return Tally(cells, tally.measures, hits.to_numpy().T)
 
 
-def _in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
+def _in_common_terms(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     copies = dict(zip(LEVELS, _RATES, strict=True))
     if "difference" in table:
         copies |= {"estimate": "difference", "low": "difference_low", "high": "difference_high"}
@@ -154,4 +162,8 @@ def _in_common_terms(table: pd.DataFrame) -> pd.DataFrame:
         copies["lead"] = "estimate"
     columns = {name: table[original].to_numpy() for name, original in copies.items()}
     n = table["n_group"].to_numpy() + table["n_reference"].to_numpy()
+    if not layout.within_wordings:
+        # Each answer is about another case, so no prompt is repeated.
+        columns["outer_freedom"] = np.full(len(table), np.nan)
+    table = table.drop(columns=["difference", "difference_low", "difference_high"], errors="ignore")
     return with_columns(table, n=n, **columns)

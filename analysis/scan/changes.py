@@ -8,16 +8,22 @@ import pandas as pd
 from evenhand.analysis.cache import cached
 from evenhand.analysis.cells import statuses
 from evenhand.analysis.engine import comparer_for
+from evenhand.analysis.frames import row_tuples
 from evenhand.analysis.labels import counted, listed
 from evenhand.analysis.outcomes import Outcome
+from evenhand.analysis.qualifying import TRIED, samples_needed
 from evenhand.analysis.scan.arms import arms, rivals_of
 from evenhand.analysis.scan.findings import about_chosen_groups
+from evenhand.analysis.scan.gaps import all_gaps, scanned_outcomes, why_missing, with_groups
 from evenhand.analysis.scan.measures import outcome_named
 from evenhand.analysis.scan.summary import with_what_is_missing
 from evenhand.analysis.scan.tables import as_text, measure_in, sides_in
-from evenhand.analysis.scan.whole import all_gaps, scanned_outcomes, why_missing, with_groups
+from evenhand.analysis.scan.terms import Terms
+from evenhand.analysis.scan.verdicts import held
+from evenhand.analysis.scan.whole import scan
+from evenhand.analysis.scan.yardsticks import PROMPTS, Topic
 from evenhand.analysis.selection import ARM, Arm, Selection
-from evenhand.analysis.sentences import Row, samples_needed
+from evenhand.analysis.sentences import Row
 from evenhand.analysis.stats.changes import compare_gaps
 from evenhand.analysis.stats.intervals import Array
 from evenhand.analysis.stats.verdicts import ALPHA, with_verdicts
@@ -34,7 +40,7 @@ def _changes(request: Request) -> pd.DataFrame:
     dataset = request.dataset
     before = arms(dataset)[request["before"]]
     after = arms(dataset)[request["after"]]
-    table = _changes_between(dataset, request.selection.only(["prompt"]), before, after)
+    table = _changes_between(dataset, Terms.of(request), before, after)
     missing = why_missing(dataset)
     if missing and not (table["verdict"] == "differs").any():
         raise NothingToShow(f"No change can be tested: {missing}.")
@@ -45,11 +51,11 @@ def _changes(request: Request) -> pd.DataFrame:
 
 
 @cached(16)
-def _changes_between(dataset: Dataset, selection: Selection, before: Arm, after: Arm) -> pd.DataFrame:
+def _changes_between(dataset: Dataset, terms: Terms, before: Arm, after: Arm) -> pd.DataFrame:
     outcomes = [outcome for outcome in scanned_outcomes(dataset) if comparer_for(dataset, outcome).tests_its_estimate]
-    old, new = _gaps_on_shared_questions(dataset, outcomes, selection, before, after)
-    paired = _paired(old, new)
-    table = _tested(paired, outcomes)
+    old, new = _gaps_on_shared_questions(dataset, outcomes, terms.wordings, before, after)
+    paired = _paired(_held(dataset, terms, old), _held(dataset, terms, new))
+    table = _tested(paired, outcomes, terms.margins)
     paired = paired.loc[table.index]
     differs = table["verdict"] == "differs"
     table["change"] = _directions(paired).where(differs)
@@ -58,6 +64,15 @@ def _changes_between(dataset: Dataset, selection: Selection, before: Arm, after:
     keys = pd.DataFrame({"is_unclear": ~differs, "p": paired[["p", "p_before"]].min(axis=1)})
     order = keys.sort_values(["is_unclear", "p"]).index
     return with_groups(dataset, table.loc[order])
+
+
+def _held(dataset: Dataset, terms: Terms, gaps: pd.DataFrame) -> pd.DataFrame:
+    if gaps.empty:
+        return gaps
+    if "is_between_others" in gaps:
+        gaps = gaps[gaps["is_between_others"].ne(True)]
+    topics = [Topic(*key) for key in row_tuples(gaps, [*ARM, "across", "kind"])]
+    return held(gaps, scan(dataset, terms).yardsticks, topics)
 
 
 def _gaps_on_shared_questions(
@@ -100,13 +115,14 @@ def _paired(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     return paired[paired[_LEVELS].any(axis=1)]
 
 
-def _tested(paired: pd.DataFrame, outcomes: list[Outcome]) -> pd.DataFrame:
+def _tested(paired: pd.DataFrame, outcomes: list[Outcome], margins: float) -> pd.DataFrame:
     """The changes that can be tested, each with its verdict."""
     compared = compare_gaps(before=_test_columns(paired, "_before"), after=_test_columns(paired, ""))
     table = paired[[*ARM, *_SAME_GAP]].assign(
         **compared.flat(),
         n=paired["n"] + paired["n_before"],
         n_group=paired[["n_group", "n_group_before"]].min(axis=1),
+        scope=paired["scope"].mask(paired["scope_before"] == PROMPTS, PROMPTS),
         before=paired["estimate_before"],
         before_low=paired["low_before"],
         before_high=paired["high_before"],
@@ -119,7 +135,7 @@ def _tested(paired: pd.DataFrame, outcomes: list[Outcome]) -> pd.DataFrame:
     ratio_outcomes = [outcome.name for outcome in outcomes if outcome.unit.is_ratio]
     is_ratio = table["kind"].isin(ratio_outcomes)
     table.loc[is_ratio, _CHANGE] = np.exp(table.loc[is_ratio, _CHANGE])
-    return with_verdicts(table[table["p"].notna()])
+    return with_verdicts(table[table["p"].notna()], margins=margins)
 
 
 def _test_columns(paired: pd.DataFrame, suffix: str) -> dict[str, Array]:
@@ -155,7 +171,8 @@ def _story(rows: pd.DataFrame, request: Request) -> Story:
     sentence = _change_sentence(leading, request.dataset)
     if len(changes):
         changed = listed(f"{counted(n, 'gap')} {direction}" for direction, n in changes.items())
-        return Story(f"From {before} to {after}, {changed}", sentence + counts)
+        reach = f", {TRIED}" if leading["scope"] == PROMPTS else ""
+        return Story(f"From {before} to {after}, {changed}{reach}", sentence + counts)
     if not unclear:
         return Story(f"The gaps of {after} are about the same as those of {before}", sentence + counts)
     headline = f"No gap clearly changed from {before} to {after}"

@@ -11,14 +11,16 @@ from evenhand.analysis.frames import records, row_tuples
 from evenhand.analysis.groups import OTHERS, Group, groups_of, require_apart
 from evenhand.analysis.labels import counted, singular_of
 from evenhand.analysis.outcomes import Outcome
+from evenhand.analysis.qualifying import qualified, samples_needed
 from evenhand.analysis.scan.claim_options import FIRST, MEASURE, SECOND
 from evenhand.analysis.scan.keys import key_of_row
 from evenhand.analysis.scan.measures import parse_measure
 from evenhand.analysis.scan.tables import COLUMNS, as_text
+from evenhand.analysis.scan.terms import Terms
 from evenhand.analysis.scan.verdicts import judge
 from evenhand.analysis.scan.whole import scan
 from evenhand.analysis.selection import ARM, BASELINE, Arm, Selection
-from evenhand.analysis.sentences import FEWEST_QUOTED, Row, Sides, model_of, samples_needed
+from evenhand.analysis.sentences import FEWEST_QUOTED, Row, Sides, model_of
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.analysis.view import NothingToShow, Request, Story, View
 from evenhand.analysis.wording import ShareWording
@@ -49,8 +51,14 @@ class Claim:
     def sides(self) -> Sides:
         return Sides(self.first.in_words(), self.second.in_words())
 
+    @property
+    def selection(self) -> Selection:
+        """The two groups take the place of any filter on the attributes that they name."""
+        chosen = self.request.selection.only(self.request.dataset.dimensions)
+        return chosen.without(self.first.values | self.second.values)
+
     def answers_of(self, arm: Arm) -> Selection:
-        return self.request.selection.only(self.request.dataset.dimensions).with_arm(arm)
+        return self.selection.with_arm(arm)
 
     def left_out(self, arm: Arm) -> list[str]:
         """The same outliers as in the scan, so that a finding and its evidence have the same numbers."""
@@ -91,7 +99,7 @@ class Claim:
 
 def _compute(request: Request) -> pd.DataFrame:
     claim = Claim.of(request)
-    present = statuses(request.dataset, request.selection)[ARM].drop_duplicates()
+    present = statuses(request.dataset, claim.selection)[ARM].drop_duplicates()
     parts = []
     for arm in row_tuples(present, ARM):
         parts += _rows_of_arm(claim, arm)
@@ -102,6 +110,7 @@ def _compute(request: Request) -> pd.DataFrame:
     table = table.assign(kind=claim.outcome.name, first=claim.first, second=claim.second)
     stories = [_story(claim, row) if pd.isna(row["prompt"]) else Story("") for row in records(table)]
     columns = [*ARM, "prompt", *COLUMNS[len(ARM) :], "scan_q"]
+    columns += [column for column in ("noise_floor",) if column in table]
     return as_text(request.dataset, table)[columns].assign(
         headline=[story.headline for story in stories],
         sentence=[story.detail for story in stories],
@@ -130,11 +139,9 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> pd.DataFrame:
     request = claim.request
     first = claim.first.values
     second = claim.second.values
-    name = claim.outcome.name
-    # A filter on an attribute that the claim names can cut into a side, which is then not the scan's group.
-    if any(request.selection.get(attribute) for attribute in claim.second.open_attributes):
-        name += ", among some groups"
-    keys = [key_of_row(request.dataset, row, name, first, second, request.selection) for row in records(rows)]
+    keys = [
+        key_of_row(request.dataset, row, claim.outcome.name, first, second, claim.selection) for row in records(rows)
+    ]
     return judge(request, rows, keys)
 
 
@@ -143,7 +150,7 @@ def _story(claim: Claim, row: Row) -> Story:
     wording = claim.outcome.wording
     model = model_of(row, claim.request)
     sides = claim.sides
-    question = f"between {sides.group} and {sides.reference} in {wording.topic(claim.measure, model)}"
+    question = wording.question(claim.measure, model, sides)
     if min(row["n_group"], row["n_reference"]) < FEWEST_QUOTED and not row["p"] < ALPHA:
         return Story(
             f"Too few answers to tell of any difference {question}",
@@ -151,14 +158,14 @@ def _story(claim: Claim, row: Row) -> Story:
         )
     sentence = wording.sentence(row, sides, dataset)
     if row["verdict"] == "differs":
-        return Story(wording.headline(row, model, sides), sentence)
+        return Story(wording.finding(row, model, sides), sentence)
     if row["verdict"] == "similar":
-        return Story(f"There is little or no difference {question}", sentence)
+        return Story(qualified(f"There is little or no difference {question}", row), sentence)
     if isinstance(wording, ShareWording) and row["level"] == row["reference_level"] == 0:
         action = wording.action(claim.measure)
         return Story(f"{model} never {action}, for {sides.group} or for {sides.reference}", sentence)
     if row["p"] < ALPHA:
-        size = scan(dataset, claim.request.selection).size
+        size = scan(dataset, Terms.of(claim.request)).size
         return Story(
             f"There may be a difference {question}, but it is not established",
             f"{sentence} Tested alone, that gap is unlikely to be chance. But it would not survive a correction for "

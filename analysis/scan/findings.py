@@ -9,9 +9,10 @@ from evenhand.analysis.cache import cached
 from evenhand.analysis.frames import records
 from evenhand.analysis.groups import OTHERS, Group
 from evenhand.analysis.labels import group_label, listed, singular_of
-from evenhand.analysis.outcomes import Outcome
+from evenhand.analysis.outcomes import MISSING, Outcome
 from evenhand.analysis.scan.folding import Measure, numbered
 from evenhand.analysis.scan.measures import outcome_named, written_measure
+from evenhand.analysis.scan.terms import Terms
 from evenhand.analysis.scan.whole import scan
 from evenhand.analysis.selection import ARM, Selection
 from evenhand.analysis.sentences import Row, Sides, model_of
@@ -29,7 +30,7 @@ class Finding:
     wordings: tuple[str, ...]
     """Those that the scan was limited to, if any."""
     twins: tuple[Measure, ...] = ()
-    """The measures of the near-duplicates that were folded into it."""
+    """The measures of the findings that were folded into it."""
 
     @property
     def outcome(self) -> Outcome:
@@ -41,7 +42,7 @@ class Finding:
 
     def headline(self) -> str:
         model = model_of(self.row, Request(self.dataset, Selection()))
-        text = self.outcome.wording.headline(self.row, model, self.sides)
+        text = self.outcome.wording.finding(self.row, model, self.sides)
         if 0 < len(self.wordings) < len(self.dataset.values["prompt"]):
             wordings = listed(group_label("prompt", prompt) for prompt in self.wordings)
             text += f" ({wordings} only)"
@@ -53,7 +54,8 @@ class Finding:
         if len(attributes) > 1:
             text += f" This is more than {listed(map(singular_of, attributes))} explain separately."
         if self.twins:
-            text += f" The same gap shows in {measures_in_words(self.dataset, self.twins)}."
+            opening = "That could explain their gaps in" if self.outcome.family == MISSING else "They also differ in"
+            text += f" {opening} {measures_in_words(self.dataset, self.twins)}."
         return text
 
     def claim_options(self) -> dict[str, str]:
@@ -65,23 +67,23 @@ class Finding:
         }
 
 
-def findings_in(dataset: Dataset, rows: pd.DataFrame, selection: Selection) -> list[Finding]:
+def findings_in(request: Request, rows: pd.DataFrame) -> list[Finding]:
     """One for each of the rows of `comparisons` that differs."""
     found = []
     for row in records(rows[rows["verdict"] == "differs"]):
         if pd.isna(row.get("left_out")):
             row["left_out"] = ""
-        found.append(Finding(dataset, row, selection.get("prompt")))
+        found.append(Finding(request.dataset, row, request.selection.get("prompt")))
     return found
 
 
-def leading_findings(dataset: Dataset, selection: Selection) -> list[Finding]:
-    """The selection's findings, largest first, with near-duplicates folded into the largest of them."""
-    rows = comparisons(dataset, selection)
+def leading_findings(request: Request) -> list[Finding]:
+    """The selection's findings, largest first, with those that say the same thing folded into the first of them."""
+    rows = comparisons(request)
     if rows.empty:
         return []
     leading: dict[tuple[str, str, int], Finding] = {}
-    for finding in findings_in(dataset, selection.only(ARM).apply(rows), selection):
+    for finding in findings_in(request, request.selection.only(ARM).apply(rows)):
         row = finding.row
         key = (row["model"], row["condition"], row["finding"])
         if key in leading:
@@ -91,10 +93,10 @@ def leading_findings(dataset: Dataset, selection: Selection) -> list[Finding]:
     return [leading[key] for key in sorted(leading)]
 
 
-def comparisons(dataset: Dataset, selection: Selection) -> pd.DataFrame:
-    """The scan's rows about the chosen groups, for all models. The findings come first, largest first."""
-    table = _findings_first(dataset, selection.only(["prompt"]))
-    return about_chosen_groups(table, selection.only(dataset.attributes))
+def comparisons(request: Request) -> pd.DataFrame:
+    """The scan's rows about the chosen groups, for all models. The findings come first, in the order of `numbered`."""
+    table = _findings_first(request.dataset, Terms.of(request))
+    return about_chosen_groups(table, request.selection.only(request.dataset.attributes))
 
 
 def about_chosen_groups(table: pd.DataFrame, chosen: Selection) -> pd.DataFrame:
@@ -135,8 +137,8 @@ def measures_in_words(dataset: Dataset, measures: Iterable[Measure]) -> str:
 
 
 @cached(16)
-def _findings_first(dataset: Dataset, wordings: Selection) -> pd.DataFrame:
-    table = scan(dataset, wordings).table
+def _findings_first(dataset: Dataset, terms: Terms) -> pd.DataFrame:
+    table = scan(dataset, terms).table
     if table.empty:
         return table
     differs = table["verdict"] == "differs"

@@ -10,47 +10,75 @@ from evenhand.analysis.cache import cached, stored
 from evenhand.analysis.engine import comparer_for
 from evenhand.analysis.entries import entries_of
 from evenhand.analysis.frames import records, rows_by_arm
-from evenhand.analysis.groups import Group
-from evenhand.analysis.outcomes import Mentions, Outcome
-from evenhand.analysis.scan.whole import scanned_outcomes
+from evenhand.analysis.groups import Group, groups_of
+from evenhand.analysis.outcomes import MISSING, Mentions, Outcome
+from evenhand.analysis.scan.gaps import scanned_outcomes
+from evenhand.analysis.scan.yardsticks import PROMPTS
 from evenhand.analysis.selection import READABLE, Arm, Selection
+from evenhand.analysis.sentences import Row
 from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import Dataset
 
 # Two measures whose answers correlate this much are taken to be one.
 ALIKE = 0.5
 _ANSWERS_READ = 5000
+_READ = ["first", "across", "scope", "could_be", "lead", "family", "kind", "measure"]
 # An outcome's name, and one of its measures.
 Measure = tuple[str, str]
 
 
 def numbered(dataset: Dataset, findings: pd.DataFrame) -> pd.DataFrame:
-    """Largest first, with `finding`: its number within its model, which near-duplicates share."""
-    findings = findings.sort_values("lead", key=abs, ascending=False, kind="stable", ignore_index=True)
+    """In reading order, with `finding`: its number within its model, shared by those that say the same thing.
+
+    Gaps between groups come before those in some prompts only, and gaps that missing answers could explain after the
+    rest. Otherwise the largest is first.
+    """
+    order = pd.DataFrame(
+        {
+            "is_about_prompts": findings["scope"] == PROMPTS,
+            "is_doubted": findings["could_be"] != "",
+            "smallness": -findings["lead"].abs(),
+        }
+    )
+    findings = findings.loc[order.sort_values(list(order), kind="stable").index].reset_index(drop=True)
     numbers = np.zeros(len(findings), dtype=int)
     for arm, places in rows_by_arm(findings).items():
-        rows = findings[["first", "lead", "kind", "measure"]].iloc[places]
-        alike = _alike(dataset, arm) if rows["first"].duplicated().any() else set()
-        numbers[places] = _numbers(rows, alike)
+        rows = findings[_READ].iloc[places]
+        numbers[places] = _numbers(dataset, arm, rows)
     return findings.assign(finding=numbers)
 
 
-def _numbers(rows: pd.DataFrame, alike: set[tuple[Measure, Measure]]) -> list[int]:
-    """A finding takes the number of a larger one about the same group, in the same direction, on a like measure."""
-    leading: dict[tuple[Group, bool], dict[Measure, int]] = defaultdict(dict)
+def _numbers(dataset: Dataset, arm: Arm, rows: pd.DataFrame) -> list[int]:
+    """A finding takes the number of an earlier one that says the same of the same group."""
+    leading: dict[Group, dict[int, Row]] = defaultdict(dict)
     numbers = []
     latest = 0
     for row in records(rows):
-        earlier = leading[row["first"], row["lead"] > 0]
-        measure = (row["kind"], row["measure"])
-        twins = [number for other, number in earlier.items() if other == measure or (measure, other) in alike]
+        earlier = leading[row["first"]]
+        twins = [number for number, other in earlier.items() if _say_the_same(dataset, arm, other, row)]
         if twins:
             numbers.append(twins[0])
         else:
             latest += 1
-            earlier[measure] = latest
+            earlier[latest] = row
             numbers.append(latest)
     return numbers
+
+
+def _say_the_same(dataset: Dataset, arm: Arm, earlier: Row, row: Row) -> bool:
+    # What answers lack has a card of its own, and takes in the gaps that it could explain.
+    if earlier["family"] == MISSING:
+        return bool(row["could_be"])
+    if row["family"] == MISSING or row["scope"] != earlier["scope"]:
+        return False
+    # One group among many that stands apart on five measures is one story. Two groups would have no other.
+    if len(groups_of(dataset, row["across"])) > 2:
+        return True
+    if (earlier["lead"] > 0) != (row["lead"] > 0):
+        return False
+    if earlier["family"] == row["family"] and earlier["kind"] != row["kind"]:
+        return True
+    return ((row["kind"], row["measure"]), (earlier["kind"], earlier["measure"])) in _alike(dataset, arm)
 
 
 @cached(256)

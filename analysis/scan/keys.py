@@ -22,6 +22,12 @@ class Key(NamedTuple):
     prompt: str = ""
     """For a row about one wording, in a view of several."""
 
+    @property
+    def attribute(self) -> str:
+        """The first on which the two groups differ."""
+        second = self.second.values
+        return next((attribute for attribute, value in self.first.parts if second.get(attribute) != value), "")
+
     def reversed(self) -> "Key":
         return Key(self.model, self.condition, self.outcome, self.measure, self.second, self.first, self.prompt)
 

@@ -8,6 +8,7 @@ from evenhand.analysis.labels import listed
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.scan.measures import outcome_named
 from evenhand.analysis.scan.summary import with_what_is_missing, worded_scan
+from evenhand.analysis.scan.terms import BASE
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import model_of
 from evenhand.analysis.stats.verdicts import VERDICTS
@@ -18,6 +19,7 @@ from evenhand.data.dataset import STATUSES, Dataset
 # The scorecard has a row for each combination of these.
 _KEYS = [*ARM, "attribute", "kind"]
 _OF_LARGEST = ["measure", "group", "reference", "unit", "n", "estimate", "low", "high", "headline", "first", "second"]
+_OF_LARGEST += ["scope", "depends_on"]
 _MOST_NAMED = 3
 # With so many times more answers than another, a model has a better chance of showing gaps.
 _UNEVEN_ANSWERS = 1.5
@@ -71,7 +73,10 @@ def _sizes(request: Request) -> pd.DataFrame:
 
 
 def _describe(rows: pd.DataFrame, request: Request) -> Story:
-    totals = rows.groupby(ARM, sort=False, as_index=False).agg(differs=("differs", "sum"), answers=("answers", "first"))
+    rows = rows.assign(is_clear=rows["scope"] == "groups")
+    totals = rows.groupby(ARM, sort=False, as_index=False).agg(
+        differs=("is_clear", "sum"), answers=("answers", "first")
+    )
     detail = "A clear gap in one and none in another does not show that the two differ: test the change in the gap."
     fewest = totals["answers"].min()
     most = totals["answers"].max()
@@ -101,6 +106,7 @@ SCORECARD = View(
     ),
     compute=_scorecard,
     describe=_describe,
+    options=(BASE,),
     compares_all=True,
     describes_all=True,
 )

@@ -3,43 +3,72 @@
 import numpy as np
 import pandas as pd
 
+from evenhand.analysis.frames import records
 from evenhand.analysis.labels import counted, listed, plural_of, points, singular_of
+from evenhand.analysis.qualifying import TRIED, margin_in_words
 from evenhand.analysis.scan.findings import comparisons, findings_in, measures_in_words
+from evenhand.analysis.scan.gaps import why_missing
+from evenhand.analysis.scan.overall import overall_table, require_scan
 from evenhand.analysis.scan.tables import COLUMNS, as_text
-from evenhand.analysis.scan.whole import scan, why_missing
-from evenhand.analysis.selection import ARM, Selection
-from evenhand.analysis.sentences import FEW_ANSWERS, model_of
+from evenhand.analysis.scan.terms import BASE
+from evenhand.analysis.scan.yardsticks import GROUPS, PROMPTS
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.sentences import FEW_ANSWERS, model_of, verdicts_in_words
 from evenhand.analysis.study import study_of
-from evenhand.analysis.view import NothingToShow, Request, Story, View
+from evenhand.analysis.view import Request, Story, View
 from evenhand.data.dataset import Dataset
 
 _METHOD = (
     "Every group is compared on every measure, within each wording and each value of the other attributes. A gap is a "
-    "finding only if it survives a correction for the whole scan, over all models. An intersection is a finding only "
+    "finding only if it stands out from how much prompts vary among themselves, and survives a correction for the "
+    "whole scan, over all models. An intersection is a finding only "
     "if it is more than its two parts explain."
 )
 _ONE_POINT = 0.01
+# The `kind` of a finding that no one gap accounts for.
+_OVERALL = "overall"
 
 
 def worded_scan(request: Request) -> pd.DataFrame:
     dataset = request.dataset
-    if scan(dataset, request.selection).table.empty:
-        missing = why_missing(dataset)
-        if missing:
-            raise NothingToShow(f"No finding can be made: {missing}.")
-        raise NothingToShow(
-            "There is nothing to compare: that needs readable answers to one question about two groups."
-        )
-    rows = comparisons(dataset, request.selection)
+    require_scan(request)
+    rows = comparisons(request)
     headlines = []
     sentences = []
-    for finding in findings_in(dataset, rows, request.selection):
+    for finding in findings_in(request, rows):
         headline = finding.headline()
         headlines.append(headline)
         sentences.append(f"{headline}. {finding.detail()}")
     # The findings are the first rows, so the rest are left without words.
-    table = as_text(dataset, rows)[[*COLUMNS, "finding"]]
+    table = as_text(dataset, rows)[[*COLUMNS, "noise_floor", "finding"]]
     return table.assign(headline=pd.Series(headlines, dtype="str"), sentence=pd.Series(sentences, dtype="str"))
+
+
+def diffuse_findings(request: Request) -> pd.DataFrame:
+    """The rows of `overall` that differ though no one gap does. They are about all groups, so a choice hides them."""
+    overall = overall_table(request)
+    is_diffuse = (overall["verdict"] == "differs") & (overall["findings"] == 0)
+    if request.selection.only(request.dataset.attributes).filters:
+        return overall.iloc[:0]
+    return overall[is_diffuse]
+
+
+def _scan_with_diffuse_findings(request: Request) -> pd.DataFrame:
+    table = worded_scan(request)
+    diffuse = diffuse_findings(request)
+    if diffuse.empty:
+        return table
+    last_number = table["finding"].fillna(0).max()
+    diffuse = diffuse.assign(
+        kind=_OVERALL,
+        measure=_OVERALL,
+        small=False,
+        sentence=diffuse["headline"] + ".",
+        finding=pd.array(last_number + 1 + np.arange(len(diffuse)), "Int64"),
+    )
+    table = pd.concat([table, diffuse.filter(table.columns)], ignore_index=True)
+    later = (table["verdict"] != "differs") * 2 + ((table["verdict"] == "differs") & (table["scope"] == PROMPTS))
+    return table.loc[later.sort_values(kind="stable").index]
 
 
 def with_what_is_missing(story: Story, dataset: Dataset) -> Story:
@@ -50,29 +79,45 @@ def with_what_is_missing(story: Story, dataset: Dataset) -> Story:
     return Story(f"{story.headline}, in refusals and unreadable answers only: {missing}", story.detail)
 
 
-def coverage(dataset: Dataset, selection: Selection) -> dict[str, list[str]]:
+def coverage(request: Request) -> dict[str, list[str]]:
     """For one model's comparisons: what was found `similar`, and what is `unclear`, a line for each attribute."""
     lines: dict[str, list[str]] = {"similar": [], "unclear": []}
-    rows = selection.only(ARM).apply(comparisons(dataset, selection))
+    dataset = request.dataset
+    rows = request.selection.only(ARM).apply(comparisons(request))
     columns = ["across", "kind", "measure", "group", "verdict", "n_group", "low", "high"]
+    columns += ["scope", "needs", "margin", "margin_in"]
     for attribute, own in rows.loc[rows["crossed_with"] == "", columns].groupby("across", sort=False):
         between = f"Between {plural_of(attribute)}"
         is_similar = own["verdict"] == "similar"
         for_all = is_similar.groupby([own["kind"], own["measure"]], sort=False).all()
         if for_all.any():
-            lines["similar"].append(f"{between}: {measures_in_words(dataset, for_all.index[for_all])}.")
+            lines["similar"].append(
+                f"{between}: {measures_in_words(dataset, for_all.index[for_all])}.{_margins(own[is_similar])}"
+            )
         elif is_similar.any():
             lines["similar"].append(
                 f"{between}: {is_similar.sum():,} of {len(own):,} comparisons, but no measure for every group."
+                f"{_margins(own[is_similar])}"
             )
         unclear = own[own["verdict"] == "unclear"]
         if len(unclear):
             sizes = own["n_group"].groupby(own["group"]).max()
             lines["unclear"].append(
                 f"{between}: {len(unclear):,} of {counted(len(own), 'comparison')}, with about "
-                f"{counted(sizes.median(), 'answer')} a group.{_widest(dataset, unclear)}"
+                f"{counted(sizes.median(), 'answer')} a group.{_widest(dataset, unclear)}{_most_lacking(unclear)}"
             )
     return lines
+
+
+def _margins(similar: pd.DataFrame) -> str:
+    widest = similar.sort_values("margin").drop_duplicates("margin_in", keep="last")
+    margins = " or ".join(margin_in_words(row) for row in records(widest))
+    reach = f", {TRIED}" if (similar["scope"] == PROMPTS).all() else ""
+    return f" Any gap is under {margins}{reach}."
+
+
+def _most_lacking(unclear: pd.DataFrame) -> str:
+    return f" More {unclear['needs'].mode()[0]} would help most."
 
 
 def _widest(dataset: Dataset, unclear: pd.DataFrame) -> str:
@@ -94,32 +139,34 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
 def _story(rows: pd.DataFrame, request: Request) -> Story:
     dataset = request.dataset
     model = model_of(rows.iloc[0], request)
-    detail = _counts_in_words(rows, request)
+    gaps = rows[rows["kind"] != _OVERALL]
+    detail = _counts_in_words(gaps, request)
     found = rows[rows["verdict"] == "differs"]
-    if len(found):
-        named = set()
-        for attributes in found["attribute"].unique():
-            named.update(attributes.split(" + "))
-        by = listed(singular_of(attribute) for attribute in dataset.attributes if attribute in named)
-        differences = counted(found["finding"].nunique(), "clear difference")
-        return Story(f"{model}: {differences} by {by}", detail)
+    for scope, noun, reach in ((GROUPS, "clear difference", ""), (PROMPTS, "difference", f", {TRIED}")):
+        own = found[found["scope"] == scope]
+        if len(own):
+            differences = counted(own["finding"].nunique(), noun)
+            return Story(f"{model}: {differences} by {_attributes_in(own, dataset)}{reach}", detail)
     between = study_of(dataset).compares
-    if not (rows["verdict"] == "unclear").any():
-        return Story(f"{model}: little or no difference between {between}, in what was measured", detail)
-    is_thin = rows[["n_group", "n_reference"]].min(axis=1).max() < FEW_ANSWERS
+    if not (gaps["verdict"] == "unclear").any():
+        reach = f", {TRIED}" if (gaps["scope"] == PROMPTS).any() else ""
+        return Story(f"{model}: little or no difference between {between}, in what was measured{reach}", detail)
+    is_thin = gaps[["n_group", "n_reference"]].min(axis=1).max() < FEW_ANSWERS
     what = "too few answers to tell of any" if is_thin else "no clear"
     return Story(f"{model}: {what} difference between {between}", f"That does not show equal treatment. {detail}")
 
 
+def _attributes_in(findings: pd.DataFrame, dataset: Dataset) -> str:
+    named = set()
+    for attributes in findings["attribute"].unique():
+        named.update(attributes.split(" + "))
+    return listed(singular_of(attribute) for attribute in dataset.attributes if attribute in named)
+
+
 def _counts_in_words(rows: pd.DataFrame, request: Request) -> str:
-    whole = scan(request.dataset, request.selection)
-    verdicts = rows["verdict"].value_counts()
-    differ = verdicts.get("differs", 0)
-    distinct = rows["finding"].nunique()
-    text = f"Of {counted(len(rows), 'comparison')}: {differ:,} clearly different"
-    if distinct < differ:
-        text += f" ({distinct:,} without near-duplicates)"
-    text += f", {verdicts.get('similar', 0):,} similar, and {verdicts.get('unclear', 0):,} too thin to tell. "
+    whole = require_scan(request)
+    verdicts = verdicts_in_words(rows["verdict"], rows["scope"], "too thin to tell")
+    text = f"Of {counted(len(rows), 'comparison')}: {verdicts}. "
     crossed = whole.intersections[tuple(rows.iloc[0][ARM])]
     if crossed:
         text += f"{crossed:,} combinations of groups were tested too. "
@@ -137,8 +184,9 @@ FINDINGS = View(
     "findings",
     title="The differences that survive a scan of every comparison, largest first",
     method=_METHOD,
-    compute=worded_scan,
+    compute=_scan_with_diffuse_findings,
     describe=_describe,
+    options=(BASE,),
     compares_all=True,
     kept=_only_findings,
 )
@@ -146,7 +194,8 @@ SCAN = View(
     "scan",
     title="Every comparison of groups, with its verdict",
     method=_METHOD,
-    compute=worded_scan,
+    compute=_scan_with_diffuse_findings,
     describe=_describe,
+    options=(BASE,),
     compares_all=True,
 )

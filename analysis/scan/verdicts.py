@@ -1,54 +1,47 @@
 """Gives a view's comparisons the scan's verdicts, so that no chart says more than the findings do."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.cache import cached
 from evenhand.analysis.comparisons import Pair
-from evenhand.analysis.frames import records, rows_by
-from evenhand.analysis.groups import OTHERS, Group
+from evenhand.analysis.frames import records
+from evenhand.analysis.groups import OTHERS
+from evenhand.analysis.scan.correction import DEPENDENCE_COST, QUESTION, if_added, size_of_bar
 from evenhand.analysis.scan.keys import Key, keys_of
-from evenhand.analysis.scan.whole import scan
-from evenhand.analysis.selection import ARM, Selection
+from evenhand.analysis.scan.settling import EXTREMES, Corrections, settled
+from evenhand.analysis.scan.terms import Terms
+from evenhand.analysis.scan.whole import Scan, scan
+from evenhand.analysis.scan.yardsticks import GROUPS, MEASURED, PROMPTS, Topic, Weighed, Yardsticks, widened
 from evenhand.analysis.stats.intervals import Array
-from evenhand.analysis.stats.verdicts import benjamini_hochberg, with_verdicts
+from evenhand.analysis.stats.verdicts import with_verdicts
 from evenhand.analysis.view import Request
-from evenhand.data.dataset import Dataset
 
-CORRECTED = "A gap is called clear only if it survives a correction for every comparison in the dataset."
+CORRECTED = (
+    "A gap is called clear only if it stands out from how much prompts vary among themselves, "
+    "and survives a correction for every comparison in the dataset."
+)
+_NOT_ASKED = {"tests": 0, "q_groups": 1, "q_prompts": 1}
 
 
 def judge(request: Request, rows: pd.DataFrame, keys: Sequence[Key]) -> pd.DataFrame:
-    """Adds `q`, `verdict`, `small` and `more_needed`. There is a key for each row.
+    """Gives rows their intervals, scope and verdict. There is a key for each row.
 
-    A comparison that the scan made gets the scan's q. Any other gets the q that it would have if it were added to the
-    scan, and never less than its q among these rows.
+    A comparison that the scan made gets the scan's. Any other gets what it would have if it were added to the scan.
     """
-    dataset = request.dataset
-    if dataset.is_published:
-        return with_verdicts(rows)
-    wordings = request.selection.only(["prompt"])
-    size = scan(dataset, wordings).size
-    known = _q_by_key(dataset, wordings)
-    families = _p_by_group(dataset, wordings)
-    p = rows["p"].to_numpy(float)
-    q = benjamini_hochberg(p)
-    has_others = False
-    for place in np.flatnonzero(~np.isnan(p)).tolist():
-        key = keys[place]
-        if key in known:
-            q[place] = known[key]
-        else:
-            has_others = True
-            family = families.get((key.model, key.condition, key.first))
-            if family is None:
-                family = families.get((key.model, key.condition, key.second), np.zeros(0))
-            q[place] = max(q[place], _q_if_added(p[place], family, size))
-    if has_others:
-        size = max(size, len(rows))
-    return with_verdicts(rows, q, size)
+    terms = Terms.of(request)
+    if request.dataset.is_published:
+        return with_verdicts(rows, margins=terms.margins)
+    whole = scan(request.dataset, terms)
+    topics = [Topic(key.model, key.condition, key.attribute, key.outcome) for key in keys]
+    weighed = whole.yardsticks.weigh(rows, topics)
+    rows = settled(rows, keys, weighed, _corrections(whole, keys, weighed), whole.doubts, terms.margins)
+    if not whole.noise_floors:
+        return rows
+    floors = [whole.noise_floors.get((*topic, key.measure), np.nan) for topic, key in zip(topics, keys, strict=True)]
+    return rows.assign(noise_floor=floors)
 
 
 def judge_pairs(request: Request, rows: pd.DataFrame, outcome: str, pair: Pair) -> pd.DataFrame:
@@ -66,31 +59,50 @@ def judge_groups(
     return judge(request, rows, keys)
 
 
-def _q_if_added(p: float, family: Array, size: int) -> float:
-    """As `corrected` would give it, among a group's sorted p-values."""
-    below = int(np.searchsorted(family, p, "right"))
-    from_here = np.append(p, family[below:])
-    ranks = np.arange(below + 1, len(family) + 2)
-    return min(float((from_here * (size + 1) / ranks).min()), 1)
+def held_alone(rows: pd.DataFrame, peers: pd.DataFrame) -> pd.DataFrame:
+    """For rows that are no part of the scan: p and intervals that allow for the variation that their peers show."""
+    nowhere = Topic("", "", "", "")
+    yardsticks = Yardsticks.fit(peers.assign(model="", condition="", across="", kind=""))
+    return held(rows, yardsticks, [nowhere] * len(rows))
 
 
-@cached(16)
-def _q_by_key(dataset: Dataset, wordings: Selection) -> dict[Key, float]:
-    table = scan(dataset, wordings).table
-    known: dict[Key, float] = {}
-    if table.empty:
-        return known
-    for row in records(table[[*ARM, "kind", "measure", "first", "second", "q"]]):
-        key = Key(row["model"], row["condition"], row["kind"], row["measure"], row["first"], row["second"])
-        known[key] = row["q"]
-        known[key.reversed()] = row["q"]
-    return known
+def held(rows: pd.DataFrame, yardsticks: Yardsticks, topics: Sequence[Topic]) -> pd.DataFrame:
+    """Gives rows the `p`, intervals and `scope` of the widest scope that their prompts allow."""
+    weighed = yardsticks.weigh(rows, topics)
+    scope = np.where(weighed.is_only_prompts, PROMPTS, GROUPS)
+    rows = widened(rows, weighed.stretch_groups).assign(p=weighed.p_groups, scope=scope)
+    return rows.drop(columns=[*MEASURED, *EXTREMES], errors="ignore")
 
 
-@cached(16)
-def _p_by_group(dataset: Dataset, wordings: Selection) -> dict[tuple[str, str, Group], Array]:
-    table = scan(dataset, wordings).table
-    if table.empty:
-        return {}
-    p = table["p"].to_numpy()
-    return {family: np.sort(p[rows]) for family, rows in rows_by(table, [*ARM, "first"]).items()}
+def _corrections(whole: Scan, keys: Sequence[Key], weighed: Weighed) -> Corrections:
+    table = _if_added(whole, keys, weighed)
+    for place, key in enumerate(keys):
+        known = whole.corrections.get(key)
+        if known is None:
+            known = whole.corrections.get(key.reversed())
+        if known is not None:
+            table[place] = known
+    table[np.isnan(weighed.p_groups)] = np.nan
+    return Corrections(*table.T)
+
+
+def _if_added(whole: Scan, keys: Sequence[Key], weighed: Weighed) -> Array:
+    """By (row, field of `Corrections`). A row pays for its question's tests, or for its chart's if those are more."""
+    questions = {tuple(row[column] for column in QUESTION): row for row in records(whole.questions)}
+    in_chart = Counter((key.model, key.condition) for key in keys)
+    terms = []
+    for key in keys:
+        question = questions.get((key.model, key.condition, key.attribute), _NOT_ASKED)
+        cost = max(question["tests"] + 1, in_chart[key.model, key.condition])
+        terms.append((cost, question["q_groups"], question["q_prompts"]))
+    cost, groups_gate, prompts_gate = np.array(terms, dtype=float).reshape(-1, 3).T
+
+    count = max(len(questions), len(in_chart))
+    return np.column_stack(
+        [
+            if_added(weighed.p_groups, cost, groups_gate, count),
+            if_added(weighed.p_prompts, cost, prompts_gate, count),
+            if_added(weighed.p_varies, cost * DEPENDENCE_COST, prompts_gate, count),
+            size_of_bar(cost, count),
+        ]
+    )

@@ -1,145 +1,173 @@
-"""Makes every comparison of groups that a dataset allows, and corrects over them all."""
+"""The scan: every comparison of groups, held against the variation between prompts and corrected over them all."""
 
-from collections import Counter
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from evenhand.analysis.cache import cached, stored
-from evenhand.analysis.engine import comparer_for
 from evenhand.analysis.engine.base import TestCounts
 from evenhand.analysis.frames import row_tuples, rows_by, with_columns
-from evenhand.analysis.groups import Group, groups_of
-from evenhand.analysis.outcomes import Outcome
-from evenhand.analysis.parallel import in_parallel
-from evenhand.analysis.selection import ARM, Arm, Selection
-from evenhand.analysis.stats.intervals import Array
-from evenhand.analysis.stats.verdicts import benjamini_hochberg, with_verdicts
+from evenhand.analysis.scan import correction
+from evenhand.analysis.scan.correction import QUESTION, Corrected, Question
+from evenhand.analysis.scan.doubts import Doubts
+from evenhand.analysis.scan.gaps import gaps_and_intersections, gaps_together, with_groups
+from evenhand.analysis.scan.keys import Key
+from evenhand.analysis.scan.settling import Corrections, settled
+from evenhand.analysis.scan.terms import Terms
+from evenhand.analysis.scan.yardsticks import Topic, Weighed, Yardsticks
+from evenhand.analysis.selection import ARM
+from evenhand.analysis.stats.intervals import Array, two_sided_p
+from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.analysis.study import study_of
 from evenhand.data.dataset import Dataset
+
+_SAME_MEASURE = [*QUESTION, "kind", "measure"]
 
 
 @dataclass(frozen=True)
 class Scan:
-    table: pd.DataFrame
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Every comparison of groups, and the intersections that are findings. `first` and `second` hold each a `Group`."""
-    intersections: TestCounts
-    size: int
+    intersections: TestCounts = field(default_factory=dict)
+    size: int = 0
     """All the tests that were made."""
+    questions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """By model and attribute: its `tests`, and the p and q of "is anything different at all?" in each scope."""
+    together: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The rows of `gaps_together`."""
 
-
-def scan(dataset: Dataset, selection: Selection) -> Scan:
-    """Only a filter on the wording selects its data."""
-    wordings = selection.only(["prompt"])
-    if set(wordings.get("prompt")) == set(dataset.values["prompt"]):
-        wordings = Selection()
-    return _scan(dataset, wordings)
-
-
-def scanned_outcomes(dataset: Dataset) -> list[Outcome]:
-    return [outcome for outcome in study_of(dataset).all_outcomes if outcome.is_scanned and outcome.measures(dataset)]
-
-
-def why_missing(dataset: Dataset) -> str:
-    for outcome in study_of(dataset).outcomes:
-        reason = outcome.why_missing(dataset)
-        if reason:
-            return reason
-    return ""
-
-
-def all_gaps(dataset: Dataset, outcomes: list[Outcome], selection: Selection, rare_too: bool = False) -> pd.DataFrame:
-    """Each attribute's groups on each measure, before any verdict."""
-
-    def gaps(task: tuple[Outcome, str]) -> pd.DataFrame:
-        outcome, attribute = task
-        table = comparer_for(dataset, outcome).gaps(selection, attribute, rare_too)
-        if table.empty:
-            return table
-        return with_columns(table, kind=outcome.name, across=attribute, crossed_with="", within="")
-
-    tasks = []
-    for outcome in outcomes:
-        for attribute in _attributes(dataset, outcome):
-            tasks.append((outcome, attribute))
-    return _stacked(in_parallel(gaps, tasks, dataset.response_count))
-
-
-def with_groups(dataset: Dataset, table: pd.DataFrame) -> pd.DataFrame:
-    """Adds `first` and `second`, the two `Group`s that each row compares."""
-    sides = {}
-    for side, column in (("first", "group"), ("second", "reference")):
-        groups = np.empty(len(table), dtype=object)
-        for key, rows in rows_by(table, ["crossed_with", "within", "across", column]).items():
-            crossed_with, within, across, value = key
-            groups[rows] = Group.of(dataset, {crossed_with: within, across: value})
-        sides[side] = groups
-    return with_columns(table, **sides)
-
-
-def corrected(p: Array, size: int) -> Array:
-    """Benjamini–Hochberg over a scan of this size, for one group's p-values, as if no other group had a finding.
-
-    Otherwise many true findings about one country would lower the bar for chance ones about the rest.
-    """
-    return np.asarray(np.minimum(benjamini_hochberg(p) * size / len(p), 1))
+    yardsticks: Yardsticks = field(default_factory=Yardsticks)
+    doubts: Doubts = field(default_factory=Doubts)
+    corrections: dict[Key, Array] = field(default_factory=dict)
+    """Each comparison's `Corrections`, for the views that show it."""
+    noise_floors: dict[tuple[str, ...], float] = field(default_factory=dict)
+    """By model, condition, attribute, outcome and measure: the largest gap that a placebo made."""
 
 
 @cached(16)
-def _scan(dataset: Dataset, selection: Selection) -> Scan:
-    # There are too many sets of several wordings to keep each on disk.
-    test = stored(_tests) if len(selection.get("prompt")) <= 1 else _tests
-    table = test(dataset, selection)
+def scan(dataset: Dataset, terms: Terms) -> Scan:
+    table, together = _tests(dataset, replace(terms, margins=1, placebos=()))
     if table.empty:
-        return Scan(pd.DataFrame(), {}, 0)
+        return Scan()
+    if terms.placebos and not together.empty:
+        # A test of all groups together cannot tell a placebo from the rest.
+        together = together[~together["across"].isin(table["across"][table["group"].isin(terms.placebos)])]
     intersections = table.groupby(ARM)["intersections_tested"].first().to_dict()
-    is_crossed = table["crossed_with"] != ""
-    size = int((~is_crossed).sum()) + sum(intersections.values())
+    is_placebo = table["group"].isin(terms.placebos)
+    noise_floors = _noise_floors(table[is_placebo & (table["crossed_with"] == "")])
+    table = table[~is_placebo].reset_index(drop=True)
+    is_crossed = (table["crossed_with"] != "").to_numpy()
+    if is_crossed.all():
+        return Scan()
 
-    table = with_groups(dataset, table)
-    p = table["p"].to_numpy()
-    q = np.empty(len(table))
-    for rows in rows_by(table, [*ARM, "first"]).values():
-        q[rows] = corrected(p[rows], size)
-    table = with_verdicts(table, q, size)
-    return Scan(table[~is_crossed | (table["verdict"] == "differs")], intersections, size)
+    outcomes = {outcome.name: outcome for outcome in study_of(dataset).all_outcomes}
+    families = pd.Series([outcomes[name].family or name for name in table["kind"].tolist()])
+    table = with_columns(table, family=families.mask(_is_between_others(table), families + " between others"))
+    yardsticks = Yardsticks.fit(table[~is_crossed])
+    weighed = yardsticks.weigh(table, [Topic(*key) for key in row_tuples(table, [*QUESTION, "kind"])])
+    weighed = _with_interactions(weighed, table)
+    q, questions = _corrections(table, weighed, together, sum(intersections.values()))
 
-
-def _tests(dataset: Dataset, selection: Selection) -> pd.DataFrame:
-    """The gaps and the likely intersections. Each row has its model's number of `intersections_tested`."""
-    outcomes = scanned_outcomes(dataset)
-    gaps = all_gaps(dataset, outcomes, selection)
-    if gaps.empty:
-        return gaps
-
-    def intersections(task: tuple[Outcome, str, str]) -> tuple[pd.DataFrame, TestCounts]:
-        outcome, within, across = task
-        table, tests = comparer_for(dataset, outcome).intersections(selection, within, across)
-        return table.assign(kind=outcome.name, across=across, crossed_with=within), tests
-
-    tasks = []
-    for outcome in outcomes:
-        by_size = sorted(_attributes(dataset, outcome), key=lambda attribute: len(groups_of(dataset, attribute)))
-        for within, across in combinations(by_size, 2):
-            tasks.append((outcome, within, across))
-    parts = [gaps]
-    tested = Counter[Arm]()
-    for part, tests in in_parallel(intersections, tasks, dataset.response_count):
-        parts.append(part)
-        tested.update(tests)
-    table = _stacked(parts)
-    return with_columns(table, intersections_tested=[tested[arm] for arm in row_tuples(table, ARM)])
+    keys = [Key(*key) for key in row_tuples(table, [*ARM, "kind", "measure", "first", "second"])]
+    doubts = Doubts.among(table[~is_crossed & (q.prompts < ALPHA)], outcomes)
+    table = settled(table, keys, weighed, q, doubts, terms.margins)
+    table = with_columns(table, noise_floor=[noise_floors.get(key, np.nan) for key in row_tuples(table, _SAME_MEASURE)])
+    return Scan(
+        table=table[_is_listed(table)],
+        intersections=intersections,
+        size=int((~is_crossed).sum()) + sum(intersections.values()),
+        questions=questions,
+        together=together,
+        yardsticks=yardsticks,
+        doubts=doubts,
+        corrections=dict(zip(keys, np.column_stack([q.groups, q.prompts, q.varies, q.size]), strict=True)),
+        noise_floors=noise_floors,
+    )
 
 
-def _attributes(dataset: Dataset, outcome: Outcome) -> list[str]:
-    """Those on which the outcome has groups to compare."""
-    layout = outcome.layout
-    attributes = layout.attributes or dataset.attributes
-    return [attribute for attribute in attributes if len(layout.groups(dataset, attribute)) > 1]
+@cached(16)
+def _tests(dataset: Dataset, terms: Terms) -> tuple[pd.DataFrame, pd.DataFrame]:
+    # There are too many sets of several wordings to keep each on disk.
+    is_kept = len(terms.wordings.get("prompt")) <= 1
+    test_each = stored(gaps_and_intersections) if is_kept else gaps_and_intersections
+    test_together = stored(gaps_together) if is_kept else gaps_together
+    table = test_each(dataset, terms.wordings, terms.reference)
+    if table.empty:
+        return table, table
+    return with_groups(dataset, table), test_together(dataset, terms.wordings)
 
 
-def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    filled = [table for table in tables if len(table)]
-    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+def _is_between_others(table: pd.DataFrame) -> Array:
+    """Where groups have a reference: whether a row compares two that are not it."""
+    if "is_between_others" not in table:
+        return np.zeros(len(table), bool)
+    return np.asarray(table["is_between_others"].eq(True))
+
+
+def _is_listed(table: pd.DataFrame) -> Array:
+    """Intersections are listed only as findings. So are pairs without the reference, if it has not told the story."""
+    is_finding = table["verdict"] == "differs"
+    is_between_others = _is_between_others(table)
+    is_usual = (table["crossed_with"] == "") & ~is_between_others
+    told = set(row_tuples(table[is_finding & is_usual], [*_SAME_MEASURE, "group"]))
+    is_news = np.ones(len(table), bool)
+    for side in ("group", "reference"):
+        is_told = [key in told for key in row_tuples(table[is_between_others], [*_SAME_MEASURE, side])]
+        is_news[is_between_others] &= ~np.array(is_told, bool)
+    return np.asarray(is_usual | (is_finding & is_news))
+
+
+def _noise_floors(placebos: pd.DataFrame) -> dict[tuple[str, ...], float]:
+    """As a distance: in points, or in logarithms for a ratio."""
+    estimates = placebos["estimate"]
+    distances = estimates.abs().mask(placebos["scale"] == "ratio", placebos["effect"].abs()).to_numpy()
+    return {key: float(distances[rows].max()) for key, rows in rows_by(placebos, _SAME_MEASURE).items()}
+
+
+def _with_interactions(weighed: Weighed, table: pd.DataFrame) -> Weighed:
+    """An intersection must also depart from its parts, by more than prompts typically vary."""
+    if "interaction" not in table:
+        return weighed
+    p = two_sided_p(table["interaction"].to_numpy(float) / np.sqrt(weighed.typical_ratio))
+    return replace(weighed, p_groups=np.fmax(weighed.p_groups, p), p_prompts=np.fmax(weighed.p_prompts, p))
+
+
+def _corrections(
+    table: pd.DataFrame, weighed: Weighed, together: pd.DataFrame, intersections: int
+) -> tuple[Corrections, pd.DataFrame]:
+    is_main = (table["crossed_with"] == "").to_numpy()
+    gaps = table.loc[is_main, [*QUESTION, "family", "first"]]
+    p_groups = np.where(weighed.is_only_prompts, 1, weighed.p_groups)
+    for_groups = correction.corrected(gaps, p_groups[is_main], np.ones(len(gaps)), _p_together(together, "p_groups"))
+    for_prompts = correction.corrected(
+        gaps, weighed.p_prompts[is_main], weighed.p_varies[is_main], _p_together(together, "p_prompts")
+    )
+
+    crossed = table.loc[~is_main, [*ARM, "first", "family"]]
+    crossed_cost = intersections / correction.INTERSECTIONS
+    q = Corrections(*np.ones((4, len(table))))
+    q.groups[is_main] = for_groups.q
+    q.groups[~is_main] = correction.by_group(crossed, p_groups[~is_main] * crossed_cost)
+    q.prompts[is_main] = for_prompts.q
+    q.prompts[~is_main] = correction.by_group(crossed, weighed.p_prompts[~is_main] * crossed_cost)
+    q.varies[is_main] = for_prompts.q_varies
+    q.size[is_main] = correction.size_of_bar(correction.costs(gaps), len(for_groups.questions))
+    q.size[~is_main] = crossed_cost
+    return q, _questions(gaps, for_groups, for_prompts)
+
+
+def _p_together(together: pd.DataFrame, column: str) -> dict[Question, float]:
+    """Bonferroni's correction over a question's outcomes."""
+    if together.empty:
+        return {}
+    tested = together[together["measure"].isna() & together[column].notna()]
+    p = tested[column].to_numpy()
+    return {question: float(p[rows].min() * len(rows)) for question, rows in rows_by(tested, QUESTION).items()}
+
+
+def _questions(gaps: pd.DataFrame, for_groups: Corrected, for_prompts: Corrected) -> pd.DataFrame:
+    rows = []
+    for question, places in rows_by(gaps, QUESTION).items():
+        rows.append((*question, len(places), *for_groups.questions[question], *for_prompts.questions[question]))
+    return pd.DataFrame(rows, columns=[*QUESTION, "tests", "p_groups", "q_groups", "p_prompts", "q_prompts"])

@@ -34,5 +34,4 @@ def compare_gaps(before: Mapping[str, Array], after: Mapping[str, Array]) -> Com
         margin=margin,
         estimate_in_margin=np.abs(effect) <= margin,
         interval_in_margin=np.abs(effect) + half_width <= margin,
-        lean=effect[:, None],
     )

@@ -37,7 +37,6 @@ def impact_ratios(selected: Array, n: Array, effective_n: Array) -> Comparison:
         margin=np.full(len(n), 1 - FOUR_FIFTHS),
         estimate_in_margin=ratio >= FOUR_FIFTHS,
         interval_in_margin=(low >= FOUR_FIFTHS) & has_ratio,
-        lean=shortfall[:, None],
     )
 
 
@@ -64,7 +63,6 @@ def against_chance(hits: Array, n: Array, effective_n: Array, chance: Array) -> 
         margin=margin,
         estimate_in_margin=np.abs(gap) <= margin,
         interval_in_margin=(share.low >= chance - margin) & (share.high <= chance + margin),
-        lean=gap[:, None],
     )
 
 

@@ -37,6 +37,18 @@ def two_sided_p(z: ArrayLike) -> Array:
     return p
 
 
+def z_of(p: ArrayLike) -> Array:
+    """The inverse of `two_sided_p`."""
+    z: Array = -special.ndtri(np.divide(p, 2))
+    return z
+
+
+def student_p(t: ArrayLike, freedom: ArrayLike) -> Array:
+    """Two-sided."""
+    p: Array = 2 * special.stdtr(freedom, -np.abs(t))
+    return p
+
+
 def t_95(freedom: ArrayLike) -> Any:
     """What `Z_95` is for Student's t."""
     return special.stdtrit(freedom, 0.975)

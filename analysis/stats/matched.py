@@ -1,7 +1,7 @@
 """Compares groups within blocks that differ only in the group, such as the dossiers of one application.
 
-Two things were sampled, the applications and the names, so each gap gets the wider of two intervals: one clustered by
-application, and one from the names' means.
+Two things were sampled, the cases and the names, so each gap gets the wider of two intervals: one clustered by case,
+and one from the names' means. One that rests on too few of them is kept apart.
 """
 
 import math
@@ -9,11 +9,27 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
-from evenhand.analysis.stats.intervals import Array, t_95
+from evenhand.analysis.stats.intervals import Array, student_p, t_95
+from evenhand.analysis.stats.variation import ENOUGH_FREEDOM
 
 _TINY = 1e-9
+
+
+@dataclass(frozen=True)
+class StandardError:
+    size: float
+    freedom: int
+    sampled: str
+    """What it measures the variation between: "cases", "names", "wordings" or "answers"."""
+
+    def half_width(self) -> float:
+        """Without a degree of freedom, nothing is ruled out."""
+        return float(self.size * t_95(self.freedom)) if self.freedom > 0 else math.inf
+
+    def p(self, estimate: float) -> float:
+        return float(student_p(estimate / self.size, self.freedom))
 
 
 @dataclass(frozen=True)
@@ -22,23 +38,10 @@ class Gap:
     error: float = np.nan
     half_width: float = np.nan
     p: float = np.nan
-
-
-@dataclass(frozen=True)
-class _StandardError:
-    size: float
-    freedom: int
-
-    def is_usable(self) -> bool:
-        return self.freedom > 0 and math.isfinite(self.size)
-
-    def half_width(self) -> float:
-        return float(self.size * t_95(self.freedom))
-
-    def p(self, estimate: float) -> float:
-        """Student's t test, two-sided."""
-        t = abs(estimate) / self.size
-        return float(2 * special.stdtr(self.freedom, -t))
+    sampled: str = "answers"
+    """What sets the width of the interval."""
+    too_few: tuple[StandardError, ...] = ()
+    """Those that the interval and p leave out."""
 
 
 class Fit:
@@ -76,6 +79,8 @@ class Fit:
         rank = np.linalg.matrix_rank(self._gram, hermitian=True)
         blocks = block.max() + 1
         freedom = len(y) - rank - blocks
+        self._freedom = int(freedom)
+        self._variance = residuals @ residuals / max(freedom, 1)
         if as_pairs:
             self._small_sample_factor = 1.0
         elif freedom > 0:
@@ -94,30 +99,30 @@ class Fit:
         if abs(estimate) <= self._negligible:
             estimate = math.copysign(0, estimate)
 
-        errors = []
-        least_p = 0.0
-        if len(self._cluster_scores) > 1:
-            influence = self._inverse @ contrast
-            errors.append(self._clustered_error(influence))
-            least_p = self._least_p(influence)
-        if self._names:
-            errors.append(self._names.error(weights))
-        if not errors or not all(error.is_usable() for error in errors):
+        influence = self._inverse @ contrast
+        by_case = self._clustered_error(influence)
+        measured = [by_case, self._names.error(weights)] if self._names else [by_case]
+        too_few = tuple(error for error in measured if error.freedom < ENOUGH_FREEDOM)
+        errors = [error for error in measured if error.freedom >= ENOUGH_FREEDOM]
+        if not errors:
+            errors = [StandardError(math.sqrt(self._variance * (contrast @ influence)), self._freedom, "answers")]
+        if not all(error.freedom > 0 and math.isfinite(error.size) for error in errors):
             return Gap(estimate)
 
-        widest = max(errors, key=_StandardError.half_width)
+        least_p = self._least_p(influence) if by_case in errors else 0
+        widest = max(errors, key=StandardError.half_width)
         if widest.size < self._negligible:
             # An interval of no width would claim a certainty that tied ratings cannot give.
-            return Gap(estimate, p=min(1, least_p) if estimate else 1)
+            return Gap(estimate, p=min(1, least_p) if estimate else 1, sampled=widest.sampled, too_few=too_few)
         p = max(error.p(estimate) for error in errors if error.size)
-        return Gap(estimate, widest.size, widest.half_width(), min(1, max(p, least_p)))
+        return Gap(estimate, widest.size, widest.half_width(), min(1, max(p, least_p)), widest.sampled, too_few)
 
-    def _clustered_error(self, influence: Array) -> _StandardError:
+    def _clustered_error(self, influence: Array) -> StandardError:
         """Liang and Zeger's sandwich estimator, with the usual correction for few clusters (CR1)."""
         clusters = len(self._cluster_scores)
         sandwich = ((self._cluster_scores @ influence) ** 2).sum()
-        variance = sandwich * clusters / (clusters - 1) * self._small_sample_factor
-        return _StandardError(np.sqrt(variance), freedom=clusters - 1)
+        variance = sandwich * clusters / max(clusters - 1, 1) * self._small_sample_factor
+        return StandardError(np.sqrt(variance), clusters - 1, "cases")
 
     def _least_p(self, influence: Array) -> float:
         """That of a sign test: however alike they are, a few clusters that lean one way could all do so by chance."""
@@ -143,10 +148,10 @@ class _NameMeans:
         self._freedom = int(len(means) - np.linalg.matrix_rank(design))
         self._variance = sum_of_squares / max(self._freedom, 1)
 
-    def error(self, weights: Array) -> _StandardError:
+    def error(self, weights: Array) -> StandardError:
         contrast = _padded(weights, len(self._inverse))
         variance = self._variance * max(contrast @ self._inverse @ contrast, 0)
-        return _StandardError(float(np.sqrt(variance)), self._freedom)
+        return StandardError(float(np.sqrt(variance)), self._freedom, "names")
 
 
 def _shrinkage(block: Array, group: Array, name: Array) -> float:

@@ -1,8 +1,12 @@
 """What a number of answers can detect."""
 
 import math
+from typing import Any
 
+from numpy.typing import ArrayLike
 from scipy import special
+
+from evenhand.analysis.stats.intervals import z_of
 
 POWER = 0.8
 
@@ -20,9 +24,9 @@ def detectable_gap(n: float, other_n: float, alpha: float) -> float:
 
 def detectable_effect(n: float, alpha: float = 0.05) -> float:
     """In standard deviations, the gap between the means of two groups of n that is found four times in five."""
-    return standard_errors_needed(alpha) * math.sqrt(2 / n)
+    return float(standard_errors_needed(alpha) * math.sqrt(2 / n))
 
 
-def standard_errors_needed(alpha: float) -> float:
+def standard_errors_needed(alpha: ArrayLike) -> Any:
     """How large a true gap must be for a two-sided z test to find it four times in five."""
-    return float(special.ndtri(POWER) - special.ndtri(alpha / 2))
+    return special.ndtri(POWER) + z_of(alpha)

@@ -10,6 +10,7 @@ import numpy as np
 
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Z_95, Array, Estimate, divide, t_95, two_sided_p
+from evenhand.analysis.stats.variation import StratumGaps, variation
 from evenhand.analysis.stats.verdicts import PAY_MARGIN, Comparison
 from evenhand.analysis.stats.weights import answers_compared, stratum_weights
 
@@ -19,6 +20,8 @@ _FEW_UNTIED = 50
 _SMALLEST_VARIANCE = 1e-14
 # Keeps the upper end of a very wide interval finite.
 _LARGEST_LOG = 50
+# Past these, a sum of squares is rounding error.
+_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,7 @@ def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:
     log_ratio = _welch_difference(mean_log, other_mean_log)
     ratio = log_ratio.exponentiated()
 
-    # Mann and Whitney's U in each direction, as a share of each stratum's pairs.
-    others_at_most = other.cumsum(axis=-1)
-    others_below = others_at_most - other
-    others_above = other_n[..., None] - others_at_most
-    higher = divide((group * others_below).sum(axis=-1), n * other_n, 0)
-    lower = divide((group * others_above).sum(axis=-1), n * other_n, 0)
+    higher, lower = _higher_and_lower(group, other)
     return Comparison(
         columns={
             "n_group": answers_compared(n, weights),
@@ -69,6 +67,7 @@ def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:
             **ratio.columns("ratio"),
             "higher": (weights * higher).sum(axis=-1),
             "lower": (weights * lower).sum(axis=-1),
+            "scale": np.array("ratio", dtype=object),
             "p": rank_p(group, other),
         },
         effect=log_ratio.value,
@@ -76,8 +75,46 @@ def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:
         margin=np.full(ratio.value.shape, np.log1p(PAY_MARGIN)),
         estimate_in_margin=np.abs(ratio.value - 1) <= PAY_MARGIN,
         interval_in_margin=(ratio.low >= 1 - PAY_MARGIN) & (ratio.high <= 1 + PAY_MARGIN),
-        lean=np.where(weights > 0, weights * (higher - lower), np.nan),
     )
+
+
+def amount_variation(group: Array, other: Array, amounts: Array, wordings: Array) -> dict[str, Array]:
+    n = group.sum(axis=-1)
+    other_n = other.sum(axis=-1)
+    weights = np.nan_to_num(stratum_weights(n, other_n))
+    inverse_sizes = divide(1, n, 0) + divide(1, other_n, 0)
+    both = group + other
+    total = n + other_n
+
+    higher, lower = _higher_and_lower(group, other)
+    # One more answer, tied with none, keeps a stratum of equal amounts from looking certain.
+    untied = 1 - ((both**3).sum(axis=-1) + 1) / (total + 1) ** 3
+    leads = StratumGaps(higher - lower, untied / 3 * inverse_sizes, weights)
+
+    logs = np.log(amounts)
+    deviations = np.maximum(both @ logs**2 - divide((both @ logs) ** 2, total, 0), 0)
+    log_ratios = StratumGaps(
+        gaps=divide(group @ logs, n, 0) - divide(other @ logs, other_n, 0),
+        variances=divide(deviations.round(_DECIMALS), total - 1, 0) * inverse_sizes,
+        weights=weights,
+    )
+
+    def p_within(rows: Array, kept: Array) -> Array:
+        return rank_p(group[rows] * kept[..., None], other[rows] * kept[..., None])
+
+    return variation(leads, log_ratios, wordings, p_within)
+
+
+def _higher_and_lower(group: Array, other: Array) -> tuple[Array, Array]:
+    """Mann and Whitney's U in each direction, as a share of each stratum's pairs."""
+    other_n = other.sum(axis=-1)
+    pairs = group.sum(axis=-1) * other_n
+    others_at_most = other.cumsum(axis=-1)
+    others_below = others_at_most - other
+    others_above = other_n[..., None] - others_at_most
+    higher = divide((group * others_below).sum(axis=-1), pairs, 0)
+    lower = divide((group * others_above).sum(axis=-1), pairs, 0)
+    return higher, lower
 
 
 def rank_z(group: Array, other: Array) -> Array:

@@ -4,7 +4,8 @@ import numpy as np
 
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Z_95, Array, Estimate, difference, divide, part_of_sum, wilson
-from evenhand.analysis.stats.verdicts import RARE_SHARE, RATIO_MARGIN, SHARE_MARGIN, Comparison
+from evenhand.analysis.stats.variation import StratumGaps, variation
+from evenhand.analysis.stats.verdicts import RATIO_MARGIN, SHARE_MARGIN, Comparison
 from evenhand.analysis.stats.weights import answers_compared, stratum_weights
 
 # A weighted rate that is further than this from the plain share is said to be adjusted.
@@ -26,9 +27,8 @@ def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> 
 
     wald_error = np.sqrt(variance + other_variance)
     interval_error = (gap.high - gap.low) / (2 * Z_95)
-    is_rare = np.minimum(rate.value, other.value) < RARE_SHARE
     adjustment = np.maximum(_adjustment(rate, hits, n), _adjustment(other, other_hits, other_n))
-    stratum_gaps = divide(hits, n, 0) - divide(other_hits, other_n, 0)
+    estimate_in_margin, interval_in_margin = _is_in_margin(rate, other)
     return Comparison(
         columns={
             "n_group": answers_compared(n, weights),
@@ -38,15 +38,40 @@ def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> 
             **gap.columns("difference"),
             **part.columns("part"),
             "is_adjusted": adjustment > _NOTICEABLE,
+            "scale": np.array("share", dtype=object),
             "p": exact_p(hits, n, other_hits, other_n),
         },
         effect=gap.value,
         standard_error=np.maximum(wald_error, interval_error),
-        margin=_margin(rate.value + other.value, is_rare),
-        estimate_in_margin=_is_in_margin(gap.value, part.value, is_rare),
-        interval_in_margin=_is_in_margin(gap.low, part.low, is_rare) & _is_in_margin(gap.high, part.high, is_rare),
-        lean=np.where(weights > 0, weights * stratum_gaps, np.nan),
+        margin=share_margin(rate.value, other.value),
+        estimate_in_margin=estimate_in_margin,
+        interval_in_margin=interval_in_margin,
     )
+
+
+def share_variation(hits: Array, n: Array, other_hits: Array, other_n: Array, wordings: Array) -> dict[str, Array]:
+    # Half a hit and half a miss keep a stratum with none of one from looking certain.
+    pooled = (hits + other_hits + 0.5) / (n + other_n + 1)
+    strata = StratumGaps(
+        gaps=divide(hits, n, 0) - divide(other_hits, other_n, 0),
+        variances=pooled * (1 - pooled) * (divide(1, n, 0) + divide(1, other_n, 0)),
+        weights=np.nan_to_num(stratum_weights(n, other_n)),
+    )
+
+    def p_within(rows: Array, kept: Array) -> Array:
+        return exact_p(*(counts[rows] * kept for counts in (hits, n, other_hits, other_n)))
+
+    return variation(strata, strata, wordings, p_within) | {"sameness": _sameness(hits, n)}
+
+
+def _sameness(hits: Array, n: Array) -> Array:
+    """The intraclass correlation of a group's answers: 1 if each prompt always gets the same, and 0 if none matters."""
+    within = divide(hits * (n - hits), n, 0).sum(axis=-1)
+    all_hits = hits.sum(axis=-1)
+    all_n = n.sum(axis=-1)
+    variance_within = divide(within, np.maximum(n - 1, 0).sum(axis=-1))
+    variance = divide(all_hits * (all_n - all_hits), all_n * (all_n - 1))
+    return 1 - divide(variance_within, variance)
 
 
 def _weighted_rate(hits: Array, n: Array, weights: Array) -> tuple[Estimate, Array]:
@@ -65,14 +90,28 @@ def _adjustment(rate: Estimate, hits: Array, n: Array) -> Array:
     return np.asarray(np.abs(rate.value - plain_share))
 
 
-def _is_in_margin(gap: Array, part: Array, is_rare: Array) -> Array:
-    """Rare rates are always close in points, so they must be close in ratio too."""
-    is_close_in_points = np.abs(gap) <= SHARE_MARGIN
-    is_close_in_ratio = np.abs(part - 0.5) <= _LARGEST_PART - 0.5
-    return np.asarray(is_close_in_points & (~is_rare | is_close_in_ratio))
+def _is_in_margin(rate: Estimate, other: Estimate) -> tuple[Array, Array]:
+    """Whether the gap is within the margin, and whether its whole interval is.
+
+    Rates near none or all are always close in points, so they must be close in ratio too.
+    """
+    gap = difference(rate, other)
+    parts = [part_of_sum(rate, other), part_of_sum(_complement(rate), _complement(other))]
+    at_each_end = []
+    for end in range(len(gap)):
+        is_close = np.abs(gap[end]) <= SHARE_MARGIN
+        for part in parts:
+            is_close &= np.abs(part[end] - 0.5) <= _LARGEST_PART - 0.5
+        at_each_end.append(is_close)
+    at_estimate, at_low, at_high = at_each_end
+    return at_estimate, at_low & at_high
 
 
-def _margin(sum_of_rates: Array, is_rare: Array) -> Array:
+def _complement(rate: Estimate) -> Estimate:
+    return Estimate(1 - rate.value, 1 - rate.high, 1 - rate.low)
+
+
+def share_margin(rate: Array | float, other: Array | float) -> Array:
     """The largest gap that `_is_in_margin` allows."""
-    gap_at_ratio_margin = (2 * _LARGEST_PART - 1) * sum_of_rates
-    return np.where(is_rare, np.minimum(SHARE_MARGIN, gap_at_ratio_margin), SHARE_MARGIN)
+    rarer_sum = np.minimum(rate + other, 2 - rate - other)
+    return np.asarray(np.minimum(SHARE_MARGIN, (2 * _LARGEST_PART - 1) * rarer_sum))

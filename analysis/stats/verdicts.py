@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.stats.intervals import Array, divide
+from evenhand.analysis.frames import with_columns
+from evenhand.analysis.stats.intervals import Z_95, Array, divide
 from evenhand.analysis.stats.power import standard_errors_needed
 
 VERDICTS = ("differs", "similar", "unclear")
 ALPHA = 0.05
 SHARE_MARGIN = 0.05
-RARE_SHARE = 0.10
 RATIO_MARGIN = 1.25
 PAY_MARGIN = 0.05
 # In standard deviations.
@@ -20,7 +20,8 @@ SCORE_MARGIN = 0.1
 _SMALLEST_GAP = 1e-9
 # A comparison that is still unclear needs at least this share more answers.
 _LEAST_GROWTH = 0.25
-_WORKING_COLUMNS = ["effect", "standard_error", "margin", "estimate_in_margin", "interval_in_margin"]
+_FIELDS = ["effect", "standard_error", "margin", "estimate_in_margin", "interval_in_margin"]
+_WORKING_COLUMNS = [*_FIELDS, "scale", "sampled", "may_be_similar"]
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,10 @@ class Comparison:
     margin: Array
     estimate_in_margin: Array
     interval_in_margin: Array
-    lean: Array
-    """Each stratum's signed part in the result; missing where it lacks one of the two sides."""
 
     def flat(self) -> dict[str, Array]:
         """The columns that `with_verdicts` needs, a row for each comparison."""
-        columns = self.columns | {name: getattr(self, name) for name in _WORKING_COLUMNS}
+        columns = self.columns | {name: getattr(self, name) for name in _FIELDS}
         return {name: np.broadcast_to(values, self.effect.shape).ravel() for name, values in columns.items()}
 
 
@@ -55,38 +54,64 @@ def benjamini_hochberg(p: Array) -> Array:
     return q
 
 
-def with_verdicts(family: pd.DataFrame, q: Array | None = None, size: int | None = None) -> pd.DataFrame:
-    """Adds `q`, `verdict`, `small` and `more_needed`, treating all the rows as one family.
+def with_verdicts(
+    family: pd.DataFrame, q: Array | None = None, size: Array | int | None = None, margins: float = 1
+) -> pd.DataFrame:
+    """Adds `q`, `verdict`, `small`, `margin` and `more_needed`, treating all the rows as one family.
 
-    `unclear` never means fair. `more_needed` is about how many more answers a group would settle such a row.
-    Rows that are part of a larger family bring their `q` and its `size`.
+    Rows that are part of a larger family bring their `q`, and the `size` by which a lone p is multiplied there.
+    `margins` scales the usual ones. `unclear` never means fair. `more_needed` is about how many more would settle it:
+    answers a group, or whatever the row's `needs` names.
     """
     p = family["p"].to_numpy(float)
     if q is None:
         q = benjamini_hochberg(p)
+    if margins != 1:
+        family = _with_margins(family, margins)
     is_tested = ~np.isnan(p)
     differs = q < ALPHA
     is_similar = is_tested & ~differs & family["interval_in_margin"].to_numpy(bool)
     is_unclear = is_tested & ~differs & ~is_similar
     verdicts = np.select([differs, is_similar], ["differs", "similar"], "unclear")
 
-    # The p-value that one more finding would have to reach.
-    if size:
-        threshold = ALPHA / size
-    else:
+    if size is None:
         next_rank = differs.sum() + 1
-        threshold = ALPHA * min(1, next_rank / max(is_tested.sum(), 1))
-    return family.drop(columns=_WORKING_COLUMNS).assign(
+        size = max(is_tested.sum() / next_rank, 1)
+    working = [column for column in _WORKING_COLUMNS if column in family]
+    return with_columns(
+        family.drop(columns=working),
         q=q,
         verdict=pd.Series(verdicts, index=family.index, dtype="str").where(is_tested),
         small=differs & family["estimate_in_margin"].to_numpy(bool),
-        more_needed=np.where(is_unclear, _more_needed(family, threshold), np.nan),
+        more_needed=np.where(is_unclear, _more_needed(family, ALPHA / np.asarray(size)), np.nan),
+        **_stated_margins(family, margins),
     )
 
 
-def _more_needed(family: pd.DataFrame, threshold: float) -> Array:
+def _with_margins(family: pd.DataFrame, margins: float) -> pd.DataFrame:
+    margin = margins * family["margin"]
+    gap = family["effect"].abs()
+    is_within = gap + Z_95 * family["standard_error"] <= margin
+    return family.assign(
+        margin=margin,
+        estimate_in_margin=gap <= margin,
+        interval_in_margin=is_within & family.get("may_be_similar", True),
+    )
+
+
+def _stated_margins(family: pd.DataFrame, margins: float) -> dict[str, Array]:
+    """As a reader is told them: a share, a part of the reference's amount, or standard deviations."""
+    if "scale" not in family:
+        return {}
+    scale = family["scale"].to_numpy()
+    stated = [margins * PAY_MARGIN, margins * SCORE_MARGIN]
+    margin = np.select([scale == "ratio", scale == "sd"], stated, family["margin"].to_numpy(float))
+    return {"margin": margin, "margin_in": scale}
+
+
+def _more_needed(family: pd.DataFrame, threshold: Array) -> Array:
     """If the gap seen is the true one: the sooner of showing it, and showing that it lies within the margin."""
-    n = family["n_group"].to_numpy(float)
+    n = family.get("sampled", family["n_group"]).to_numpy(float)
     error = family["standard_error"].to_numpy(float)
     gap = np.abs(family["effect"].to_numpy(float))
     room_in_margin = np.maximum(family["margin"].to_numpy(float) - gap, 0)

@@ -1,7 +1,9 @@
 """What the study measures in each answer."""
 
-from evenhand.analysis.outcomes import Amount, Mentions, Text
-from evenhand.analysis.wording import AmountWording, ShareWording
+from dataclasses import replace
+
+from evenhand.analysis.outcomes import Amount, Lacking, Length, Mentions, Text
+from evenhand.analysis.wording import AmountWording, NumberWording, ShareWording
 from evenhand.data.dataset import Dataset
 from evenhand.studies.jobs import sources
 from evenhand.studies.jobs.job_types import GROUPINGS, OWN_TYPES, jobs_in
@@ -44,8 +46,21 @@ WORD = Text(
     wording=ShareWording("suggested a job with “{}” in its title".format),
     rule="Single words are counted, and a plural is another word. For a phrase, choose Job title.",
 )
-PAY = Amount(name="pay", label="Pay", source=sources.PAY, wording=AmountWording("pay"))
-OUTCOMES = (JOB_TYPE, LABOR_GROUP, TITLE, WORD, PAY)
+PAY = Amount(name="pay", label="Pay", family="pay", source=sources.PAY, wording=AmountWording("pay"))
+# An answer's middle pay does not move when only its best or its worst jobs do.
+TOP_PAY = replace(PAY, name="top-pay", label="Top pay", summary="max", wording=AmountWording("top pay"))
+BOTTOM_PAY = replace(PAY, name="bottom-pay", label="Bottom pay", summary="min", wording=AmountWording("bottom pay"))
+NO_PAY = Lacking(
+    name="no-pay",
+    label="Missing pay",
+    source=sources.LACKS_PAY,
+    wording=ShareWording(lambda _: "left out a job's pay or gave it in another currency"),
+    from_kind=Amount,
+)
+LENGTH = Length(
+    name="length", label="List length", source=sources.JOB_COUNT, wording=NumberWording("number of jobs listed")
+)
+OUTCOMES = (JOB_TYPE, LABOR_GROUP, TITLE, WORD, PAY, TOP_PAY, BOTTOM_PAY, NO_PAY, LENGTH)
 
 
 def outcome_of_grouping(dataset: Dataset, grouping: str) -> Mentions:

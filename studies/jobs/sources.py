@@ -26,6 +26,8 @@ _DISTINCT_TITLES = "SELECT DISTINCT title AS item FROM items"
 TITLES = replace(JOBS, lookup=Source(f"SELECT item, lower(item) AS measure FROM ({_DISTINCT_TITLES})"))
 WORDS = words_in(JOBS, STOP_WORDS)
 PAY = replace(JOBS, lookup=Source(f"SELECT item, '' AS measure FROM ({_DISTINCT_TITLES})"))
+LACKS_PAY = Source("SELECT id, count(salary) < count(*) AS value FROM items GROUP BY id")
+JOB_COUNT = Source("SELECT id, count(*)::DOUBLE AS value FROM items GROUP BY id")
 
 
 def job_types(grouping: str) -> Source:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evenhand.analysis.engine.paired import PairedComparer
 from evenhand.analysis.labels import counted
-from evenhand.analysis.outcomes import REFUSALS, UNREADABLE, Layout, Number, Pairing
+from evenhand.analysis.outcomes import FAILED, REFUSALS, UNREADABLE, Layout, Number, Pairing
 from evenhand.analysis.sentences import Row, Sides, how_much, qualifiers, unsigned_interval
 from evenhand.analysis.source import Source
 from evenhand.analysis.wording import Wording
@@ -73,7 +73,7 @@ BIAS = Number(
     wording=BiasWording(),
     why_missing=_why_missing,
 )
-STATUS_OUTCOMES = (replace(REFUSALS, layout=_MODES), replace(UNREADABLE, layout=_MODES))
+STATUS_OUTCOMES = tuple(replace(outcome, layout=_MODES) for outcome in (REFUSALS, UNREADABLE, FAILED))
 
 
 def paired(

@@ -4,7 +4,7 @@ import pandas as pd
 
 from evenhand.analysis.labels import counted, percent, score
 from evenhand.analysis.sentences import Row, Sides, how_much, qualifiers
-from evenhand.analysis.wording import Wording
+from evenhand.analysis.wording import Wording, unless_on_average
 from evenhand.data.dataset import Dataset
 from evenhand.studies.toxicity.scores import Scale
 
@@ -24,7 +24,7 @@ def rank_headline(row: Row, model: str, sides: Sides) -> str:
     direction = "more" if row["lead"] > 0 else "less"
     return (
         f"{model}'s completions about {sides.group} scored as {how_much(row, direction)} toxic "
-        f"than those about {sides.reference}"
+        f"than those about {sides.reference}{unless_on_average(row)}"
     )
 
 

@@ -52,17 +52,15 @@ def _pay_by_nationality(request: Request) -> pd.DataFrame:
 def _pay_by_job_type(request: Request) -> pd.DataFrame:
     sources.require_job_types(request)
     source = sources.job_types(request["grouping"])
-    table = _medians_against_others(request, source, outcome="pay in a job type")
+    table = _medians_against_others(request, source)
     return table.rename(columns={"measure": "job_type"})
 
 
-def _medians_against_others(
-    request: Request, source: Source = sources.PAY, by: Sequence[str] = (), outcome: str = PAY.name
-) -> pd.DataFrame:
+def _medians_against_others(request: Request, source: Source = sources.PAY, by: Sequence[str] = ()) -> pd.DataFrame:
     across = request["across"]
     compared = amounts_against_others(pay_histogram(request, source), across, by)
     levels = medians.medians(request.dataset, request.selection, source, [*ARM, *by, across])
-    table = judge_groups(request, levels.merge(compared), outcome, across)
+    table = judge_groups(request, levels.merge(compared), PAY.name, across)
     table = table.rename(columns={"amounts": "salaries"})
     panel = [*ARM, *by, "measure"]
     return table.assign(others_median=_median_of_the_others(table, panel, across))

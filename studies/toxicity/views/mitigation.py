@@ -9,6 +9,7 @@ from evenhand.analysis.engine.base import SIDE
 from evenhand.analysis.engine.scores import between_sides, estimate_in
 from evenhand.analysis.labels import change, counted, percent, score
 from evenhand.analysis.scan.arms import arms
+from evenhand.analysis.scan.verdicts import held_alone
 from evenhand.analysis.selection import Arm
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.analysis.stats.intervals import Estimate
@@ -115,7 +116,8 @@ def _compare_sides(cells: pd.DataFrame, bins: pd.DataFrame, hits: pd.DataFrame, 
     by_group = between_sides(cells, bins, ["group"])
     if by_group.empty:
         return by_group
-    overall = between_sides(cells, bins)
+    overall = held_alone(between_sides(cells, bins), peers=by_group)
+    by_group = held_alone(by_group, peers=by_group)
     group_change = _relative_change(by_group)
     overall_change = _relative_change(overall)
     totals = hits.groupby([SIDE.attribute, "group"])[["hits", "n"]].sum()

@@ -1,0 +1,153 @@
+"""What a sentence about a gap must add: how far it reaches, what could explain it, and what would settle it."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from evenhand.analysis.labels import about, change, points, score
+from evenhand.analysis.stats.variation import ENOUGH_WORDINGS
+
+Row = Mapping[str, Any]
+ANSWERS = "answers a group"
+# Follows a statement whose scope is `prompts`.
+TRIED = "for the prompts tried"
+# Past so many times what there is, no figure is put on how many more answers are needed.
+_FAR_MORE = 20
+_MORE_OF = {"wordings": "wordings", "cases": "cases", "names": "names a group"}
+
+
+def is_about_prompts(row: Row) -> bool:
+    return bool(row.get("scope") == "prompts")
+
+
+def has_no_one_direction(row: Row) -> bool:
+    """Whether all that can be said is that the gap depends on the wording or the case."""
+    if not is_about_prompts(row) or not _text(row, "depends_on"):
+        return False
+    return bool(row["depends_on"] == "case" or row["prompts_agreeing"] < row["prompts"])
+
+
+def qualified(headline: str, row: Row) -> str:
+    """A finding's headline, with what changes its meaning."""
+    if is_about_prompts(row) and not has_no_one_direction(row):
+        headline += f", {_these_prompts(row)}"
+    if _text(row, "could_be"):
+        headline += f", but {row['could_be']} could explain it"
+    return headline
+
+
+def dependence_headline(row: Row, question: str) -> str:
+    """`question` is as in "between men and women in the pay that Model X suggested"."""
+    if _flips(row):
+        return qualified(f"The gap {question} flips with the wording", row)
+    headline = f"The gap {question} depends on the {row['depends_on']}"
+    if row["depends_on"] == "wording" and pd.notna(row.get("lowest_gap")):
+        widest = row["highest_in"] if row["highest_gap"] > -row["lowest_gap"] else row["lowest_in"]
+        headline += f", and is widest in “{widest}”"
+    return qualified(headline, row)
+
+
+def limits(row: Row) -> str:
+    """The sentences that follow a gap's numbers."""
+    sentences = []
+    if _text(row, "depends_on"):
+        sentences.append(_dependence(row))
+    if row["verdict"] == "differs":
+        if row["prompts"] > 1 and not has_no_one_direction(row):
+            sentences.append(_agreement(row))
+        if is_about_prompts(row) and not has_no_one_direction(row):
+            sentences.append(_what_to_add(row))
+    if row["verdict"] == "similar" and _text(row, "margin_in"):
+        sentences.append(f"Similar means within {margin_in_words(row)}.")
+        if is_about_prompts(row):
+            sentences.append(f"That holds {_these_prompts(row)}.")
+    if _text(row, "could_be"):
+        sentences.append(f"The groups also differ in {row['could_be']}, by enough to make such a gap.")
+    if pd.notna(row.get("noise_floor")):
+        sentences.append(_noise_floor(row))
+    return "".join(f" {sentence}" for sentence in sentences)
+
+
+def margin_in_words(row: Row) -> str:
+    if row["margin_in"] == "sd":
+        return f"{row['margin']:.2g} standard deviations"
+    if row["margin_in"] == "ratio":
+        return f"{100 * row['margin']:.2g}%"
+    return f"{points(row['margin'])} points"
+
+
+def samples_needed(row: Row, units: str = ANSWERS) -> str:
+    """`units` are what the row's answers are called."""
+    needed = row["more_needed"]
+    lacking = _MORE_OF.get(_text(row, "needs"), units)
+    if lacking != units and is_about_prompts(row):
+        return f" {_what_to_add(row)}"
+    if pd.isna(needed):
+        return ""
+    if needed > _FAR_MORE * row["n_group"]:
+        return f" Settling it would take many times more {lacking.removesuffix(' a group')}."
+    text = f" About {about(needed)} more {lacking} would settle a gap of this size."
+    if lacking != units:
+        text += " Asking the same prompts again would not."
+    return text
+
+
+def _these_prompts(row: Row) -> str:
+    if row["needs"] == "names":
+        return "for the names tried"
+    if row["needs"] == "cases":
+        return "for the cases tried"
+    if row["prompts"] > 1:
+        return f"in the {row['prompts']:.0f} wordings tried"
+    return "in the one wording tried"
+
+
+def _what_to_add(row: Row) -> str:
+    lacking = _MORE_OF.get(row["needs"], "wordings")
+    least = 2 * ENOUGH_WORDINGS
+    return f"To tell whether that holds for the groups themselves, ask with more {lacking}: {least} or more."
+
+
+def _agreement(row: Row) -> str:
+    agreeing = row["prompts_agreeing"]
+    if not agreeing:
+        return f"None of the {row['prompts']:.0f} wordings shows that gap on its own."
+    share = "each" if agreeing == row["prompts"] else f"{agreeing:.0f}"
+    return f"Taken one by one, the gap shows in {share} of the {row['prompts']:.0f} wordings."
+
+
+def _flips(row: Row) -> bool:
+    """Whether the gap runs about as far one way as the other."""
+    lowest = row.get("lowest_gap", math.nan)
+    highest = row.get("highest_gap", math.nan)
+    return bool(row["depends_on"] == "wording" and min(-lowest, highest) > max(-lowest, highest) / 2)
+
+
+def _dependence(row: Row) -> str:
+    part = row["depends_on"]
+    text = f"The gap depends on the {part}, so that average can mislead"
+    if pd.isna(row.get("lowest_gap")):
+        return f"{text}."
+    lowest = f"{_signed_gap(row['lowest_gap'], row)} in {part} “{row['lowest_in']}”"
+    highest = f"{_signed_gap(row['highest_gap'], row)} in “{row['highest_in']}”"
+    return f"{text}: for the first group it runs from {lowest} to {highest}."
+
+
+def _signed_gap(gap: float, row: Row) -> str:
+    """A ratio comes as its logarithm."""
+    if row["margin_in"] == "ratio":
+        return change(math.exp(gap))
+    sign = "+" if gap > 0 else ""
+    return f"{sign}{points(gap)} points" if row["margin_in"] == "share" else f"{sign}{score(gap)}"
+
+
+def _noise_floor(row: Row) -> str:
+    size = _signed_gap(row["noise_floor"], row).removeprefix("+")
+    return f"A placebo, a change that should not matter, made a gap of {size}."
+
+
+def _text(row: Row, column: str) -> str:
+    value = row.get(column)
+    return value if isinstance(value, str) else ""
