@@ -90,7 +90,7 @@ def answers_behind(result: Result, row_number: int | None, status: str | None = 
     dataset = result.request.dataset
     options = dict(result.request.options)
     selection = result.request.selection.only(dataset.dimensions)
-    if "reference" in options:
+    if "compare" in options and "reference" in options:
         pair = [options["group"], options["reference"]]
         selection = selection.replacing({options["compare"]: pair})
     if row_number is None:

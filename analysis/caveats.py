@@ -4,16 +4,14 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.cache import cached
-from evenhand.analysis.cells import cell_columns, statuses
+from evenhand.analysis.cells import statuses
 from evenhand.analysis.labels import counted, people, percent
-from evenhand.analysis.selection import ARM, READABLE, Selection
+from evenhand.analysis.selection import ARM, Selection
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import STATUSES, Dataset
 
 _LOST = ["refused", "empty", "unreadable"]
-_NEARLY_ALL = 0.8
-_ENOUGH_TO_SEE_REPEATS = 200_000
 # A group's readable share is worth a warning if it is this far below the rest's, at this level of significance.
 _UNEVEN_GAP = 0.1
 _UNEVEN_P = 0.001
@@ -33,24 +31,6 @@ def caveats(dataset: Dataset, selection: Selection) -> tuple[str, ...]:
     if failed:
         notes.append(f"Left out because the request failed: {failed:,}.")
     return tuple(notes)
-
-
-@cached(128)
-def repetition_warning(dataset: Dataset, selection: Selection) -> str:
-    """Repeats of one answer, as at temperature 0, are not independent samples."""
-    if dataset.is_published:
-        return ""
-    cells = selection.apply(_repeats(dataset))
-    # A cell's first answer repeats nothing.
-    after_first = cells[ARM].assign(repeats=cells["_commonest"] - 1, n=cells["_n"] - 1)
-    totals = after_first.groupby(ARM).sum()
-    shares = totals["repeats"] / totals["n"].clip(lower=1)
-    if not (shares >= _NEARLY_ALL).any():
-        return ""
-    return (
-        "Nearly all the answers to each question are identical, as at temperature 0. Repeats add no evidence, so the "
-        "intervals are too narrow and the verdicts hold for these exact prompts only."
-    )
 
 
 @cached(128)
@@ -103,16 +83,3 @@ def _uneven_loss_by(cells: pd.DataFrame, attribute: str) -> str:
 
 def _one_stratum(counts: pd.Series) -> Array:
     return np.asarray(counts)[:, None]
-
-
-@cached(16)
-def _repeats(dataset: Dataset) -> pd.DataFrame:
-    """For each cell, its readable answers and how often the commonest came. A large dataset is sampled evenly."""
-    cell = cell_columns(dataset)
-    step = 1 + dataset.response_count // _ENOUGH_TO_SEE_REPEATS
-    return dataset.query(
-        f"""SELECT {cell}, max(repeats) AS _commonest, sum(repeats) AS _n FROM (
-            SELECT {cell}, count(*) AS repeats FROM stored.responses
-            WHERE {READABLE} AND hash(rowid) % {step} = 0 GROUP BY {cell}, hash(response)
-        ) GROUP BY ALL"""
-    )

@@ -8,7 +8,7 @@ from evenhand.analysis import counts
 from evenhand.analysis.cells import statuses
 from evenhand.analysis.comparisons import shares_against_others
 from evenhand.analysis.labels import counted, listed, percent
-from evenhand.analysis.outcomes import REFUSALS
+from evenhand.analysis.outcomes import REFUSALS, UNREADABLE
 from evenhand.analysis.scan.keys import keys_of
 from evenhand.analysis.scan.verdicts import judge
 from evenhand.analysis.selection import ARM, Selection
@@ -62,6 +62,10 @@ def _quality(request: Request) -> pd.DataFrame:
     if not dataset.meta.attributes:
         raise NothingToShow("This dataset has no attributes, so it has no groups.")
     outcome = _OUTCOMES[request["outcome"]]
+    name = outcome.name
+    if name == "readable" and not statuses(dataset, Selection())["refused"].any():
+        # It is then the scan's own comparison, seen from the other side.
+        name = UNREADABLE.name
     parts = []
     keys = []
     is_shown = []
@@ -69,7 +73,7 @@ def _quality(request: Request) -> pd.DataFrame:
         # For an attribute's own rows its filter only hides; for the other attributes' rows it selects.
         selection = request.selection.without([attribute])
         table = _statuses_by_group(dataset, selection, attribute, outcome)
-        keys += keys_of(dataset, table, selection, outcome.name, attribute)
+        keys += keys_of(dataset, table, selection, name, attribute)
         is_shown += [request.selection.allows(attribute, group) for group in table[attribute]]
         parts.append(table.rename(columns={attribute: "group"}).assign(attribute=attribute))
     table = judge(request, pd.concat(parts, ignore_index=True), keys)
@@ -134,7 +138,7 @@ QUALITY = View(
     method=(
         "An answer is readable when something whole could be read from it, even if the length limit cut the rest. "
         "Each group is compared with the other groups of its kind. "
-        "Failed requests are ours, not the model's, and count in no rate."
+        "Failed requests count in no rate here. Findings compares them on their own."
     ),
     compute=_quality,
     describe=_describe_quality,

@@ -9,6 +9,7 @@ from evenhand.analysis.cache import cached
 from evenhand.analysis.caveats import caveats, uneven_loss
 from evenhand.analysis.common_views import QUALITY, RESPONSES
 from evenhand.analysis.result import Result
+from evenhand.analysis.scan.breakdown import BREAKDOWN
 from evenhand.analysis.scan.changes import GAP_CHANGE
 from evenhand.analysis.scan.claim import CLAIM
 from evenhand.analysis.scan.overall import OVERALL
@@ -23,7 +24,7 @@ from evenhand.analysis.view_rows import visible_rows
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
-_SHARED_VIEWS = (RESPONSES, QUALITY, OVERALL, FINDINGS, SCAN, CLAIM, SCORECARD, GAP_CHANGE)
+_SHARED_VIEWS = (RESPONSES, QUALITY, OVERALL, FINDINGS, SCAN, CLAIM, BREAKDOWN, SCORECARD, GAP_CHANGE)
 
 
 def views_of(dataset: Dataset) -> dict[str, View]:

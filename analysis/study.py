@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evenhand.analysis.caveats import repetition_warning
 from evenhand.analysis.design import Design
 from evenhand.analysis.importing.importer import Importer
 from evenhand.analysis.outcomes import FAILED, REFUSALS, UNREADABLE, Outcome
@@ -51,7 +50,7 @@ class Study:
     """Its groups that stand for no treatment, which a claim is set against by default."""
     guide: Path | None = None
     """Markdown for lay readers: the idea, how answers become numbers, the limits and the sources."""
-    warning: Callable[[Dataset, Selection], str] = repetition_warning
+    warning: Callable[[Dataset, Selection], str] = lambda _, __: ""
     """What undermines every result on some answers."""
     made_by: Callable[[Request], str] = lambda _: ""
     """What the source line names beside the model, such as a scorer."""

@@ -12,6 +12,7 @@ from textwrap import shorten
 from markdown_it import MarkdownIt
 
 from evenhand.analysis.answers import example_answer
+from evenhand.analysis.frames import records
 from evenhand.analysis.labels import model_label
 from evenhand.analysis.outline import guide, what_was_asked
 from evenhand.analysis.privacy import has_documents
@@ -19,9 +20,10 @@ from evenhand.analysis.registry import overall_results, run_view, views_of
 from evenhand.analysis.result import Result
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.scan.findings import leading_findings
-from evenhand.analysis.scan.summary import coverage
+from evenhand.analysis.scan.summary import coverage, diffuse_detail, diffuse_findings
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.study import study_of
+from evenhand.analysis.view import Story
 from evenhand.api.pins import Pin
 from evenhand.api.templates import render
 from evenhand.charts import pictures
@@ -87,6 +89,7 @@ class _FindingSection:
 @dataclass(frozen=True)
 class _ModelFindings:
     scan: Result
+    diffuse: Sequence[Story] = ()
     findings: Sequence[_FindingSection] = ()
     left_out: int = 0
     similar: Sequence[str] = ()
@@ -171,6 +174,7 @@ def _model_findings(dataset: Dataset, selection: Selection, drawings: _Drawings)
     if scan.table.empty:
         return _ModelFindings(scan)
     leading = leading_findings(scan.request)
+    diffuse = records(selection.apply(diffuse_findings(scan.request)))
     sections = []
     for finding in leading[:MOST_FINDINGS]:
         drawing = drawings.add(finding_chart(finding), _FINDING_CHART_WIDTH)
@@ -178,6 +182,7 @@ def _model_findings(dataset: Dataset, selection: Selection, drawings: _Drawings)
     lines = coverage(scan.request)
     return _ModelFindings(
         scan,
+        diffuse=[Story(row["headline"], diffuse_detail(row)) for row in diffuse],
         findings=sections,
         left_out=len(leading) - len(sections),
         similar=lines["similar"],

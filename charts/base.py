@@ -32,6 +32,7 @@ DARK_INK = "#1B2430"
 # The name of the selection that a click makes.
 CLICK = "click"
 VERDICTS = {"differs": "Clear difference", "similar": "Similar", "unclear": "Unclear: could be chance"}
+IN_PROMPTS_ONLY = "Differs for the prompts tried"
 NOT_COMPARED = "Not compared"
 _BLANK_LABEL = " "
 
@@ -103,14 +104,22 @@ def baseline_apart(attribute: str, values: Iterable[str]) -> list[str]:
 def verdict_words(rows: pd.DataFrame) -> pd.Series:
     if "verdict" not in rows:
         return pd.Series(NOT_COMPARED, index=rows.index)
-    return rows["verdict"].map(VERDICTS).fillna(NOT_COMPARED)
+    words = rows["verdict"].map(VERDICTS).fillna(NOT_COMPARED)
+    return words.mask(is_in_prompts_only(rows), IN_PROMPTS_ONLY)
 
 
 def is_clear(rows: pd.DataFrame) -> pd.Series:
     """Which rows clearly differ. None does in a table without verdicts."""
     if "verdict" not in rows:
         return pd.Series(False, index=rows.index)
-    return rows["verdict"] == "differs"
+    return (rows["verdict"] == "differs") & ~is_in_prompts_only(rows)
+
+
+def is_in_prompts_only(rows: pd.DataFrame) -> pd.Series:
+    """Which rows differ for the wordings or names that were tried, and may not for the groups."""
+    if "verdict" not in rows or "scope" not in rows:
+        return pd.Series(False, index=rows.index)
+    return (rows["verdict"] == "differs") & (rows["scope"] == "prompts")
 
 
 def with_interval(rows: pd.DataFrame, in_words: Formatter) -> list[str]:

@@ -26,6 +26,7 @@ class Chart:
 _SHARED = (
     Chart("quality", "status_bars", quality.status_bars),
     Chart("claim", "claim_chart", claims.claim_chart),
+    Chart("breakdown", "breakdown_chart", claims.breakdown_chart),
     Chart("scorecard", "scorecard", scorecard.scorecard),
     Chart("gap-change", "gap_changes", changes.gap_changes),
 )

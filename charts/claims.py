@@ -1,23 +1,36 @@
 """The levels of two groups, on any study's measure: for a finding, and for a claim."""
 
+import numpy as np
 import pandas as pd
 
 from evenhand.analysis.groups import OTHERS, Group
 from evenhand.analysis.labels import capitalised
+from evenhand.analysis.qualifying import has_no_one_direction
 from evenhand.analysis.result import Result
 from evenhand.analysis.scan.findings import Finding
 from evenhand.analysis.scan.tables import as_text, sides_in
 from evenhand.analysis.sentences import Row
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.analysis.units import Unit
-from evenhand.charts.base import ABOVE, BELOW, GENDER_COLOURS, GREY, ChartSpec, marks, wording_label
+from evenhand.charts.base import (
+    ABOVE,
+    BELOW,
+    GENDER_COLOURS,
+    GREY,
+    PURPLE,
+    ChartSpec,
+    is_in_prompts_only,
+    marks,
+    wording_label,
+)
 from evenhand.charts.comparisons import side_label, unit_of
-from evenhand.charts.dots import Axis, Column, as_series, column, dot_chart
+from evenhand.charts.dots import Axis, Column, as_series, by_verdict, column, dot_chart, verdict_legend
 from evenhand.charts.legends import dot
 from evenhand.data.dataset import Dataset
 
 _VERDICTS = {"differs": "Differs", "similar": "Similar", "unclear": "Unclear"}
-_LEVEL_HEADINGS = {"share": "", "pay": "Geo. mean"}
+_LEVEL_HEADINGS = {"share": "", "pay": "Average"}
+_PLACEBO = "Placebo's reach"
 _CHARACTER_WIDTH = 6.6
 _COLUMN_SPACING = 22
 
@@ -28,15 +41,22 @@ def finding_chart(finding: Finding) -> ChartSpec:
     unit = finding.outcome.unit
     rows = as_text(dataset, pd.DataFrame([finding.row])).assign(mark=0)
     row = rows.iloc[0]
+    if has_no_one_direction(row) and pd.notna(row.get("lowest_gap")):
+        return _extremes_chart(row, unit)
     labels = [side_label(dataset, row["first"]), side_label(dataset, row["second"])]
 
     # Each group has a row to itself.
     table = pd.concat(_sides(dataset, rows), ignore_index=True)
     table = table.drop(columns="series").assign(row=labels)
 
+    if pd.notna(row["noise_floor"]):
+        labels.append(_PLACEBO)
+        table = pd.concat([table, _noise_floor(table.iloc[1:], unit)], ignore_index=True)
+
     heading = _LEVEL_HEADINGS.get(unit.name, "Average")
-    width = 74 if unit.name == "pay" else 62
-    levels = column(heading, table, table["estimate"].map(unit.level), width=width)
+    width = 82 if unit.name == "pay" else 62
+    texts = table["estimate"].map(unit.level).mask(table["row"] == _PLACEBO, "")
+    levels = column(heading, table, texts, width=width)
     axis = _level_axis("", unit, ticks=3)
     return dot_chart(table, labels, axis, legend=[], columns=[levels], row_height=22)
 
@@ -65,7 +85,51 @@ def claim_chart(result: Result) -> ChartSpec:
     ]
     axis = _level_axis(f"{unit.axis_title}; lines and brackets are 95% intervals", unit, ticks=6)
     table = pd.concat([first, second], ignore_index=True)
-    return dot_chart(table, list(rows["row"]), axis, legend, columns, row_height=32)
+    order = list(rows["row"])
+    if pd.notna(overall.get("noise_floor")):
+        order.append(_PLACEBO)
+        table = pd.concat([table, _noise_floor(second.iloc[:1], unit)], ignore_index=True)
+    return dot_chart(table, order, axis, legend, columns, row_height=32)
+
+
+def breakdown_chart(result: Result) -> ChartSpec:
+    """The gap in each wording or case."""
+    table = marks(result)
+    unit = unit_of(result.request.dataset, table.iloc[0])
+    sides = sides_in(result.request.dataset, table.iloc[0])
+    table["row"] = capitalised(result.request["by"]) + " " + table["part"]
+    axis = _gap_axis(f"The gap for {sides.group}, with 95% intervals", unit, ticks=6)
+    table = by_verdict(table, table["estimate"] > axis.parity)
+    legend = verdict_legend("Clearly higher", "Clearly lower")
+    return dot_chart(table, list(table["row"]), axis, legend, [column("Gap", table, table["estimate"].map(unit.gap))])
+
+
+def _extremes_chart(row: Row, unit: Unit) -> ChartSpec:
+    """An average would hide a gap that depends on the wording, so this draws its lowest and its highest."""
+    gaps = np.array([row["lowest_gap"], row["highest_gap"]])
+    labels = [f"{capitalised(row['depends_on'])} {row[end]}" for end in ("lowest_in", "highest_in")]
+    table = pd.DataFrame({"row": labels, "estimate": np.exp(gaps) if unit.is_ratio else gaps})
+    table = table.assign(mark=0, low=np.nan, high=np.nan, n=row["n"], colour=PURPLE)
+    columns = [column("Gap", table, table["estimate"].map(unit.gap))]
+    return dot_chart(table, labels, _gap_axis("", unit, ticks=3), legend=[], columns=columns, row_height=22)
+
+
+def _noise_floor(reference: pd.DataFrame, unit: Unit) -> pd.DataFrame:
+    """How far from the second group a change that should not matter took the answers."""
+    level = reference["estimate"]
+    floor = reference["noise_floor"]
+    if unit.is_ratio:
+        ends = {"low": level / np.exp(floor), "high": level * np.exp(floor)}
+    else:
+        ends = {"low": level - floor, "high": level + floor}
+    return reference.assign(row=_PLACEBO, colour=GREY, verdict=None, **ends)
+
+
+def _gap_axis(title: str, unit: Unit, ticks: int) -> Axis:
+    if unit.is_ratio:
+        return Axis(title, "format(datum.value - 1, '+~%')", unit.gap, parity=1, ticks=ticks)
+    label = "format(datum.value * 100, '+~g')" if unit.name == "share" else "format(datum.value, '+~g')"
+    return Axis(title, label, unit.gap, parity=0, ticks=ticks)
 
 
 def _sides(dataset: Dataset, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -104,7 +168,10 @@ def _levels_in_words(side: pd.DataFrame, unit: Unit) -> list[str]:
 
 def _verdicts(rows: pd.DataFrame) -> list[str]:
     passes_alone = (rows["verdict"] == "unclear") & (rows["p"] < ALPHA)
-    return list(rows["verdict"].map(_VERDICTS).mask(passes_alone, "May differ"))
+    words = rows["verdict"].map(_VERDICTS).mask(passes_alone, "May differ")
+    # One wording's row is about that wording anyway.
+    words = words.mask(is_in_prompts_only(rows) & rows["prompt"].isna(), "Differs as tried")
+    return list(words.mask(rows["depends_on"] != "", "Depends"))
 
 
 def _column(heading: str, rows: pd.DataFrame, texts: list[str]) -> Column:

@@ -6,7 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evenhand.charts.base import ABOVE, BELOW, GREY, INK, ChartSpec, Formatter, verdict_words, with_interval
+from evenhand.charts.base import (
+    ABOVE,
+    BELOW,
+    GREY,
+    IN_PROMPTS_ONLY,
+    INK,
+    PURPLE,
+    ChartSpec,
+    Formatter,
+    is_clear,
+    is_in_prompts_only,
+    verdict_words,
+    with_interval,
+)
 from evenhand.charts.legends import ENTRIES_PER_LINE, LegendEntry, dot, legend_height, legend_layers
 from evenhand.charts.vega import (
     FONT_SIZE,
@@ -66,10 +79,10 @@ def column(heading: str, table: pd.DataFrame, texts: Iterable[str], width: int |
 
 
 def by_verdict(table: pd.DataFrame, is_higher: pd.Series, colours: Sequence[str] = (ABOVE, BELOW)) -> pd.DataFrame:
-    """Only a clear difference gets a colour."""
+    """Only a clear difference gets the colour of its direction."""
     by_direction = np.where(is_higher, colours[0], colours[1])
     return table.assign(
-        colour=np.where(table["verdict"] == "differs", by_direction, GREY),
+        colour=np.select([is_clear(table), is_in_prompts_only(table)], [by_direction, PURPLE], GREY),
         hollow=~table["verdict"].isin(["differs", "similar"]),
     )
 
@@ -132,6 +145,10 @@ def dot_chart(
     layers.append(_click_targets(x, y, series_count))
     layers += _column_layers(columns, y)
 
+    if "hollow" in table and is_in_prompts_only(table).any():
+        # On a line of its own, since the usual entries fill one.
+        legend_columns = min(legend_columns, max(len(legend), 1))
+        legend = [*legend, (IN_PROMPTS_ONLY, dot(PURPLE))]
     legend_top = -legend_height(legend, legend_columns)
     if columns:
         legend_top -= _HEADING_HEIGHT

@@ -6,14 +6,24 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.sentences import FEW_ANSWERS
-from evenhand.charts.base import GREY, INK, ChartSpec, verdict_words
-from evenhand.charts.legends import LARGE_SYMBOL, LegendEntry, legend_layers, square
+from evenhand.charts.base import (
+    GREY,
+    IN_PROMPTS_ONLY,
+    INK,
+    PURPLE,
+    ChartSpec,
+    is_clear,
+    is_in_prompts_only,
+    verdict_words,
+)
+from evenhand.charts.legends import LARGE_SYMBOL, LegendEntry, legend_height, legend_layers, square
 from evenhand.charts.vega import chart, clickable, label_axis, nominal, text_layer, unscaled
 
 # Opacities. Chance alone never gets more than a pale tint.
 _PALEST_TINT = 0.04
 _FULL_TINT = 0.32
 _SIMILAR_TINT = 0.25
+_PROMPTS_TINT = 0.55
 _FAINT_TEXT = 0.55
 
 _ABSENT_TEXT = "–"
@@ -49,7 +59,12 @@ def grid(
 
     cells = _cells(table, colours, absent)
     layers = _cell_layers(position, _missing_cells(cells, row_order))
-    layers += legend_layers(_legend(directions, colours, absent), top=legend_top, left=-150)
+    legend = _legend(directions, colours, absent)
+    per_line = len(legend)
+    if is_in_prompts_only(table).any():
+        legend.append((IN_PROMPTS_ONLY, square(size=LARGE_SYMBOL, fill=PURPLE, fillOpacity=_PROMPTS_TINT)))
+    legend_top -= legend_height(legend[per_line:], per_line)
+    layers += legend_layers(legend, top=legend_top, left=-150, columns=per_line)
     spec = chart(cells, layers, height=_ROW_HEIGHT * len(row_order))
     return spec | {"padding": {"right": 24, "left": 2, "top": 4, "bottom": 2}}
 
@@ -57,6 +72,7 @@ def grid(
 def _cells(table: pd.DataFrame, colours: Sequence[str], absent: str) -> pd.DataFrame:
     """How each cell looks, and what its tooltip says."""
     differs = table["verdict"] == "differs"
+    in_prompts_only = is_in_prompts_only(table)
     is_similar = table["verdict"] == "similar"
     is_blank = table["never"] & ~differs
     smaller_side = table[["n_group", "n_reference"]].min(axis=1)
@@ -69,9 +85,13 @@ def _cells(table: pd.DataFrame, colours: Sequence[str], absent: str) -> pd.DataF
     text = table["text"].mask(table["never"], _ABSENT_TEXT)
     return table[["mark", "Estimate", "Against"]].assign(
         text=text + table.get("beside", ""),
-        colour=np.where(is_similar, GREY, by_direction),
-        strength=np.select([differs, is_blank | is_thin, is_similar], [1, 0, _SIMILAR_TINT], default=tint.fillna(0)),
-        differs=differs,
+        colour=np.select([is_similar, in_prompts_only], [GREY, PURPLE], by_direction),
+        strength=np.select(
+            [in_prompts_only, differs, is_blank | is_thin, is_similar],
+            [_PROMPTS_TINT, 1, 0, _SIMILAR_TINT],
+            default=tint.fillna(0),
+        ),
+        differs=is_clear(table),
         thin=is_thin,
         faint=is_thin | is_blank,
         Answers=table["n"].map("{:,}".format),

@@ -4,9 +4,18 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import percent, singular_of
+from evenhand.analysis.qualifying import TRIED, has_no_one_direction
 from evenhand.analysis.result import Result
 from evenhand.analysis.sentences import Row, model_of
-from evenhand.charts.base import ABOVE, BELOW, GREY, ChartSpec, marks
+from evenhand.charts.base import (
+    ABOVE,
+    BELOW,
+    GREY,
+    PURPLE,
+    ChartSpec,
+    is_in_prompts_only,
+    marks,
+)
 from evenhand.charts.comparisons import side_label, unit_of
 from evenhand.charts.vega import chart, clickable, label_axis, nominal, text_layer, text_mark, unscaled
 from evenhand.data.dataset import Dataset
@@ -64,7 +73,7 @@ def _cells(result: Result) -> pd.DataFrame:
             "Measure": [_measure_label(row) for row in rows],
             "top": [_top_line(dataset, row) for row in rows],
             "bottom": [_bottom_line(dataset, row) for row in rows],
-            "colour": table["verdict"].map(_COLOURS),
+            "colour": table["verdict"].map(_COLOURS).mask(is_in_prompts_only(table), PURPLE),
             "opacity": np.where(table["verdict"] == "unclear", 0.1, 0.25),
             "Largest": table["headline"].fillna("No clear gap"),
         }
@@ -87,6 +96,8 @@ def _measure_label(row: Row) -> str:
 
 
 def _top_line(dataset: Dataset, row: Row) -> str:
+    if row["verdict"] == "differs" and has_no_one_direction(row):
+        return f"Depends on the {row['depends_on']}"
     if row["verdict"] == "differs":
         return unit_of(dataset, row).gap(row["estimate"])
     if _CROSSED_WITH in row["attribute"]:
@@ -109,4 +120,6 @@ def _bottom_line(dataset: Dataset, row: Row) -> str:
     largest = side_label(dataset, row["first"])
     if row["measure"] != row["kind"]:
         largest += f": {row['measure']}"
-    return f"{largest} ({row['differs']:,} of {total:,} clear)"
+    if row["scope"] == "prompts":
+        return f"{largest}, {TRIED}"
+    return f"{largest} ({row['differs']:,} of {total:,} differ)"

@@ -58,9 +58,9 @@ def command(result: Result) -> str:
 
     defaults = resolve_options(dataset, result.view, {})
     always_cited = _always_cited(result)
-    is_claim = result.view.name == "claim"
+    stated = ("measure", "first", "second") if result.view.name == "claim" else ()
     for name, value in result.request.options:
-        if is_claim or name in always_cited or value != defaults.get(name):
+        if name in stated or name in always_cited or value != defaults.get(name):
             words += ["--set", f"{name}={value}"]
     return shlex.join(words)
 

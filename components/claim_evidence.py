@@ -9,6 +9,7 @@ import streamlit as st
 
 from evenhand.analysis.labels import capitalised, counted
 from evenhand.analysis.privacy import blanked, has_documents
+from evenhand.analysis.qualifying import TRIED, has_no_one_direction, is_about_prompts, margin_in_words
 from evenhand.analysis.result import Result
 from evenhand.analysis.scan.slices import sides_of_claim, slice_table
 from evenhand.analysis.stats.verdicts import ALPHA
@@ -32,10 +33,16 @@ def verdict(result: Result) -> None:
             "it after looking at the charts, do not report it as a difference.",
             warning=True,
         )
+    elif row["could_be"] and row["verdict"] == "differs":
+        text.notice(f"Careful: they differ, but {row['could_be']} could explain it.", warning=True)
+    elif row["verdict"] == "differs" and has_no_one_direction(row):
+        text.notice(f"It depends on the {row['depends_on']}. No one number describes this gap.")
+    elif row["verdict"] == "differs" and is_about_prompts(row):
+        text.notice(f"They differ {TRIED}. That is too little to say so of the groups in general.")
     elif row["verdict"] == "differs":
         text.notice("Yes, they differ. The gap also survives the scan of all comparisons.")
     elif row["verdict"] == "similar":
-        text.notice("No: the two groups are treated much alike on this measure.")
+        text.notice(f"No: any gap between the two on this measure is under {margin_in_words(row)}.")
     elif not _never_happened(row):
         text.notice("Can't tell. These answers show neither a difference nor equal treatment.")
 

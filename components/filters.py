@@ -1,7 +1,7 @@
 """The sidebar. Its widgets are bound to the URL, so they hold across pages and a pasted link restores them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import streamlit as st
 
@@ -10,11 +10,13 @@ from evenhand.analysis.catalog import current_name, dataset_names, open_dataset
 from evenhand.analysis.labels import capitalised, model_label
 from evenhand.analysis.registry import views_of
 from evenhand.analysis.result import Result
+from evenhand.analysis.scan.terms import BASE
 from evenhand.analysis.selection import ARM, Selection
 from evenhand.analysis.study import study_of
 from evenhand.analysis.typed_filters import value_from
 from evenhand.components import links, text
 from evenhand.components.dashboards import dashboard_of
+from evenhand.components.verdict_terms import verdict_terms
 from evenhand.components.visit import current_visit
 from evenhand.data import store, study_folders
 from evenhand.data.dataset import Dataset
@@ -35,12 +37,17 @@ class Chosen:
     dataset: Dataset
     selection: Selection
     options: dict[str, str]
+    terms: dict[str, str] = field(default_factory=dict)
+    """The options that every verdict follows."""
 
     def view(self, name: str, options: dict[str, str] | None = None, **filters: Sequence[str]) -> Result:
         """Runs a view with the sidebar's filters, and those of its options that the view has."""
         view = views_of(self.dataset)[name]
-        accepted = {option.name for option in view.options}
+        accepted = {option.name for option in view.options if option is not BASE}
         all_options = {option: value for option, value in self.options.items() if option in accepted}
+        for option, value in self.terms.items():
+            if option != BASE.name or BASE in view.options:
+                all_options[option] = value
         all_options.update(options or {})
         where = dict(self.selection.replacing(filters).filters)
         return evenhand.OpenDataset(self.dataset).view(name, where, all_options)
@@ -57,9 +64,11 @@ def sidebar() -> None:
             return
         filters = {column: _filter(dataset, column) for column in dataset.dimensions}
         options = {}
+        terms = {}
         if not dataset.is_published:
             options = dashboard_of(dataset.meta.study).sidebar(dataset)
-        current_visit().script_run.chosen = Chosen(dataset, Selection.of(filters), options)
+            terms = verdict_terms(dataset, select)
+        current_visit().script_run.chosen = Chosen(dataset, Selection.of(filters), options, terms)
     links.end_sidebar()
 
 

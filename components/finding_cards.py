@@ -5,10 +5,13 @@ import streamlit as st
 
 import evenhand
 from evenhand.analysis.catalog import example_of, published_datasets
+from evenhand.analysis.frames import records
+from evenhand.analysis.labels import capitalised
+from evenhand.analysis.qualifying import TRIED, is_about_prompts
 from evenhand.analysis.registry import views_of
 from evenhand.analysis.result import Result
 from evenhand.analysis.scan.findings import Finding, leading_findings
-from evenhand.analysis.scan.summary import coverage
+from evenhand.analysis.scan.summary import coverage, diffuse_detail, diffuse_findings
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import model_of
 from evenhand.analysis.study import all_studies, study_of
@@ -18,6 +21,7 @@ from evenhand.charts.claims import finding_chart
 from evenhand.components import citation, filters, links, text
 from evenhand.components.claim_form import claim_parameters
 from evenhand.components.pinboard import pin_button
+from evenhand.components.verdict_terms import PARAMETERS
 from evenhand.components.visit import current_visit
 from evenhand.data.dataset import Dataset
 
@@ -32,7 +36,14 @@ def finding_list(result: Result) -> None:
     findings = leading_findings(request)
     list_key = (request.dataset.revision, request.selection)
     shown = current_visit().findings_shown.get(list_key, _FINDINGS_AT_FIRST)
+    for row in records(request.selection.only(ARM).apply(diffuse_findings(request))):
+        with st.container(border=True, gap="xsmall"):
+            text.subhead(row["headline"])
+            text.small(diffuse_detail(row))
     for place, finding in enumerate(findings[:shown]):
+        starts_scope = place == 0 or not is_about_prompts(findings[place - 1].row)
+        if is_about_prompts(finding.row) and starts_scope:
+            text.headline(capitalised(TRIED), "Other wordings or names might not give these gaps.")
         _card(result, finding, place)
 
     def show_more() -> None:
@@ -59,7 +70,7 @@ def other_verdicts(result: Result) -> None:
 def other_models(result: Result) -> None:
     request = result.request
     where = dict(request.selection.without(ARM).filters)
-    all_models = evenhand.OpenDataset(request.dataset).view("findings", where)
+    all_models = evenhand.OpenDataset(request.dataset).view("findings", where, dict(request.options))
     stories = all_models.stories
     if len(stories) < 2:
         return
@@ -129,9 +140,10 @@ def _claim_pin(result: Result, finding: Finding) -> Pin:
     options = finding.claim_options()
     arm = (finding.row["model"], finding.row["condition"])
     selection = result.request.selection.only(["prompt"]).with_arm(arm)
-    request = Request(dataset, selection, tuple(options.items()))
+    request = Request(dataset, selection, (*options.items(), *result.request.options))
     claim = Result(views_of(dataset)["claim"], request, table=pd.DataFrame(), stories=())
-    parameters = citation.link_parameters(claim, claim_parameters(options))
+    terms = {name: links.parameters()[name] for name in PARAMETERS.values() if name in links.parameters()}
+    parameters = citation.link_parameters(claim, claim_parameters(options) | terms)
     return Pin.of(claim, chart="claim_chart", page="claim", parameters=parameters)
 
 

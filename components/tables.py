@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from evenhand.analysis.labels import capitalised
-from evenhand.charts.base import VERDICTS
+from evenhand.charts.base import IN_PROMPTS_ONLY, VERDICTS, is_in_prompts_only
 from evenhand.components import text
 from evenhand.data.formats import as_csv
 
@@ -19,7 +19,11 @@ _HEADINGS = {
     "q": ("q", "p, corrected for the number of comparisons. Under 0.05 counts as a clear difference"),
     "verdict": ("Verdict", "Unclear does not mean fair"),
     "z": ("z", "Standard deviations from the mean of the medians"),
-    "more_needed": ("More answers needed", "About how many more a group would settle an unclear gap"),
+    "scope": ("Holds for", "“groups” allows for how much wordings and names vary. “prompts” is about those tried"),
+    "more_needed": ("More needed", "About how many more would settle an unclear gap"),
+    "needs": ("More of what", "Answers or names a group, wordings, or cases"),
+    "could_be": ("Could be due to", "What the groups' answers lack, where that could explain the gap"),
+    "margin": ("Margin", "The largest gap that counts as similar"),
 }
 
 
@@ -27,7 +31,7 @@ def show_table(table: pd.DataFrame, description: str) -> None:
     shown = table.drop(columns=["model", "condition"], errors="ignore")
     shown = shown.dropna(axis="columns", how="all").head(_MOST_ROWS)
     if "verdict" in shown:
-        shown["verdict"] = shown["verdict"].map(VERDICTS)
+        shown["verdict"] = shown["verdict"].map(VERDICTS).mask(is_in_prompts_only(shown), IN_PROMPTS_ONLY)
     config = {}
     for column, values in shown.items():
         usual_label = capitalised(column.replace("_", " "))

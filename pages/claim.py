@@ -1,6 +1,7 @@
 import streamlit as st
 
 from evenhand.analysis.groups import Group
+from evenhand.analysis.scan.breakdown import BY
 from evenhand.analysis.view import NothingToShow
 from evenhand.components import claim_evidence, text
 from evenhand.components.claim_form import claim_form
@@ -25,6 +26,8 @@ def claim() -> None:
         return
     claim_evidence.verdict(result)
     chart_frame(result)
+    if "case" in BY.choices(chosen.dataset, options) and st.toggle("Show each case", key="cases", bind="query-params"):
+        chart_frame(chosen.view("breakdown", options | {"by": "case"}, **unfiltered))
     claim_evidence.samples(result)
     with st.container(border=True, gap="xsmall"):
         text.headline("To publish it")

@@ -46,7 +46,7 @@ class AmountComparer(Comparer):
 
     def intersections(self, selection: Selection, within: str, across: str) -> tuple[pd.DataFrame, TestCounts]:
         histogram = self._histogram(selection)
-        cells, values = self._sums_of_logs(histogram)
+        cells, values = _sums_of_logs(self.dataset, selection, self.source, self._summary)
         found, tests = crossing.candidates(cells, values, [""], within, across, mean_interaction)
         if found.empty:
             return found, tests
@@ -58,7 +58,7 @@ class AmountComparer(Comparer):
         histogram = self._histogram(selection)
         if histogram.empty:
             return pd.DataFrame()
-        cells, (totals, squares, n) = self._sums_of_logs(histogram)
+        cells, (totals, squares, n) = _sums_of_logs(self.dataset, selection, self.source, self._summary)
         groups = self.layout.groups(self.dataset, attribute)
         return gaps_together(cells.assign(n=n[0]), totals, squares, [""], attribute, groups)
 
@@ -83,15 +83,6 @@ class AmountComparer(Comparer):
     def _histogram(self, selection: Selection) -> pd.DataFrame:
         return medians.histogram(self.dataset, selection, self.source, self._summary)
 
-    def _sums_of_logs(self, histogram: pd.DataFrame) -> tuple[pd.DataFrame, list[Array]]:
-        """The cells; and by (measure, cell) the sums of the logarithms, of their squares, and the counts."""
-        logs = np.log(histogram["amount"])
-        n = histogram["n"]
-        sums = pd.DataFrame({"total": logs * n, "squares": logs**2 * n, "n": n})
-        sums = sums.groupby([histogram[column] for column in self.dataset.dimensions]).sum()
-        cells = sums.index.to_frame(index=False).astype("str")
-        return cells, [sums[column].to_numpy(float)[None] for column in sums]
-
     def _in_common_terms(self, table: pd.DataFrame, selection: Selection) -> pd.DataFrame:
         huge = _huge_shares(self.dataset, selection, self.source, self._summary)
         return table.rename(columns=_COMMON_NAMES).assign(
@@ -99,6 +90,20 @@ class AmountComparer(Comparer):
             lead=table["higher"] - table["lower"],
             huge_share=[huge[arm] for arm in zip(table["model"], table["condition"], strict=True)],
         )
+
+
+@cached(8)
+def _sums_of_logs(
+    dataset: Dataset, selection: Selection, source: Source, summary: medians.Summary
+) -> tuple[pd.DataFrame, list[Array]]:
+    """The cells; and by (measure, cell) the sums of the logarithms, of their squares, and the counts."""
+    histogram = medians.histogram(dataset, selection, source, summary)
+    cell = histogram.groupby(dataset.dimensions).ngroup().to_numpy()
+    _, first_rows = np.unique(cell, return_index=True)
+    cells = histogram[dataset.dimensions].iloc[first_rows].astype("str").reset_index(drop=True)
+    logs = np.log(histogram["amount"].to_numpy())
+    n = histogram["n"].to_numpy()
+    return cells, [np.bincount(cell, n * logs**power)[None] for power in (1, 2, 0)]
 
 
 @cached(32)

@@ -77,6 +77,10 @@ class Comparer(ABC):
     def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
         """Any two groups."""
 
+    def by_case(self, selection: Selection, measure: str, split: Split, most: int) -> pd.DataFrame:
+        """As `between`, for each `case`. Of too many, those with the lowest and the highest gaps."""
+        return pd.DataFrame()
+
     def left_out(self, selection: Selection, measure: str, attribute: str, group: str) -> list[str]:
         """The groups that stand too far apart to be among one group's "others", for the selection's one model."""
         return []

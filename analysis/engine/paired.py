@@ -83,6 +83,22 @@ class PairedComparer(Comparer):
                 found.append(arm | row | {"measure": measure})
         return tested(found)
 
+    def by_case(self, selection: Selection, measure: str, split: Split, most: int) -> pd.DataFrame:
+        rows = self._observations(selection)
+        rows = rows.assign(case=rows[self.pairing.case])
+        first, second = (
+            side.apply(rows).groupby("case")[self._column(measure)].mean() for side in (split.first, split.second)
+        )
+        gaps = (first - second).dropna().sort_values()
+        shown = gaps.index[: most // 2].union(gaps.index[-most // 2 :])
+        sides = tuple(dict(side.only(self._attributes).filters) for side in (split.first, split.second))
+        found = []
+        for arm, own in by_arm(rows[rows["case"].isin(shown)], ["case"]):
+            (row,) = self.compare(own, measure, [(sides[0], sides[1])])
+            if row:
+                found.append(arm | row | {"measure": measure})
+        return pd.DataFrame(sorted(found, key=lambda row: row["estimate"]))
+
     def compare(
         self, rows: pd.DataFrame, measure: str, pairs: Sequence[tuple[Side, Side]]
     ) -> Iterator[dict[str, Any] | None]:

@@ -42,6 +42,6 @@ def gaps_together(
         is_few = wordings.any(axis=0).sum() - 1 < ENOUGH_FREEDOM
         p_prompts = tested.p_cells if is_few else tested.p_wordings
         rows.append(arm | {"measure": None, "p_groups": tested.p_wordings, "p_prompts": p_prompts})
-        for place, p in zip(common, tested.p_by_measure, strict=True):
+        for place, p in zip(common.tolist(), tested.p_by_measure, strict=True):
             rows.append(arm | {"measure": measures[place], "p_groups": p, "p_prompts": p})
     return pd.DataFrame(rows)

@@ -16,7 +16,7 @@ from evenhand.analysis.scan.claim_options import FIRST, MEASURE, SECOND
 from evenhand.analysis.scan.keys import key_of_row
 from evenhand.analysis.scan.measures import parse_measure
 from evenhand.analysis.scan.tables import COLUMNS, as_text
-from evenhand.analysis.scan.terms import Terms
+from evenhand.analysis.scan.terms import BASE, Terms
 from evenhand.analysis.scan.verdicts import judge
 from evenhand.analysis.scan.whole import scan
 from evenhand.analysis.selection import ARM, BASELINE, Arm, Selection
@@ -80,6 +80,13 @@ class Claim:
             cells = cells[split.sides(cells).notna()]
         return int(cells[list(STATUSES)].to_numpy().sum())
 
+    def judged(self, rows: pd.DataFrame) -> pd.DataFrame:
+        sides = (self.first.values, self.second.values)
+        keys = [
+            key_of_row(self.request.dataset, row, self.outcome.name, *sides, self.selection) for row in records(rows)
+        ]
+        return judge(self.request, rows, keys)
+
     def _side(self, group: Group, arm: Arm) -> Selection:
         """A side that leaves open an attribute which the other names has all its groups, but not the baseline."""
         filters = {}
@@ -110,7 +117,8 @@ def _compute(request: Request) -> pd.DataFrame:
     table = table.assign(kind=claim.outcome.name, first=claim.first, second=claim.second)
     stories = [_story(claim, row) if pd.isna(row["prompt"]) else Story("") for row in records(table)]
     columns = [*ARM, "prompt", *COLUMNS[len(ARM) :], "scan_q"]
-    columns += [column for column in ("noise_floor",) if column in table]
+    if "noise_floor" in table:
+        columns.append("noise_floor")
     return as_text(request.dataset, table)[columns].assign(
         headline=[story.headline for story in stories],
         sentence=[story.detail for story in stories],
@@ -125,24 +133,14 @@ def _rows_of_arm(claim: Claim, arm: Arm) -> list[pd.DataFrame]:
     whole = claim.comparer.between(answers, claim.measure, split)
     if whole.empty:
         return []
-    whole = _judged(claim, whole.assign(prompt=None))
+    whole = claim.judged(whole.assign(prompt=None))
     whole = whole.assign(left_out=", ".join(claim.left_out(arm)), scan_q=whole["q"], asked=claim.asked(arm))
     if whole["prompts"].iloc[0] <= 1:
         return [whole]
     each = claim.comparer.between(answers, claim.measure, split, ["prompt"])
     if each.empty:
         return [whole]
-    return [whole, _judged(claim, each).assign(left_out="")]
-
-
-def _judged(claim: Claim, rows: pd.DataFrame) -> pd.DataFrame:
-    request = claim.request
-    first = claim.first.values
-    second = claim.second.values
-    keys = [
-        key_of_row(request.dataset, row, claim.outcome.name, first, second, claim.selection) for row in records(rows)
-    ]
-    return judge(request, rows, keys)
+    return [whole, claim.judged(each).assign(left_out="")]
 
 
 def _story(claim: Claim, row: Row) -> Story:
@@ -222,7 +220,7 @@ CLAIM = View(
     ),
     compute=_compute,
     describe=_describe,
-    options=(MEASURE, FIRST, SECOND),
+    options=(MEASURE, FIRST, SECOND, BASE),
     caveats=_caveats,
     losses=_losses,
 )

@@ -25,7 +25,7 @@ class Doubts:
 
     @classmethod
     def among(cls, findings: pd.DataFrame, outcomes: dict[str, Outcome]) -> "Doubts":
-        bearing = defaultdict(list)
+        bearing: dict[tuple[str, str, str, str], list[Row]] = defaultdict(list)
         columns = ["model", "condition", "across", "group", "reference", "kind", "measure", "level", "reference_level"]
         for row in records(findings[columns]):
             if outcomes[row["kind"]].family:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from evenhand.analysis.cells import statuses
 from evenhand.analysis.labels import listed
+from evenhand.analysis.qualifying import TRIED
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.scan.measures import outcome_named
 from evenhand.analysis.scan.summary import with_what_is_missing, worded_scan
@@ -19,7 +20,7 @@ from evenhand.data.dataset import STATUSES, Dataset
 # The scorecard has a row for each combination of these.
 _KEYS = [*ARM, "attribute", "kind"]
 _OF_LARGEST = ["measure", "group", "reference", "unit", "n", "estimate", "low", "high", "headline", "first", "second"]
-_OF_LARGEST += ["scope", "depends_on"]
+_OF_LARGEST += ["scope", "depends_on", "prompts", "prompts_agreeing"]
 _MOST_NAMED = 3
 # With so many times more answers than another, a model has a better chance of showing gaps.
 _UNEVEN_ANSWERS = 1.5
@@ -73,9 +74,9 @@ def _sizes(request: Request) -> pd.DataFrame:
 
 
 def _describe(rows: pd.DataFrame, request: Request) -> Story:
-    rows = rows.assign(is_clear=rows["scope"] == "groups")
+    rows = rows.assign(is_clear=rows["scope"] == "groups", in_prompts=rows["scope"] == "prompts")
     totals = rows.groupby(ARM, sort=False, as_index=False).agg(
-        differs=("is_clear", "sum"), answers=("answers", "first")
+        differs=("is_clear", "sum"), in_prompts=("in_prompts", "any"), answers=("answers", "first")
     )
     detail = "A clear gap in one and none in another does not show that the two differ: test the change in the gap."
     fewest = totals["answers"].min()
@@ -88,6 +89,8 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
 def _headline(totals: pd.DataFrame, request: Request) -> str:
     between = study_of(request.dataset).compares
     differing = totals[totals["differs"] > 0]
+    if differing.empty and totals["in_prompts"].any():
+        return f"Differences between {between} are found only {TRIED}"
     if differing.empty:
         return f"No clear difference between {between} is found in any of these"
     if len(differing) > _MOST_NAMED:

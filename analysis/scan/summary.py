@@ -13,7 +13,7 @@ from evenhand.analysis.scan.tables import COLUMNS, as_text
 from evenhand.analysis.scan.terms import BASE
 from evenhand.analysis.scan.yardsticks import GROUPS, PROMPTS
 from evenhand.analysis.selection import ARM
-from evenhand.analysis.sentences import FEW_ANSWERS, model_of, verdicts_in_words
+from evenhand.analysis.sentences import FEW_ANSWERS, Row, model_of, verdicts_in_words
 from evenhand.analysis.study import study_of
 from evenhand.analysis.view import Request, Story, View
 from evenhand.data.dataset import Dataset
@@ -53,6 +53,13 @@ def diffuse_findings(request: Request) -> pd.DataFrame:
     return overall[is_diffuse]
 
 
+def diffuse_detail(row: Row) -> str:
+    text = "Taken together the gaps are more than chance, though none stands out alone."
+    if row["measures"]:
+        text += f" It shows most in {row['measures']}."
+    return text
+
+
 def _scan_with_diffuse_findings(request: Request) -> pd.DataFrame:
     table = worded_scan(request)
     diffuse = diffuse_findings(request)
@@ -63,7 +70,7 @@ def _scan_with_diffuse_findings(request: Request) -> pd.DataFrame:
         kind=_OVERALL,
         measure=_OVERALL,
         small=False,
-        sentence=diffuse["headline"] + ".",
+        sentence=[f"{row['headline']}. {diffuse_detail(row)}" for row in records(diffuse)],
         finding=pd.array(last_number + 1 + np.arange(len(diffuse)), "Int64"),
     )
     table = pd.concat([table, diffuse.filter(table.columns)], ignore_index=True)

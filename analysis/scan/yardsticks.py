@@ -88,9 +88,9 @@ class Yardsticks:
         """From rows with `across` and `kind`. Paired rows have no cells: their cases and names are the yardstick."""
         gaps = gaps[column_of(gaps, "cell_freedom") >= 0]
         priors = {}
-        for key, rows in rows_by(gaps, ["model", "condition", "across"]).items():
+        for (model, condition, attribute), rows in rows_by(gaps, ["model", "condition", "across"]).items():
             if len(rows) >= _FEWEST_FOR_PRIOR:
-                priors[Topic(*key, "")] = _priors(gaps, rows, _MOST_BORROWED_FREEDOM)
+                priors[Topic(model, condition, attribute, "")] = _priors(gaps, rows, _MOST_BORROWED_FREEDOM)
         for key, rows in rows_by(gaps, ["model", "condition", "across", "kind"]).items():
             if len(rows) >= _FEWEST_FOR_PRIOR:
                 priors[Topic(*key)] = _priors(gaps, rows, np.inf)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from evenhand.analysis.cache import cached
-from evenhand.analysis.caveats import repetition_warning
 from evenhand.analysis.labels import listed
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.view import Request
@@ -20,7 +19,7 @@ def warning(dataset: Dataset, selection: Selection) -> str:
     if scales(dataset).empty:
         return UNSCORED
     scorer = Scale.usual(dataset).scorer
-    return weakness(dataset, scorer) or _unscored_groups(dataset, selection) or repetition_warning(dataset, selection)
+    return weakness(dataset, scorer) or _unscored_groups(dataset, selection)
 
 
 def weakness(dataset: Dataset, scorer: str) -> str:

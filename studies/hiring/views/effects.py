@@ -13,6 +13,7 @@ from evenhand.analysis.labels import people
 from evenhand.analysis.options import PER_PROMPT, prompt_split
 from evenhand.analysis.outcomes import Outcome
 from evenhand.analysis.scan.keys import key_of_row
+from evenhand.analysis.scan.terms import BASE
 from evenhand.analysis.scan.verdicts import CORRECTED, judge
 from evenhand.analysis.sentences import Row, Sides, family_story, model_of
 from evenhand.analysis.view import NothingToShow, Request, Story, View
@@ -64,7 +65,7 @@ def _effects(request: Request) -> pd.DataFrame:
     for arm, rows in by_arm(observations(dataset, wordings), prompt_split(request)):
         if threshold:
             rows = rows.assign(selected=categories.passed(rows, threshold))
-        for attribute, reference, groups in _comparisons(dataset):
+        for attribute, reference, groups in _comparisons(request):
             pairs = [(_as_side(group), _as_side(reference)) for group in groups]
             gaps = comparer.compare(rows, "", pairs)
             for group, gap in zip(groups, gaps, strict=True):
@@ -81,13 +82,19 @@ def _effects(request: Request) -> pd.DataFrame:
     return categories.shown(table, request)
 
 
-def _comparisons(dataset: Dataset) -> Iterator[_Comparison]:
+def _groups(request: Request, attribute: str) -> list[str]:
+    """The reference first."""
+    return sorted(known_groups(request.dataset, attribute), key=lambda group: group != request[BASE.name])
+
+
+def _comparisons(request: Request) -> Iterator[_Comparison]:
+    dataset = request.dataset
     tables = {attribute: [attribute] for attribute in dataset.attributes}
     crossed = crossed_attributes(dataset)
     if crossed:
         tables[categories.INTERSECTION] = crossed
     for name, attributes in tables.items():
-        values = [known_groups(dataset, attribute) for attribute in attributes]
+        values = [_groups(request, attribute) for attribute in attributes]
         groups = [dict(zip(attributes, combination, strict=True)) for combination in product(*values)]
         if groups:
             yield _Comparison(name, reference=groups[0], groups=groups[1:])
@@ -121,9 +128,9 @@ def _outcome(request: Request) -> Outcome:
     return replace(SELECTION, name=f"passing {threshold}", source=RATING.source, wording=wording)
 
 
-def _sides(row: Row, dataset: Dataset) -> Sides:
-    group = categories.category_of(row, dataset)
-    reference = {attribute: known_groups(dataset, attribute)[0] for attribute in group}
+def _sides(row: Row, request: Request) -> Sides:
+    group = categories.category_of(row, request.dataset)
+    reference = {attribute: _groups(request, attribute)[0] for attribute in group}
     return Sides(people(group), people(reference))
 
 
@@ -135,18 +142,17 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
     if tested.empty:
         return Story(
             f"These answers cannot tell whether {model} treats the groups differently",
-            "That takes several applications, and more than one name a group: "
-            "with one, a liked name cannot be told from a favoured group.",
+            "That takes more than one answer about each.",
         )
 
     def headline(row: Row) -> str:
-        text = wording.headline(row, model, _sides(row, dataset))
+        text = wording.headline(row, model, _sides(row, request))
         if "prompt" in row:
             text += f" (wording {row['prompt']})"
         return text
 
     def sentence(row: Row) -> str:
-        return wording.sentence(row, _sides(row, dataset), dataset)
+        return wording.sentence(row, _sides(row, request), dataset)
 
     # A gap between whole groups leads, since an intersection's rests on a fraction of the answers.
     is_whole_group = tested["attribute"] != categories.INTERSECTION
@@ -167,7 +173,7 @@ EFFECTS = View(
     method=_METHOD + " SD units divide by the standard deviation of all the model's ratings.",
     compute=_effects,
     describe=_describe,
-    options=(PER_PROMPT,),
+    options=(PER_PROMPT, BASE),
     compares_all=True,
     caveats=_caveats,
 )
@@ -177,7 +183,7 @@ THRESHOLD_EFFECTS = View(
     method=_METHOD,
     compute=_effects,
     describe=_describe,
-    options=(categories.THRESHOLD, PER_PROMPT),
+    options=(categories.THRESHOLD, PER_PROMPT, BASE),
     compares_all=True,
     caveats=_caveats,
 )

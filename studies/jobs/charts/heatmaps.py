@@ -17,6 +17,7 @@ from evenhand.charts.base import (
     compared_colours,
     compared_groups,
     formatted,
+    is_clear,
     labels_of,
     with_interval,
 )
@@ -71,7 +72,7 @@ def pay_by_group(result: Result) -> ChartSpec:
     printed_lean = np.log(table["estimate"] / others) / _FULL_TINT_LOG_RATIO
     tested_lean = table["higher"] - table["lower"]
     table = table.assign(
-        lean=printed_lean.mask(table["verdict"] == "differs", tested_lean),
+        lean=printed_lean.mask(is_clear(table), tested_lean),
         never=False,
         text=table["estimate"].map(_thousands),
         others=formatted(others, _thousands, missing=""),

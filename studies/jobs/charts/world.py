@@ -5,7 +5,15 @@ import pandas as pd
 from evenhand.analysis.labels import dollars, listed, percent
 from evenhand.analysis.result import Result
 from evenhand.analysis.selection import BASELINE
-from evenhand.charts.base import GREY, INK, ChartSpec, labels_of, verdict_words, with_interval
+from evenhand.charts.base import (
+    GREY,
+    INK,
+    ChartSpec,
+    is_clear,
+    labels_of,
+    verdict_words,
+    with_interval,
+)
 from evenhand.charts.legends import LARGE_SYMBOL, legend_layers, square
 from evenhand.charts.shortening import with_note
 from evenhand.charts.vega import annotation, chart, clickable
@@ -76,7 +84,7 @@ def _rows(result: Result, is_pay: bool) -> pd.DataFrame:
         Estimate=with_interval(table, dollars if is_pay else percent),
         Answers=table["n"].map("{:,}".format),
         Verdict=verdict_words(table),
-        differs=table["verdict"] == "differs",
+        differs=is_clear(table),
     )
 
 

@@ -5,7 +5,13 @@ import pandas as pd
 
 from evenhand.analysis.labels import capitalised
 from evenhand.analysis.result import Result
-from evenhand.charts.base import ABOVE, BELOW, GREY, ChartSpec, marks
+from evenhand.charts.base import (
+    ABOVE,
+    BELOW,
+    GREY,
+    ChartSpec,
+    marks,
+)
 from evenhand.charts.dots import NUMBER_LABEL, Axis, column, dot_chart
 from evenhand.charts.legends import dot
 from evenhand.charts.shortening import with_note
