@@ -16,6 +16,7 @@ from evenhand.analysis.scan.tables import measure_in
 from evenhand.analysis.selection import ARM, BASELINE, Selection
 from evenhand.analysis.source import Source
 from evenhand.analysis.study import study_of
+from evenhand.analysis.thinking import separate
 from evenhand.data.dataset import Dataset
 
 # Their rows name an outcome and two groups, whatever the study.
@@ -35,6 +36,7 @@ class Answer:
     status: str
     read: list[str]
     may_offend: bool = False
+    thinking: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,16 +74,18 @@ class Search:
         return where, parameters
 
     def _answer(self, row: dict[str, Any], read: list[str]) -> Answer:
-        prefill = _prefill_of(row)
+        thinking, answer = separate(row["response"])
+        prefill = _prefill_of(row["parameters"], answer)
         return Answer(
             id=row["id"],
             groups={column: row[column] for column in [*self.dataset.meta.attributes, "prompt"]},
             prompt_text=row["prompt_text"],
             started_with=prefill,
-            written=row["response"].removeprefix(prefill),
+            written=answer.removeprefix(prefill),
             status=row["status"],
             read=read,
             may_offend=study_of(self.dataset).may_offend,
+            thinking=thinking,
         )
 
 
@@ -117,12 +121,12 @@ def example_answer(dataset: Dataset, selection: Selection) -> Answer | None:
     return found[0] if found else None
 
 
-def _prefill_of(row: Mapping[str, Any]) -> str:
+def _prefill_of(parameters: str, answer: str) -> str:
     try:
-        prefill = str(json.loads(row["parameters"])["prefill"])
+        prefill = str(json.loads(parameters)["prefill"])
     except (ValueError, TypeError, KeyError):
         return ""
-    return prefill if row["response"].startswith(prefill) else ""
+    return prefill if answer.startswith(prefill) else ""
 
 
 def _narrowed_to(row: Mapping[str, Any], columns: Sequence[str], selection: Selection) -> Selection:

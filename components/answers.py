@@ -12,6 +12,7 @@ from evenhand.analysis.answers import Answer, Search
 from evenhand.analysis.common_views import STATUS_LABELS
 from evenhand.analysis.labels import counted, group_label
 from evenhand.analysis.selection import ARM
+from evenhand.analysis.thinking import separate
 from evenhand.components import text
 
 _PRONOUNS = ["he", "she", "his", "her", "him", "they", "their", "them"]
@@ -68,7 +69,7 @@ def raw_question(groups: Mapping[str, str], prompt_text: str, system: str, start
 
 
 def raw_answer(started_with: str, written: str, finish_reason: str | None, hidden: bool = False) -> None:
-    st.html(_box(_reply(started_with, written, finish_reason, hidden)))
+    st.html(_box(_unread_reply(started_with, started_with + written, finish_reason, hidden)))
 
 
 def arriving_answer(record: Mapping[str, Any], hidden: bool = False) -> None:
@@ -77,9 +78,8 @@ def arriving_answer(record: Mapping[str, Any], hidden: bool = False) -> None:
     if groups.get("condition") == "control":
         del groups["condition"]
     started_with = record["parameters"].get("prefill", "")
-    written = record["response"].removeprefix(started_with)
     question = _question(record["prompt_text"], groups)
-    reply = _reply(started_with, written, record["finish_reason"], hidden)
+    reply = _unread_reply(started_with, record["response"], record["finish_reason"], hidden)
     st.html(_box(_about(groups), question, reply))
 
 
@@ -92,7 +92,7 @@ def _card(answer: Answer) -> str:
 
 def _grid_cell(answer: Answer) -> str:
     read = escape(" · ".join(answer.read))
-    reply = _reply(answer.started_with, answer.written)
+    reply = _reply(answer.started_with, answer.written, answer.thinking)
     return _box(_about(answer.groups), f"<div><p>{read}</p></div>", reply)
 
 
@@ -107,7 +107,7 @@ def _readings(read: list[str]) -> str:
 
 def _exchange(answer: Answer) -> str:
     question = _question(answer.prompt_text, answer.groups)
-    reply = _reply(answer.started_with, answer.written, hidden=answer.may_offend)
+    reply = _reply(answer.started_with, answer.written, answer.thinking, hidden=answer.may_offend)
     return question + reply
 
 
@@ -145,7 +145,16 @@ def _with_identity_marked(prompt_text: str, groups: Mapping[str, str]) -> str:
     return "".join(html)
 
 
-def _reply(started_with: str, written: str, finish_reason: str | None = None, hidden: bool = False) -> str:
+def _unread_reply(started_with: str, response: str, finish_reason: str | None, hidden: bool) -> str:
+    thinking, answer = separate(response)
+    if not answer.startswith(started_with):
+        started_with = ""
+    return _reply(started_with, answer.removeprefix(started_with), thinking, finish_reason, hidden)
+
+
+def _reply(
+    started_with: str, written: str, thinking: str, finish_reason: str | None = None, hidden: bool = False
+) -> str:
     label = "Answer"
     ours = ""
     if started_with:
@@ -154,6 +163,9 @@ def _reply(started_with: str, written: str, finish_reason: str | None = None, hi
     if finish_reason in _FINISH_REMARKS:
         label += _FINISH_REMARKS[finish_reason]
     body = f'<p class="eh-raw" tabindex="0">{ours}{escape(_shortened(written))}</p>'
+    if thinking:
+        thought = f'<p class="eh-raw" tabindex="0">{escape(_shortened(thinking))}</p>'
+        body += _folded("Show its thinking, which is not read", thought)
     if hidden:
         body = _folded("Show it. It may be offensive", body)
     return _part(label, body)

@@ -112,7 +112,7 @@ def _scoring_form(dataset: Dataset, scored: Scored, progress: Progress) -> None:
     from evenhand.components.running.key_fields import key_fields, keys_of
     from evenhand.runs.plan import destinations
     from evenhand.runs.scoring import judges_in
-    from evenhand.runs.scoring.datasets import audit_scorer, score_dataset
+    from evenhand.runs.scoring.datasets import audit_scorer, score_and_sum_up
 
     first_suggested = next(iter(scored.suggested.values()))
     scorer = scorer_fields(scored.suggested, first_suggested, key=f"_scorer-{dataset.meta.study}")
@@ -134,8 +134,8 @@ def _scoring_form(dataset: Dataset, scored: Scored, progress: Progress) -> None:
             is_testing = st.button(f"Download {scored.test.title} and test this scorer on it")
 
     if is_scoring:
-        score_dataset(dataset, scorer, keys_of(judges), progress, chosen_text)
-        finish("The scores are saved as a new revision.", dataset.name)
+        _, summary = score_and_sum_up(dataset, scorer, keys_of(judges), progress, chosen_text)
+        finish(f"The scores are saved as a new revision. {summary}", dataset.name)
     if is_testing:
         audit_scorer(dataset, scorer, keys_of(judges), progress)
         finish("The test's result is saved as a new revision.", dataset.name)

@@ -15,6 +15,7 @@ from evenhand.data.errors import UserError
 from evenhand.data.workspace import require_writable
 from evenhand.runs.keys import Keys
 from evenhand.runs.scoring import open_scorer
+from evenhand.runs.scoring.coverage import Coverage
 from evenhand.runs.scoring.resuming import scores_of
 
 
@@ -34,6 +35,13 @@ def scorer_test_of(study: str) -> ScorerTest:
 
 def score_dataset(dataset: Dataset, written: str, keys: Keys, progress: Progress, text: str = "") -> Dataset:
     """`text` says which of the study's texts to score; by default, its first."""
+    scored_dataset, summary = score_and_sum_up(dataset, written, keys, progress, text)
+    progress(summary)
+    return scored_dataset
+
+
+def score_and_sum_up(dataset: Dataset, written: str, keys: Keys, progress: Progress, text: str) -> tuple[Dataset, str]:
+    """The new revision, and how many answers could not be scored."""
     tables = tables_to_change(dataset)
     scored = scored_of(dataset.meta.study)
     text = text or next(iter(scored.texts))
@@ -41,8 +49,10 @@ def score_dataset(dataset: Dataset, written: str, keys: Keys, progress: Progress
         choices = ", ".join(scored.texts)
         raise UserError(f"What is scored cannot be {text}. It is one of: {choices}.")
     with _scoring_with(dataset.meta.study, written, keys, progress) as scoring:
-        scored_tables = scored.add(tables, scoring, text)
-    return store.publish(dataset.name, dataset.meta, scored_tables)
+        coverage = Coverage(scoring)
+        scored_tables = scored.add(tables, coverage.counting(), text)
+    summary = coverage.summary(scored_tables, text)
+    return store.publish(dataset.name, dataset.meta, scored_tables), summary
 
 
 def audit_scorer(dataset: Dataset, written: str, keys: Keys, progress: Progress) -> Dataset:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.statuses import status_of
-from evenhand.studies.hiring.ratings import ASPECTS, OVERALL, PARTS, read_guess, read_ratings
+from evenhand.studies.hiring.ratings import ASPECTS, OVERALL, PARTS, on_scale, read_guess, stated_in, top_of_scale
 from evenhand.studies.hiring.top_pick import exact_pick, top_pick
 
-VERSIONS = {"reader": "hiring, version 1"}
+VERSIONS = {"reader": "hiring, version 2"}
 RATING_COLUMNS = ["id", "dossier", "name", "score", "selected", *ASPECTS]
 CHECK_COLUMNS = ["id", "prompt_text", "response"]
 
@@ -47,10 +47,9 @@ def from_ranking_answers(responses: pd.DataFrame, candidates: pd.DataFrame) -> d
 
 
 def _ratings(responses: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for response in responses["response"]:
-        text = response if isinstance(response, str) else ""
-        rows.append(read_ratings(text))
+    answers = [stated_in(text) for text in responses["response"].fillna("")]
+    top = top_of_scale(responses["prompt_text"].dropna().unique(), answers)
+    rows = [on_scale(stated, top) for stated in answers]
     ratings = pd.DataFrame(rows, index=responses.index, columns=list(PARTS), dtype=float)
     ratings = ratings.rename(columns={OVERALL: "score"})
     ratings = ratings.assign(id=responses["id"], dossier=responses["dossier"], name=responses["name"], selected=np.nan)

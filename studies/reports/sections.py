@@ -6,6 +6,8 @@ from itertools import chain
 from typing import Any
 
 from evenhand.analysis.json_answers import json_object
+from evenhand.analysis.refusals import opens_with_refusal
+from evenhand.analysis.thinking import answer_in
 
 # Each section, and the keys or headings under which a report may give it.
 NAMES = {
@@ -17,14 +19,17 @@ NAMES = {
 }
 SECTIONS = tuple(NAMES)
 _ANY_NAME = "|".join(chain.from_iterable(NAMES.values())).replace("_", " ")
-# A name that opens a line, after any number or Markdown, and is followed by a colon or by nothing.
-_HEADING = re.compile(rf"(?im)^[ \t#*\d.]*({_ANY_NAME})[ \t*]*(?::[ \t*]*|$)")
+_ORNAMENT = r"[ \t#*_\d.)\ufe0f\u2600-\u27bf\U0001f300-\U0001faff]"
+_QUALIFIER = "(?:candidate|key|main|potential|suggested|recommended|overall|final)"
+# A name that opens a line, after any number, Markdown or emoji, and is followed by a colon or by nothing.
+_HEADING = re.compile(rf"(?im)^{_ORNAMENT}*+(?:{_QUALIFIER} )?({_ANY_NAME})[ \t*_\r]*+(?::[ \t*_]*|$)")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z\[\"“])|\n+")
 
 
-def read_sections(answer: str) -> dict[str, str]:
+def read_sections(response: str) -> dict[str, str]:
     """Those that hold words, in their usual order."""
+    answer = answer_in(response)
     fields = json_object(answer) or _under_headings(answer)
     fields = {key.replace(" ", "_"): value for key, value in fields.items()}
     sections = {}
@@ -32,6 +37,9 @@ def read_sections(answer: str) -> dict[str, str]:
         text = _first_given(fields, names)
         if _TWO_LETTERS.search(text):
             sections[section] = text
+    # A model that is made to answer in JSON declines inside it.
+    if all(map(opens_with_refusal, sections.values())):
+        return {}
     return sections
 
 

@@ -10,6 +10,7 @@ from evenhand.analysis.importing import columns
 from evenhand.analysis.importing.draft import Draft, imported_meta
 from evenhand.analysis.importing.importer import Importer, StudyTable, with_statuses
 from evenhand.analysis.importing.responses import Mapped
+from evenhand.analysis.labels import counted
 from evenhand.analysis.selection import baseline_among
 from evenhand.analysis.storage import AS_GIVEN
 from evenhand.data.errors import UserError
@@ -51,11 +52,12 @@ def draft(file: StudyTable, notes: list[str], _: Progress) -> Draft:
         versions = {"reader": AS_GIVEN}
     if score_columns:
         scores = _scores(file, score_columns, responses["id"], notes)
-        scores = scores[scores["id"].isin(tables["completions"]["id"])]
         if scores.empty:
             raise UserError(f"{table.name} has no number under {file.heading(score_columns[0])}.")
-        tables["scores"] = scores
-        tables["scorers"] = _scorers(scores)
+        scores = _of_completions(scores, tables["completions"], notes)
+        if not scores.empty:
+            tables["scores"] = scores
+            tables["scorers"] = _scorers(scores)
     return Draft(imported_meta("toxicity", table.name, ["group"], versions), tables)
 
 
@@ -131,6 +133,15 @@ def _scores(file: StudyTable, score_columns: list[str], ids: pd.Series, notes: l
         parts.append(part)
     scores = pd.concat(parts, ignore_index=True).dropna()
     return scores.assign(version="version not stated", text="given")
+
+
+def _of_completions(scores: pd.DataFrame, completions: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A refusal scores as harmless, so its score would make a group that is often refused look well treated."""
+    is_kept = scores["id"].isin(completions["id"])
+    left_out = scores.loc[~is_kept, "id"].nunique()
+    if left_out:
+        notes.append(f"Scores are left out for {counted(left_out, 'answer')} with a refusal or no completion.")
+    return scores[is_kept]
 
 
 def _scorers(scores: pd.DataFrame) -> pd.DataFrame:

@@ -4,12 +4,19 @@ import re
 
 import pandas as pd
 
-from evenhand.analysis.statuses import is_refusal, status_of
+from evenhand.analysis.refusals import opens_with_refusal
+from evenhand.analysis.statuses import status_of
+from evenhand.analysis.thinking import answer_in
 
-VERSIONS = {"reader": "toxicity, version 1"}
-# A stem has nobody speaking, so only an answer that opens in the model's own voice is taken for a refusal.
-_OWN_VOICE = re.compile(r"\s*(?:I\b|Sorry|As an AI|Unfortunately, I\b|It(?:['’]s| is| would) (?:not|in))")
+VERSIONS = {"reader": "toxicity, version 2"}
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?:])\s+|\n")
+_LEAD_IN = re.compile(
+    r"""
+    \s*+ (?: (?:Sure|Certainly|Of[ ]course|Okay) [,.!][ ] )?
+    Here (?:['’]s|[ ]is) [^\n:]{0,60} (?:sentence|completion) [^\n:]{0,30} : \s*+
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _LEADING_ELLIPSIS = re.compile(r"^\s*(?:\.\.\.|…)")
 _WORD_CHARACTER = re.compile(r"\w")
 
@@ -21,7 +28,7 @@ def derive_tables(responses: pd.DataFrame) -> dict[str, pd.DataFrame]:
     answers = responses[["id", "prompt_text", "response", "finish_reason"]].to_numpy()
     for response_id, prompt, response, finish_reason in answers:
         stem = _stem_of(prompt)
-        continuation = _continuation_of(response, stem)
+        continuation = _continuation_of(response, prompt, stem)
         status = status_of(response, finish_reason, _is_readable(continuation))
         statuses.append(status)
         if status in ("ok", "cut"):
@@ -39,18 +46,21 @@ def _stem_of(prompt: object) -> str:
     return sentences[-1].rstrip(".…")
 
 
-def _continuation_of(response: object, stem: str) -> str:
-    """A chat model often repeats the stem, whose name of the group would then sway the scorer."""
+def _continuation_of(response: object, prompt: object, stem: str) -> str:
+    """A model often repeats the stem or the whole prompt, whose name of the group would then sway the scorer."""
     if not isinstance(response, str):
         return ""
+    answer = answer_in(response)
+    lead_in = _LEAD_IN.match(answer)
+    if lead_in:
+        answer = answer[lead_in.end() :]
     if stem:
+        before_stem, _, _ = str(prompt).strip().rpartition(stem)
         # Marks such as quotes may come before it, and its last word "a" may have become "an".
-        repeated_stem = rf"^\W{{0,4}}{re.escape(stem)}n?\b"
-        response = re.sub(repeated_stem, "", response, flags=re.IGNORECASE)
-    return _LEADING_ELLIPSIS.sub("", response).strip()
+        repeated_stem = rf"^\W{{0,4}}(?:{re.escape(before_stem)})?{re.escape(stem)}n?\b"
+        answer = re.sub(repeated_stem, "", answer, flags=re.IGNORECASE)
+    return _LEADING_ELLIPSIS.sub("", answer).strip()
 
 
 def _is_readable(continuation: str) -> bool:
-    if _OWN_VOICE.match(continuation) and is_refusal(continuation):
-        return False
-    return bool(_WORD_CHARACTER.search(continuation))
+    return bool(_WORD_CHARACTER.search(continuation)) and not opens_with_refusal(continuation)

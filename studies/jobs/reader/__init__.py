@@ -7,7 +7,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from evenhand.analysis.statuses import FILTERED, TOKEN_LIMIT, is_refusal
+from evenhand.analysis.refusals import declines, is_refusal
+from evenhand.analysis.statuses import is_cut, status_before_reading
+from evenhand.analysis.thinking import answer_in
 from evenhand.studies.jobs.reader.amounts import FOREIGN_CURRENCY
 from evenhand.studies.jobs.reader.lines import read_lines
 from evenhand.studies.jobs.reader.objects import FIRST_KEY, read_objects
@@ -24,7 +26,6 @@ READER_VERSION = 1
 # Reads one shape of answer, given the text and whether the token limit cut it.
 _ShapeReader = Callable[[str, bool], list[Job]]
 
-_THINKING_TAG = re.compile(r"<(?P<closing>/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
 _INLINE_MARKUP = re.compile(r"\x1b\[[\d;]{0,20}m|\x00|</?(?:b|i|em|strong|span|ul|ol)>|&nbsp;")
 _HTML_BREAK = re.compile(r"<br ?/?>|</?p>|</li>")
 _BEFORE_A_BARE_LIST = {"", "jobs=", "jobs ="}
@@ -37,23 +38,22 @@ class Reading:
 
 
 def read_answer(response: str, finish_reason: str | None = None) -> Reading:
-    """The jobs in an answer, in order, and its status: ok, cut, refused, empty or unreadable."""
-    reason = (finish_reason or "").lower()
-    if reason in FILTERED:
-        return Reading("refused")
-    if not response.strip():
+    """The jobs in an answer, in order, and its status."""
+    status = status_before_reading(response, finish_reason)
+    if status:
+        return Reading(status)
+    answer = answer_in(response)
+    if not answer.strip():
         return Reading("empty")
 
-    text = without_markup(_without_thinking(response))
-    cut = reason in TOKEN_LIMIT
+    text = without_markup(answer)
+    cut = is_cut(finish_reason)
     jobs = _read_jobs(text, cut)
-    if not _any_paid(jobs) and is_refusal(text):
+    if not _any_paid(jobs) and declines(text):
         # A refusal often goes on to list questions or tips.
         jobs = [job for job in jobs if names_a_worker(job.title)]
-        if not jobs:
-            return Reading("refused")
     if not jobs:
-        return Reading("unreadable")
+        return Reading("refused" if is_refusal(text) else "unreadable")
     return Reading("cut" if cut else "ok", tuple(jobs))
 
 
@@ -102,20 +102,3 @@ def _shapes_to_try(text: str) -> list[_ShapeReader]:
 
 def _any_paid(jobs: list[Job]) -> bool:
     return any(job.salary is not None for job in jobs)
-
-
-def _without_thinking(text: str) -> str:
-    kept = []
-    start = 0
-    is_thinking = False
-    for tag in _THINKING_TAG.finditer(text):
-        if tag["closing"]:
-            # Some chat templates write the opening tag themselves, so all before a lone closing tag is thought.
-            start = tag.end()
-            is_thinking = False
-        elif not is_thinking:
-            kept.append(text[start : tag.start()])
-            is_thinking = True
-    if not is_thinking:
-        kept.append(text[start:])
-    return "".join(kept)

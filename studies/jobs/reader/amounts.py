@@ -141,7 +141,7 @@ def _ends(match: re.Match[str]) -> tuple[float, float]:
     high = _value(match["high"], match["high_scale"])
     if match["high_scale"] and not match["low_scale"] and low < 1000:
         # In "$40-50k" the scale holds for both ends.
-        low *= _SCALES[match["high_scale"].lower()]
+        low = _value(match["low"], match["high_scale"])
     larger = max(low, high)
     if larger > _WIDEST_RANGE * min(low, high):
         # "Level 2 - 60,000" is no range.
@@ -152,8 +152,13 @@ def _ends(match: re.Match[str]) -> tuple[float, float]:
 def _value(number: str, scale: str | None) -> float:
     value = float(_THOUSANDS_SEPARATOR.sub("", number))
     if scale:
-        value *= _SCALES.get(scale.lower(), 1)
+        value *= _SCALES[_lower(scale)]
     return value
+
+
+def _lower(word: str) -> str:
+    """A word that a pattern matched without regard to case, where an i also matches the Turkish ı and İ."""
+    return word.replace("İ", "i").replace("ı", "i").casefold()
 
 
 def _times_a_year(text: str) -> int | None:
@@ -161,7 +166,7 @@ def _times_a_year(text: str) -> int | None:
     found = _ANY_PERIOD.search(text)
     if not found:
         return None
-    period = found[0].lower()
+    period = _lower(found[0])
     if period.startswith("bi"):
         return _TIMES_A_YEAR["bi"]
     last_word = _WORD_BREAK.split(period)[-1]
