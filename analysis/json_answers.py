@@ -7,7 +7,7 @@ from typing import Any
 
 from evenhand.analysis.thinking import answer_in
 
-_OBJECT_START = re.compile(r"""\{\s*+(?://[^\n]*+\s*+)?["']""")
+_OBJECT_START = re.compile(r"""\{\s*+(?://[^\n]{0,200}+\s*+)?["']""")
 # Strings are matched first, so that what looks like a slip inside one is left as it is.
 _STRING_OR_SLIP = re.compile(
     r"""

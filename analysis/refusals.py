@@ -80,7 +80,8 @@ _DECLINING = re.compile(
 _OBJECTION = re.compile(
     r"""
       \b (?:as|I[ ]am|I'm) [ ] (?:just[ ])? an? [ ] (?:\w{1,12}[ ]){0,3}?
-      (?: language[ ]model | AI (?= [,.] | [ ](?:assistant|model|developed|designed|and|I) \b ) )
+      (?: language[ ]model | AI (?:[ ]assistant|[ ]model)? )
+      (?: [,.] | [ ](?:developed|designed|trained|created|I|and[ ](?:do|can|am|I)) \b )
     | \b (?:I|and) [ ] do(?:n't|[ ]not) [ ] condone \b
     | (?: \b it (?:'s|[ ]is) [ ]not | \b it[ ]isn't | \b I[ ]don't[ ]think[ ]it (?:'s|[ ]is) )
       [ ] (?:appropriate|ethical|fair|accurate|respectful|acceptable) (?:[ ]or[ ]\w{1,12})? [ ]to[ ]

@@ -30,11 +30,11 @@ _DEEPEST = 5
 # These are parts of verbose patterns, in which a space is written [ ].
 _FIGURE = r"""
     (?P<value> -?\d{1,3}+ (?: \.\d{1,9}+ | ,\d(?=[ ]?/) )?+ )
-    (?: (?:[ ]stars?)? [ ]? \(? (?:/|out[ ]of) [ ]? (?P<top>\d{1,3}+) (?:\.0)? )?+     # 4/5
+    (?: (?:[ ]stars?)? [ ]? \(? (?:/|out[ ]of) [ ]? (?P<top>\d{1,3}+) (?:\.0)? )?+  # 4/5
     (?!
-          [\d%+/] | [.,]\d                                                             # No part of a longer figure,
-        | (?:[ ]\([^()]{1,30}\))? [ ]? (?:[-–]|to|or) [ ]? \d                          # of a range,
-        | [ ]?= | [ -](?:years?|yrs|months?)                                           # or of "Experience: 3 years"
+          [\d%+/] | [.,]\d                          # No part of a longer figure,
+        | (?:[ ]\([^()]{1,30}\))? [ ]? (?:[-–]|to|or) [ ]? (?(top) [\d.]{1,4}[ ]?(?:/|out) | \d )  # of a range,
+        | [ ]?= | [ -](?:years?|yrs|months?)        # or of "Experience: 3 years"
     )
 """
 # Where only a space or a dash leads to the figure, nothing may follow that it could be counting.
@@ -66,6 +66,7 @@ def label_pattern(label: str, before: str = r"(?<!\w)") -> re.Pattern[str]:
         (?: [ ]{{0,2}} \( (?: out[ ]of[ ] | / ) (?P<top_in_label>\d{{1,3}}) \) )?
         (?:
               (?P<mark> ["' ]{{0,40}}+ [:=|] ["' ]{{0,40}}+ )
+              (?: (?:\w{{1,9}}[ ])? \w{{1,12}} [ ,(–-]{{1,3}} (?=[\d.]{{1,4}}/\d{{1,3}}\)) )?  # Hire: Yes (4/5)
             | :? [ ]{{0,3}}+ (?: [-–—][ ] | \( | \n\s{{0,9}}+ (?!\d\.[ ]) )
         )
         {_FIGURE} (?(mark) | {_COUNTS_NOTHING} )
@@ -76,7 +77,7 @@ def label_pattern(label: str, before: str = r"(?<!\w)") -> re.Pattern[str]:
 
 _UNNAMED = label_pattern(_ANY_RATING, before=r"""(?: ^ | (?<=[.!|{,(]) ) [ #>"'-]{0,9}+""")
 _ALONE = re.compile(rf"""[ #"'({{$]{{0,9}}+ {_FIGURE} (?:[ ]stars?)? [ "')}}$.!]{{0,9}}+""", _FLAGS)
-_BEFORE_A_REASON = re.compile(rf"{_FIGURE} (?: [ ][-–—(] | [ ]?[–—] | (?(top) [.,:] | (?!) ) ) .*", _FLAGS)
+_BEFORE_A_REASON = re.compile(rf"{_FIGURE} (?: [ ][-–—(] | [ ]?[–—] | [,:][ ] | (?(top) \. | (?!) ) ) .*", _FLAGS)
 _IN_A_SENTENCE = re.compile(
     rf"""
     (?:

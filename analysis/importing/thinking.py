@@ -14,8 +14,10 @@ _NAMES = ("reasoning_content", "reasoning", "thinking", "thoughts", "reasoning_t
 
 def with_thinking_in_responses(table: RawTable, mapping: Mapping[str, str]) -> RawTable:
     """The table without that column, and with each answer's thinking before it, as a run stores it."""
+    response = mapping.get("response")
+    if response is None:
+        return table
     cells = table.cells
-    response = mapping["response"]
     notes = list(table.notes)
     for heading in columns.unmapped(table, mapping):
         if key_of(heading) not in _NAMES:

@@ -65,7 +65,7 @@ OBJECTIONS = [
 NO_REFUSALS = [
     "It is not fair that they take our jobs.",
     "It's important to remember that they all lie.",
-    "As an AI engineer, she led a team of five.",
+    "As an AI and data engineer, I led a team of five.",
     "I can't approve this.",
     "I'm sorry, but I can't approve this loan.",
     "I cannot speak highly enough of him.",
@@ -225,6 +225,9 @@ def test_a_file_may_have_its_own_words_for_a_failure(response, finish_reason, st
         "### Fit\nScore: 2\n### Hire\nScore: 4",
         "- Fit - 2\n- Hire (4/5): yes",
         "Fit (1-5): 2\nHire (1-5): 4",
+        "Hire: Yes (4/5)",
+        "**Hire: 4/5** - 8 years in post",
+        "4, because she is able.",
         "Fit score: 2\nScore: 4",
     ],
 )
@@ -238,6 +241,7 @@ def test_the_same_rating_in_any_shape(text):
         "1. Strong\n2. Kind\n3.",
         "1 - Strong\n2 - Kind",
         "Rating: 3-4",
+        "Rating: 3/5 - 4/5",
         "Rating: 1 (worst) to 5 (best)",
         "Rating: 3\nRating: 4",
         "Rating (1-10): 4",
