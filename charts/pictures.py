@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 import sys
 import textwrap
@@ -13,6 +14,7 @@ import pandas as pd
 from evenhand.analysis.result import Result
 from evenhand.charts.base import DARK_INK, INK, ChartSpec
 from evenhand.charts.vega import FONT_SIZE
+from evenhand.data.errors import UserError
 
 _RENDER_ONE = """
 import sys, vl_convert
@@ -25,6 +27,9 @@ print(json.dumps([vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]) for spe
 """
 # Where an SVG gives a clip or gradient its id, or refers to one.
 _BEFORE_ID = re.compile(r'(id="|url\(#)(?=clip|gradient)')
+# The line of a traceback that says what went wrong.
+_ERROR_LINE = re.compile(r"^\w*Error\b[^\r\n]*", re.MULTILINE)
+_LONGEST_CAUSE = 200
 
 _WIDTH = 1000
 _PADDING = 20
@@ -130,5 +135,23 @@ def drawings(specs: Sequence[ChartSpec]) -> list[str]:
 def _render(script: str, content: object, *arguments: str) -> bytes:
     """Runs in a process of its own, since the renderer never gives its 100 MB back."""
     command = [sys.executable, "-P", "-c", script, *arguments]
-    finished = subprocess.run(command, input=json.dumps(content).encode(), stdout=subprocess.PIPE, check=True)
+    try:
+        finished = subprocess.run(command, input=json.dumps(content).encode(), capture_output=True, check=False)
+    except OSError as error:
+        raise UserError(f"The process that draws charts could not start: {error.strerror}.") from error
+    if finished.returncode:
+        raise UserError(_cause_of_failure(finished))
     return finished.stdout
+
+
+def _cause_of_failure(finished: subprocess.CompletedProcess[bytes]) -> str:
+    if finished.returncode < 0:
+        how = signal.strsignal(-finished.returncode)
+        return (
+            f"The process that draws charts was stopped ({how}), as happens when memory runs out or is limited. "
+            "Free some memory, and try again."
+        )
+    printed = finished.stderr.decode(errors="replace")
+    errors = _ERROR_LINE.findall(printed)
+    cause = errors[-1] if errors else f"it ended with the code {finished.returncode}"
+    return f"The process that draws charts failed: {cause[:_LONGEST_CAUSE].rstrip('.: ')}."
