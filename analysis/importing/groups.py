@@ -6,10 +6,13 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from evenhand.analysis.spellings import standard_name
+from evenhand.analysis.spellings import race_category, standard_name
+from evenhand.analysis.unknowns import BLANK as BLANK
+from evenhand.analysis.unknowns import UNKNOWN, is_unknown
 
-# What a blank cell becomes, so that its answer is kept and can be seen.
-BLANK = "(blank)"
+# These are folded too, but their values are no groups of people.
+_NOT_ATTRIBUTES = ("model", "prompt", "condition")
+_RACES = ("race", "ethnicity")
 _LONGEST_NAME = 60
 # A column looks like an attribute when more than this share of its cells name one of its groups.
 _MOSTLY = 0.6
@@ -36,14 +39,34 @@ def folding(attribute: str, counts: pd.Series, chosen: Mapping[str, str]) -> dic
         target = targets.get(tidy.casefold())
         if target is not None:
             groups[spelling] = _tidy(target) or BLANK
+        elif _means_unknown(attribute, tidy, counts):
+            groups[spelling] = UNKNOWN
         else:
-            family = standard_name(attribute, tidy) or tidy
-            families.setdefault(family.casefold(), []).append(spelling)
+            families.setdefault(_family(attribute, tidy), []).append(spelling)
     for spellings in families.values():
         name = _group_name(attribute, commonest=_tidy(spellings[0]))
         for spelling in spellings:
             groups[spelling] = name
     return groups
+
+
+def _means_unknown(attribute: str, spelling: str, counts: pd.Series) -> bool:
+    if attribute in _NOT_ATTRIBUTES or spelling == BLANK:
+        return False
+    if spelling == "NA" and attribute == "nationality":
+        # Among two-letter codes it is Namibia.
+        others = counts.index.drop("NA", errors="ignore")
+        codes = [value for value in others if re.fullmatch("[A-Z]{2}", value)]
+        return len(codes) <= _MOSTLY * len(others)
+    return is_unknown(attribute, spelling)
+
+
+def _family(attribute: str, spelling: str) -> str:
+    """The same for all spellings of one group."""
+    family = standard_name(attribute, spelling)
+    if family is None and attribute in _RACES:
+        family = race_category(spelling)
+    return (family or spelling).casefold()
 
 
 def _commonest_first(counts: pd.Series) -> list[str]:
