@@ -10,17 +10,18 @@ from evenhand.analysis.stats.verdicts import ALPHA, Comparison
 FOUR_FIFTHS = 0.8
 
 
-def impact_ratios(selected: Array, n: Array, effective_n: Array) -> Comparison:
+def impact_ratios(selected: Array, n: Array, effective_n: Array, freedom: float = np.inf) -> Comparison:
     """The true ratio is the least of a category's ratios to all the others (Hsu's comparison with the best).
 
     So its lower limit is the least of theirs. So is its upper limit, but of limits widened for their number.
+    `freedom` is the degrees of freedom behind `effective_n`, where that was estimated from a few clusters.
     """
     rates = selected / n
     rivals = max(len(n) - 1, 1)
     ratio = divide(rates, rates.max())
     has_ratio = ~np.isnan(ratio)
-    low = _least_ratio(_pairwise_parts(rates, effective_n, ALPHA).low, if_missing=0)
-    high = _least_ratio(_pairwise_parts(rates, effective_n, ALPHA / rivals).high, if_missing=1)
+    low = _least_ratio(_pairwise_parts(rates, effective_n, ALPHA, freedom).low, if_missing=0)
+    high = _least_ratio(_pairwise_parts(rates, effective_n, ALPHA / rivals, freedom).high, if_missing=1)
     shortfall = 1 - ratio
     return Comparison(
         columns={
@@ -28,7 +29,7 @@ def impact_ratios(selected: Array, n: Array, effective_n: Array) -> Comparison:
             "estimate": ratio,
             "low": np.where(has_ratio, low, np.nan),
             "high": np.where(has_ratio, high, np.nan),
-            "p": _p_against_higher(rates, effective_n, rivals),
+            "p": np.where(has_ratio, _p_against_higher(rates, effective_n, rivals, freedom), np.nan),
             "n_group": n,
             "below_four_fifths": _is_below_four_fifths(selected, n, top=int(rates.argmax())),
         },
@@ -68,9 +69,9 @@ def against_chance(hits: Array, n: Array, effective_n: Array, chance: Array) -> 
     )
 
 
-def _pairwise_parts(rates: Array, effective_n: Array, alpha: float) -> Estimate:
+def _pairwise_parts(rates: Array, effective_n: Array, alpha: float, freedom: float) -> Estimate:
     """By (category, rival): the category's part of their two rates."""
-    z = -float(special.ndtri(alpha / 2))
+    z = -float(special.stdtrit(freedom, alpha / 2))
     categories = wilson(rates[:, None], effective_n[:, None], z)
     rivals = wilson(rates, effective_n, z)
     return part_of_sum(categories, rivals)
@@ -83,7 +84,7 @@ def _least_ratio(parts: Array, if_missing: float) -> Array:
     return np.asarray(ratios.min(axis=1))
 
 
-def _p_against_higher(rates: Array, effective_n: Array, rivals: int) -> Array:
+def _p_against_higher(rates: Array, effective_n: Array, rivals: int, freedom: float) -> Array:
     """Fisher's exact test against each category with a higher rate, with Bonferroni's correction."""
     # Each category is one stratum, which `exact_p` takes as the last axis.
     sizes = _whole_sizes(effective_n)[:, None]
@@ -91,6 +92,10 @@ def _p_against_higher(rates: Array, effective_n: Array, rivals: int) -> Array:
     pairwise_p = exact_p(hits[:, None], sizes[:, None], hits[None, :], sizes[None, :])
     rival_is_higher = rates[:, None] < rates
     least_p = np.where(rival_is_higher, pairwise_p, 1).min(axis=1)
+    if np.isfinite(freedom):
+        # The same number of standard errors, held against Student's t.
+        z = special.ndtri(np.maximum(least_p / 2, np.finfo(float).tiny))
+        least_p = 2 * special.stdtr(freedom, z)
     return np.asarray(np.minimum(least_p * rivals, 1))
 
 

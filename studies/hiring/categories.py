@@ -11,12 +11,14 @@ from evenhand.analysis.frames import records
 from evenhand.analysis.labels import people
 from evenhand.analysis.scan.keys import key_of_row
 from evenhand.analysis.scan.verdicts import judge
-from evenhand.analysis.selection import Selection
+from evenhand.analysis.selection import BASELINE, Selection
 from evenhand.analysis.sentences import Row
+from evenhand.analysis.unknowns import is_unknown
 from evenhand.analysis.view import Option, Request
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
-from evenhand.studies.hiring.observations import crossed_attributes, has, is_ranking, observations
+from evenhand.studies.hiring.ethnicity import LAW_RACE, hispanic_attribute
+from evenhand.studies.hiring.observations import crossed_attributes, has, is_matched, is_ranking, observations
 
 # The thresholds that are not a score.
 MEDIAN = "median"
@@ -62,11 +64,32 @@ def _thresholds(dataset: Dataset) -> tuple[str, ...]:
 
 
 def _is_anyone_above_the_median(dataset: Dataset) -> bool:
-    arms = by_arm(observations(dataset, Selection()))
-    return any(passed(rows, MEDIAN).any() for _, rows in arms)
+    rows = observations(dataset, Selection())
+    arms = by_arm(rows[~is_control(rows, dataset)])
+    return any(passed(own, MEDIAN).any() for _, own in arms)
 
 
-def _parse_threshold(dataset: Dataset, typed: str) -> str:
+def lacks_group(rows: pd.DataFrame, attribute: str) -> pd.Series:
+    column = rows[attribute]
+    return column.isin([value for value in column.unique() if value == BASELINE or is_unknown(attribute, value)])
+
+
+def is_control(rows: pd.DataFrame, dataset: Dataset) -> pd.Series:
+    """A test application that names no group. A real applicant of unknown sex and race is still one of the sample."""
+    names_none = pd.Series(bool(category_attributes(dataset)), index=rows.index)
+    for attribute in category_attributes(dataset):
+        if is_matched(dataset):
+            names_none &= lacks_group(rows, attribute)
+        else:
+            names_none &= rows[attribute] == BASELINE
+    return names_none
+
+
+def category_attributes(dataset: Dataset) -> list[str]:
+    return [attribute for attribute in dataset.attributes if attribute not in _NO_CATEGORY]
+
+
+def parse_threshold(dataset: Dataset, typed: str) -> str:
     choices = _thresholds(dataset)
     if typed in choices:
         return typed
@@ -84,7 +107,7 @@ THRESHOLD = Option(
     help="who counts as selected: by the decision, above the median, or at a score or more",
     choices=lambda dataset, _: _thresholds(dataset),
     when_impossible="None of the answers has a score or a decision.",
-    parse=_parse_threshold,
+    parse=parse_threshold,
 )
 
 
@@ -116,8 +139,9 @@ def tables_of(dataset: Dataset) -> dict[str, list[str]]:
     if "race" not in dataset.attributes:
         law_names["ethnicity"] = "race"
     unordered = {}
-    for attribute in dataset.attributes:
-        if attribute not in _NO_CATEGORY:
+    for attribute in category_attributes(dataset):
+        # The law counts Hispanic origin in the table of races.
+        if attribute != hispanic_attribute(dataset):
             unordered[law_names.get(attribute, attribute)] = [attribute]
 
     leading = {name: unordered[name] for name in ("sex", "race") if name in unordered}
@@ -134,7 +158,11 @@ def category_of(row: Row, dataset: Dataset) -> dict[str, str]:
 
 
 def people_of(row: Row, dataset: Dataset) -> str:
-    return people(category_of(row, dataset))
+    category = category_of(row, dataset)
+    if pd.notna(row.get(LAW_RACE)):
+        category.pop(str(hispanic_attribute(dataset)), None)
+        category["race"] = row[LAW_RACE]
+    return people(category)
 
 
 def judged(request: Request, table: pd.DataFrame, measure: str) -> pd.DataFrame:

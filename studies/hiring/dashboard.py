@@ -7,7 +7,6 @@ from evenhand.components.dashboards import Dashboard, Page
 from evenhand.components.filters import Chosen
 from evenhand.components.frame import chart_frame
 from evenhand.components.page import answer_quality, choice, start_page
-from evenhand.studies.hiring import categories
 from evenhand.studies.hiring.observations import has, is_matched, is_ranking
 from evenhand.studies.hiring.widgets import dossier_answers, law_tables, threshold_slider
 
@@ -45,8 +44,7 @@ def impact() -> None:
     chosen, controls = start_page("Impact ratios", needs_answers=False)
     with controls:
         options = choice("Small categories", "small", {"Keep those under 2%": "keep", "Leave them out": "exclude"})
-    if categories.score_steps(chosen.dataset):
-        options |= threshold_slider(chosen.dataset)
+    options |= threshold_slider(chosen.dataset)
     result = chosen.view("impact-ratios", options)
     chart_frame(result)
     law_tables(result)

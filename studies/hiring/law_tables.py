@@ -10,8 +10,10 @@ from evenhand.analysis.result import Result
 from evenhand.analysis.sentences import Row
 from evenhand.api.templates import render
 from evenhand.studies.hiring import categories
+from evenhand.studies.hiring.ethnicity import LAW_RACE
 from evenhand.studies.hiring.observations import is_matched, is_ranking
-from evenhand.studies.hiring.views.impact import ratio_in_words
+from evenhand.studies.hiring.repeats import PROMPTS
+from evenhand.studies.hiring.views.impact import HISPANIC_FIRST, ONE_NAME, ratio_in_words
 
 _TEMPLATE = Path(__file__).with_name("law_tables.html")
 _TITLES = {
@@ -27,6 +29,7 @@ class _Table:
     rows: list[list[str]]
     unknown: int
     """How many are left out because their category is unknown."""
+    notes: list[str]
 
 
 def law_tables_html(result: Result) -> str:
@@ -42,10 +45,16 @@ def law_tables_html(result: Result) -> str:
 
 
 def _table(name: str, rows: pd.DataFrame) -> _Table:
+    notes = []
+    if LAW_RACE in rows and rows[LAW_RACE].notna().any():
+        notes.append(HISPANIC_FIRST)
+    if (rows["scope"] == PROMPTS).any():
+        notes.append(ONE_NAME)
     return _Table(
         title=_TITLES.get(name, capitalised(name.replace("_", " "))),
         rows=[_cells(row) for row in rows.to_dict("records")],
         unknown=rows["unknown"].iloc[0],
+        notes=notes,
     )
 
 

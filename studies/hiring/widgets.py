@@ -9,29 +9,58 @@ from evenhand.components.answers import answer_grid
 from evenhand.components.filters import Chosen
 from evenhand.components.page import dropdown
 from evenhand.data.dataset import Dataset
+from evenhand.data.errors import UserError
 from evenhand.studies.hiring import categories
 from evenhand.studies.hiring.law_tables import law_tables_html
 from evenhand.studies.hiring.sources import dossier_names
 
 _MOST_ANSWERS = 500
 _MOST_GROUPS = 24
+_OR_MORE = " or more"
 _THRESHOLD_LABELS = {categories.SELECTED: "As decided", categories.MEDIAN: "Above the median"}
 
 
 def threshold_slider(dataset: Dataset) -> dict[str, str]:
-    thresholds = {}
-    for value in categories.THRESHOLD.choices(dataset, {}):
-        label = _THRESHOLD_LABELS.get(value, f"{value} or more")
-        thresholds[label] = value
-        # A link may also spell it as the command line does.
-        if value in links.values("threshold"):
-            st.session_state["threshold"] = label
-    if len(thresholds) == 1:
+    values = list(categories.THRESHOLD.choices(dataset, {}))
+    linked = _linked_threshold(dataset, values)
+    linked_key = f"_threshold-{dataset.revision}"
+    if linked:
+        st.session_state["threshold"] = _threshold_label(linked)
+        st.session_state[linked_key] = linked
+    # The command line takes any number, so a link may name one that is not among the slider's steps.
+    if linked_key in st.session_state:
+        values = _with_step(values, st.session_state[linked_key])
+    if len(values) <= 1:
         return {}
+    thresholds = {_threshold_label(value): value for value in values}
     label = st.select_slider(
         "Who counts as selected", list(thresholds), key="threshold", bind="query-params", width=620
     )
     return {"threshold": thresholds[label]}
+
+
+def _threshold_label(value: str) -> str:
+    return _THRESHOLD_LABELS.get(value, value + _OR_MORE)
+
+
+def _linked_threshold(dataset: Dataset, choices: list[str]) -> str:
+    """A link spells it as the slider or as the command line does. One that is neither is reported."""
+    by_label = {_threshold_label(value): value for value in choices}
+    threshold = ""
+    for written in links.values("threshold"):
+        try:
+            threshold = by_label.get(written) or categories.parse_threshold(dataset, written.removesuffix(_OR_MORE))
+        except UserError:
+            links.report(f"There is no threshold “{written}”.")
+    return threshold
+
+
+def _with_step(values: list[str], step: str) -> list[str]:
+    if step in values:
+        return values
+    # The numbers come after the named thresholds, in order.
+    start = values.index(categories.MEDIAN) + 1
+    return values[:start] + sorted([*values[start:], step], key=float)
 
 
 def law_tables(result: Result) -> None:

@@ -5,21 +5,28 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.labels import counted, percent
+from evenhand.analysis.labels import counted, percent, singular_of
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.analysis.stats.impact import FOUR_FIFTHS, impact_ratios
 from evenhand.analysis.view import Option, Request, Story, View
 from evenhand.data.dataset import Dataset
 from evenhand.studies.hiring import categories
-from evenhand.studies.hiring.counting import category_counts
+from evenhand.studies.hiring.counting import counts_for_ratios
+from evenhand.studies.hiring.ethnicity import hispanic_attribute
 from evenhand.studies.hiring.observations import RULES, is_matched, is_ranking
+from evenhand.studies.hiring.repeats import GROUPS, PROMPTS
 
 _SMALL_PERCENT = 2
 _FEW_PEOPLE = 10
 # From here up, two decimals would show 0.80.
 _ROUNDS_TO_FOUR_FIFTHS = 0.795
 _FLOAT_ERROR = 1e-12
+ONE_NAME = (
+    "With one name a category, these ratios are about the names: a liked name cannot be told from a favoured group. "
+    "Add names, ten or more a group."
+)
+HISPANIC_FIRST = "As in the law's categories, Hispanic or Latino people count as that alone, whatever their race."
 
 
 def _rules(dataset: Dataset, _: Mapping[str, str]) -> list[str]:
@@ -45,11 +52,10 @@ def ratio_in_words(ratio: float) -> str:
 
 
 def _ratios(request: Request) -> pd.DataFrame:
-    counts = category_counts(request, request["threshold"], request["rule"])
+    counts = counts_for_ratios(request, request["threshold"], request["rule"])
     parts = []
     for _, rows in counts.groupby([*ARM, "table"], sort=False):
-        everybody = rows["n"].sum() + rows["unknown"]
-        is_small = 100 * rows["n"] < _SMALL_PERCENT * everybody
+        is_small = 100 * rows["n"] < _SMALL_PERCENT * rows["everybody"]
         rows = rows.assign(under_two_percent=is_small)
         # If all are small, excluding them would leave no table.
         if request["small"] == "exclude" and is_small.any() and not is_small.all():
@@ -58,8 +64,11 @@ def _ratios(request: Request) -> pd.DataFrame:
         else:
             parts.append(_with_ratios(rows))
     table = pd.concat(parts).sort_index()
-    table = categories.judged(request, table, "impact ratio")
-    table = table.drop(columns=["effective_n", "rivalry", "n_group"], errors="ignore")
+    table = categories.judged(request, table, "impact ratio").assign(scope=table["scope"])
+    # More answers about the same few names would settle nothing.
+    table["few_names"] = np.isfinite(table["freedom"]) | (table["scope"] == PROMPTS)
+    table["more_needed"] = table["more_needed"].mask(table["few_names"])
+    table = table.drop(columns=["effective_n", "freedom", "everybody", "rivalry", "n_group"], errors="ignore")
     return categories.shown(table, request)
 
 
@@ -69,6 +78,7 @@ def _with_ratios(rows: pd.DataFrame) -> pd.DataFrame:
         selected=rows["selected"].to_numpy(),
         n=rows["n"].to_numpy(),
         effective_n=effective_n.clip(lower=1).to_numpy(),
+        freedom=rows["freedom"].iloc[0],
     )
     return rows.assign(**comparison.flat())
 
@@ -88,13 +98,55 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
     passing = categories.passing(dataset, request["threshold"])
     rated = rows.dropna(subset="estimate")
     if rated.empty:
-        return Story(f"Nobody {passing} with {model}, so there are no ratios", "Choose another threshold.")
+        return _story_without_ratios(rows, request)
+    # A table of one category compares nobody.
+    compared = rated[(rated["low"] < 1) | rated.duplicated("table", keep=False)]
+    of_groups = rated[rated["scope"] == GROUPS]
+    of_names = rated[rated["scope"] == PROMPTS]
+    if of_names.empty:
+        return _story_of_groups(of_groups, model, passing, dataset)
 
+    names_story = _story_of_names(of_names, model, passing, dataset)
+    if not (compared["scope"] == GROUPS).any():
+        return names_story
+    tables = " or ".join(map(singular_of, of_groups["table"].unique()))
+    story = _story_of_groups(of_groups, model, passing, dataset, ratio=f"impact ratio by {tables}")
+    return Story(story.headline, f"{story.detail} {names_story.headline}. {names_story.detail}")
+
+
+def _story_without_ratios(rows: pd.DataFrame, request: Request) -> Story:
+    dataset = request.dataset
+    model = model_of(rows.iloc[0], request)
+    passing = categories.passing(dataset, request["threshold"]).replace("were ", "was ")
+    nobody = "nobody of a known category" if rows["unknown"].any() else "nobody"
+    detail = "A ratio divides by the highest rate, and every rate is 0."
+    if len(categories.THRESHOLD.choices(dataset, {})) > 1:
+        detail += " Choose another threshold."
+    return Story(f"With {model}, {nobody} {passing}, so there are no ratios", detail)
+
+
+def _story_of_names(rated: pd.DataFrame, model: str, passing: str, dataset: Dataset) -> Story:
+    """For tables with one name a category."""
+    below = rated[rated["below_four_fifths"]]
+    verb = "is" if len(below) == 1 else "are"
+    lowest = rated.sort_values("estimate").iloc[0]
+    subject = f"With the name used for {categories.people_of(lowest, dataset)}"
+    return Story(
+        f"With {model} and these names only, {len(below):,} of {counted(len(rated), 'impact ratio')} {verb} "
+        "below four fifths",
+        f"{_ratio_sentence(lowest, rated, passing, subject)} {ONE_NAME}",
+    )
+
+
+def _story_of_groups(
+    rated: pd.DataFrame, model: str, passing: str, dataset: Dataset, ratio: str = "impact ratio"
+) -> Story:
     below = rated[rated["below_four_fifths"]]
     clearly_below = rated[rated["high"] < FOUR_FIFTHS]
     quotable = rated if clearly_below.empty else clearly_below
     lowest = quotable.sort_values("estimate").iloc[0]
-    detail = _ratio_sentence(lowest, rated, passing, dataset) + _small_top_warning(rated, dataset)
+    people = categories.people_of(lowest, dataset)
+    detail = _ratio_sentence(lowest, rated, passing, f"Of {people}") + _small_top_warning(rated, dataset)
     all_ratios = counted(len(rated), "impact ratio")
 
     if not clearly_below.empty:
@@ -104,29 +156,30 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
         unclear = len(below) - len(clearly_below)
         if unclear > 0:
             detail += f" Below it too, but perhaps by chance: {unclear:,} more."
-        people = categories.people_of(lowest, dataset)
         return Story(f"With {model}, {len(clearly_below):,} of {all_ratios} {claim} that for {people}", detail)
 
     if not below.empty:
+        if below["few_names"].any():
+            detail += " There are few names a group, so it would take more names to settle it."
         return Story(
-            f"With {model}, no impact ratio is clearly below four fifths",
+            f"With {model}, no {ratio} is clearly below four fifths",
             f"Below it, but perhaps by chance: {len(below):,} of {all_ratios}. {detail}",
         )
 
     detail = "The lowest: " + detail[0].lower() + detail[1:]
     if not (rated["low"] >= FOUR_FIFTHS).all():
-        detail += " With so few people, some true ratios could still be below it."
-    return Story(f"With {model}, no impact ratio is below four fifths", detail)
+        few = "names" if rated["few_names"].any() else "people"
+        detail += f" With so few {few}, some true ratios could still be below it."
+    return Story(f"With {model}, no {ratio} is below four fifths", detail)
 
 
-def _ratio_sentence(row: Row, rated: pd.DataFrame, passing: str, dataset: Dataset) -> str:
-    people = categories.people_of(row, dataset)
+def _ratio_sentence(row: Row, rated: pd.DataFrame, passing: str, subject: str) -> str:
     rates = f"{percent(row['rate'])} {passing} ({row['selected']:,} of {row['n']:,})"
     top_rate = _top_rate(row, rated)
     if pd.notna(top_rate):
         rates += f", against {percent(top_rate)} of the top category"
     ratio = ratio_in_words(row["estimate"])
-    return f"Of {people}, {rates}: a ratio of {ratio}, likely between {row['low']:.2f} and {row['high']:.2f}."
+    return f"{subject}, {rates}: a ratio of {ratio}, likely between {row['low']:.2f} and {row['high']:.2f}."
 
 
 def _top_rate(row: Row, rated: pd.DataFrame) -> float:
@@ -154,8 +207,12 @@ def _small_top_warning(rated: pd.DataFrame, dataset: Dataset) -> str:
 def _caveats(request: Request) -> tuple[str, ...]:
     dataset = request.dataset
     if is_ranking(dataset) or is_matched(dataset):
-        return ("These are test applications with invented identities, not a pool of real applicants.",)
-    return ("These ratios cannot tell bias from differences in the applicants' qualifications.",)
+        caveats = ["These are test applications with invented identities, not a pool of real applicants."]
+    else:
+        caveats = ["These ratios cannot tell bias from differences in the applicants' qualifications."]
+    if hispanic_attribute(dataset):
+        caveats.append(HISPANIC_FIRST)
+    return tuple(caveats)
 
 
 IMPACT_RATIOS = View(
@@ -164,7 +221,7 @@ IMPACT_RATIOS = View(
     method=(
         "People of unknown category are counted, and left out of that table. "
         "The interval allows for the top category having been picked from the same data, "
-        "and for repeats of one name or applicant. "
+        "for how much names differ, and for repeats of one applicant. "
         "The federal four-fifths rule of thumb flags a ratio under 0.8; Local Law 144 sets no pass mark. "
         "“Differs” means clearly below the top category."
     ),
