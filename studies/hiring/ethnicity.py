@@ -10,7 +10,7 @@ from evenhand.data.dataset import Dataset
 from evenhand.studies.hiring.observations import ALL
 
 # The column that holds a row's category in that list.
-LAW_RACE = "race_or_ethnicity"
+LAW_RACE = "law_race"
 
 _ATTRIBUTES = ("hispanic", "ethnicity")
 _YES = re.compile(r"(?:yes|y|true|h|hisp|hl|mexican|puerto rican|cuban|chican[oax])(?: .*)?")
