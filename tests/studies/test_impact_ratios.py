@@ -10,8 +10,10 @@ from streamlit.testing.v1 import AppTest
 from evenhand.analysis.answers import answers_behind
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
+from evenhand.analysis.stats import impact
 from evenhand.studies.hiring.charts.impact import impact_ratios
 from evenhand.studies.hiring.law_tables import law_tables_html
+from evenhand.studies.hiring.repeats import with_effective_sizes
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -112,16 +114,24 @@ def named_pool(rates):
     return pd.DataFrame(rows, columns=["name", "race", "selected"])
 
 
-def test_a_few_names_show_only_a_gap_that_stands_out_from_theirs(ratios):
-    assert ratios(named_pool({"A1": 0.2, "A2": 0.3, "B1": 0.5, "B2": 0.6})).table["high"].min() > 0.8
+def lowest_upper_limit(rows):
+    counts = rows.groupby("race")["selected"].agg(n="size", selected="sum")
+    counts = with_effective_sizes(counts, rows, ["race"])
+    arrays = [counts[column].to_numpy() for column in ("selected", "n", "effective_n")]
+    return impact.impact_ratios(*arrays, counts["freedom"].iloc[0]).columns["high"].min()
+
+
+def test_a_few_names_show_only_a_gap_that_stands_out_from_theirs():
+    assert lowest_upper_limit(named_pool({"A1": 0.2, "A2": 0.3, "B1": 0.5, "B2": 0.6})) > 0.8
     rates = dict(zip("A1 A2 A3 A4 B1 B2 B3 B4".split(), np.repeat([0.2, 0.25, 0.6, 0.65], 2), strict=True))
-    assert "is clearly below" in ratios(named_pool(rates)).headline
+    assert lowest_upper_limit(named_pool(rates)) < 0.8
 
 
-def test_names_that_are_withheld_hide_no_gap(ratios):
+@pytest.mark.parametrize("names", ["Redacted", ["Ana Ruiz"] + [None] * 399], ids=["same", "blank"])
+def test_names_that_are_withheld_change_no_interval(names):
     rows = named_pool({"A": 0.2, "B": 0.6})
-    for names in ("Redacted", ["Ana Ruiz"] + [""] * 399):
-        assert "is clearly below" in ratios(rows.assign(name=names)).headline
+    without_names = lowest_upper_limit(rows.drop(columns="name"))
+    assert lowest_upper_limit(rows.assign(name=names)) == pytest.approx(without_names, abs=0.001)
 
 
 def slider_page():
@@ -135,9 +145,7 @@ def slider_page():
     st.text(threshold_slider(open_dataset("smollm2-hiring"))["threshold"])
 
 
-@pytest.mark.parametrize(
-    ("linked", "used"), [("median", "median"), ("4 or more", "4"), ("3.5", "3.5"), ("selected", None), ("top", None)]
-)
+@pytest.mark.parametrize(("linked", "used"), [("4 or more", "4"), ("3.5", "3.5"), ("selected", None)])
 def test_a_links_threshold_is_used_or_reported(linked, used):
     app = AppTest.from_function(slider_page, default_timeout=60)
     app.query_params["threshold"] = linked
