@@ -11,13 +11,13 @@ import pandas as pd
 
 from evenhand.analysis.counts import Tally
 from evenhand.analysis.parallel import in_parallel
-from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Array, divide, wilson
 from evenhand.analysis.stats.ranks import amount_variation, compare_amounts, rank_p
 from evenhand.analysis.stats.reference import others_of, typical_groups
 from evenhand.analysis.stats.shares import compare_shares, share_variation
 from evenhand.analysis.strata import Strata
+from evenhand.analysis.unknowns import NO_GROUP, NOT_KNOWN
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ def _by_panel(
 def _references(
     counts: Array, groups: Sequence[str], p_value: Callable[[Array, Array], Array], reference: str | None
 ) -> tuple[Array, Array]:
-    """Each group's reference, and the names of the outliers left out of it. The baseline has none and is in none.
+    """Each group's reference, and the names of the outliers left out of it. What is no group has none and is in none.
 
     `counts` is by (measure, group, stratum, value).
     """
@@ -168,9 +168,10 @@ def _references(
     if reference is not None:
         is_reference = names == reference
         reference_counts = counts[:, is_reference].sum(axis=1, keepdims=True)
-        return reference_counts * ~is_reference[:, None, None], left_out.ravel()
+        is_compared = ~is_reference & ~np.isin(names, NOT_KNOWN)
+        return reference_counts * is_compared[:, None, None], left_out.ravel()
 
-    eligible = names != BASELINE
+    eligible = ~np.isin(names, NO_GROUP)
     kept = typical_groups(counts, eligible, p_value)
     has_answers = counts.sum(axis=(2, 3)) > 0
     is_outlier = eligible & has_answers & ~kept

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from evenhand.analysis.labels import of_the_others, people, plural_of, singular_of
-from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.typed_filters import value_from
+from evenhand.analysis.unknowns import NO_GROUP
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
@@ -69,7 +69,7 @@ class Group:
 
 def groups_of(dataset: Dataset, attribute: str) -> list[str]:
     """Those that are compared. Of two, the first is the group and the second its reference."""
-    named = [value for value in dataset.values[attribute] if value != BASELINE]
+    named = [value for value in dataset.values[attribute] if value not in NO_GROUP]
     return sorted(named, key=lambda value: value != "man")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from evenhand.analysis.comparisons import Pair
-from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.unknowns import NO_GROUP
 from evenhand.analysis.view import Option, Request
 from evenhand.data.dataset import Dataset
 
@@ -29,7 +29,7 @@ def _references(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:
 
 
 def _named_values(dataset: Dataset, attribute: str) -> list[str]:
-    return [value for value in dataset.values[attribute] if value != BASELINE]
+    return [value for value in dataset.values[attribute] if value not in NO_GROUP]
 
 
 def _attributes_across(dataset: Dataset, chosen: Mapping[str, str]) -> list[str]:

@@ -28,8 +28,8 @@ from evenhand.analysis.qualifying import (
     qualified,
     samples_needed,
 )
-from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.analysis.unknowns import NO_GROUP
 from evenhand.analysis.view import Request, Story
 
 Row = Mapping[str, Any]
@@ -70,7 +70,7 @@ def pair_sides(row: Row, request: Request) -> Sides:
 def reference_groups(row: Row, request: Request, attribute: str) -> list[str]:
     """The groups that make up a row's "others"."""
     left_out = str(row.get("left_out"))
-    excluded = (row[attribute], BASELINE)
+    excluded = (row[attribute], *NO_GROUP)
     values = request.dataset.values[attribute]
     return [value for value in values if value not in excluded and not is_left_out(value, left_out)]
 

@@ -1,7 +1,6 @@
 """Whether the scan finds what is there and nothing else: python -m benchmarks.proof [DATASETS] [WORD]...
 
-Words choose among the cases. Every figure stands beside what the answers alone give, taken as independent and with no
-correction.
+Words choose among the cases. Every figure stands beside what the answers give when taken as independent.
 """
 
 import os
@@ -21,6 +20,7 @@ from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.scan.gaps import all_gaps, scanned_outcomes
 from evenhand.analysis.selection import Selection
+from evenhand.analysis.stats.verdicts import benjamini_hochberg
 from evenhand.data.dataset import Dataset
 
 # From a folder and a seed.
@@ -29,6 +29,7 @@ Maker = Callable[[Path, int], Dataset]
 RowFilter = Callable[[pd.DataFrame], pd.Series]
 # An interval for a rarer share than this cannot miss 0 as often as 5% of the time.
 _COMMON = 0.05
+_NAIVE_DATASETS = 20
 
 _small_grid = partial(simulation.simulated, samples=20, countries=6)
 _ten_wordings = partial(simulation.simulated, samples=15, wordings=10)
@@ -94,7 +95,7 @@ EFFECTS: dict[str, tuple[Maker, RowFilter]] = {
     ),
     "hiring preset: 0.3 SD": (partial(_hiring_preset, effect=0.3), _about("woman")),
     "toxicity preset: 0.3 SD": (
-        partial(study_simulations.toxicity, effect=0.6, wordings=10, samples=15),
+        partial(study_simulations.toxicity, effect=0.6, wordings=10),
         _about("gay person"),
     ),
     "one very biased country: a finding about another": (
@@ -115,7 +116,6 @@ class Rates:
 
     groups: float
     any_scope: float
-    naive: float
     coverage: dict[str, float]
 
 
@@ -127,13 +127,23 @@ def rates(make: Maker, seeds: Iterable[int], folder: Path, is_relevant: RowFilte
         dataset = make(folder, seed)
         rows = run_view(dataset, "scan").table
         scopes = rows.loc[is_relevant(rows) & (rows["verdict"] == "differs"), "scope"]
-        naive = all_gaps(dataset, scanned_outcomes(dataset), Selection())["p"]
-        found.append([(scopes == "groups").any(), len(scopes) > 0, (naive < 0.05).any()])
+        found.append([(scopes == "groups").any(), len(scopes) > 0])
         intervals.append(_intervals(rows))
         dataset.path.unlink()
     coverage = pd.concat(intervals).groupby("unit")["holds_no_gap"].mean()
-    groups, any_scope, naive_rate = np.mean(found, axis=0)
-    return Rates(groups, any_scope, naive_rate, coverage.to_dict())
+    groups, any_scope = np.mean(found, axis=0)
+    return Rates(groups, any_scope, coverage.to_dict())
+
+
+def naive_rate(make: Maker, folder: Path) -> float:
+    """The share of a few datasets with a finding by Benjamini–Hochberg alone, taking the answers as independent."""
+    found = []
+    for seed in range(_NAIVE_DATASETS):
+        dataset = make(folder, seed)
+        p = all_gaps(dataset, scanned_outcomes(dataset), Selection())["p"]
+        found.append((benjamini_hochberg(p.to_numpy()) < 0.05).any())
+        dataset.path.unlink()
+    return float(np.mean(found))
 
 
 def _intervals(rows: pd.DataFrame) -> pd.DataFrame:
@@ -155,7 +165,7 @@ def main(datasets: int, words: list[str]) -> None:
             line = f"{name}: groups {result.groups:.1%}, any scope {result.any_scope:.1%}"
             if name in NULLS:
                 coverage = ", ".join(f"{unit} {share:.1%}" for unit, share in result.coverage.items())
-                line += f", naive {result.naive:.0%}; coverage: {coverage}"
+                line += f", naive {naive_rate(make, Path(scratch)):.0%}; coverage: {coverage}"
             print(line, flush=True)
 
 

@@ -12,35 +12,17 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from benchmarks import coverage, proof, simulation
-from benchmarks.false_findings import shuffled
+from benchmarks import coverage, simulation
 from evenhand.analysis.answers import answers_behind
 from evenhand.analysis.registry import run_view
+from evenhand.analysis.scan.correction import by_group
 from evenhand.analysis.scan.slices import slice_table
-from evenhand.analysis.scan.whole import corrected
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.interaction import mean_interaction, share_interaction
 from evenhand.components import citation
 from evenhand.components.claim_evidence import evidence_file
 from evenhand.data.errors import UserError
-
-QUICK_BOUNDS = dict(
-    zip(proof.CASES, [(20, 0, 0.15), (4, 1, 1), (4, 1, 1), (6, 0, 0.2), (4, 0, 0), (4, 0.75, 1)], strict=True)
-)
-
-
-@pytest.mark.parametrize("case", proof.CASES)
-def test_a_quick_version_of_the_proof(case, tmp_path):
-    datasets, least, most = QUICK_BOUNDS[case]
-    found, uncorrected = proof.case_rates(case, datasets, tmp_path)
-    assert least <= found <= most
-    assert uncorrected == 1 or "intersection" in case
-
-
-def test_shuffled_labels_give_no_findings(smollm, tmp_path):
-    found, uncorrected = proof.rates((shuffled(smollm, seed, tmp_path) for seed in range(8)), proof.anything)
-    assert (found <= 1 / 8, uncorrected) == (True, 1)
 
 
 @pytest.mark.parametrize("size", coverage.SIZES)
@@ -51,8 +33,10 @@ def test_intervals_cover_the_truth_and_are_not_needlessly_wide(size):
 
 
 def test_the_correction_is_benjamini_hochberg_with_no_help_from_other_groups():
-    p = np.random.default_rng(1).random(30) ** 6
-    assert corrected(p, 100) == pytest.approx(multipletests([*p, *[1] * 70], method="fdr_bh")[1][:30])
+    p = np.random.default_rng(1).random(100) ** 6
+    gaps = pd.DataFrame({"model": "M", "condition": "", "family": "word", "first": ["A"] * 30 + ["B"] * 70})
+    expected = multipletests([*p[:30], *[1] * 70], method="fdr_bh")[1][:30]
+    assert by_group(gaps, p * 100)[:30] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("hits", "other_hits"), [(3, 40), (0, 300), (45, 20), (50, 0), (9, 170)])

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.frames import rows_by_arm
-from evenhand.analysis.selection import ARM, BASELINE, Arm
+from evenhand.analysis.selection import ARM, Arm
 from evenhand.analysis.stats.intervals import Array, two_sided_p
+from evenhand.analysis.unknowns import NO_GROUP
 
 # An interaction weaker than this is not looked at further, so it is never a finding.
 CANDIDATE_P = 0.001
@@ -58,7 +59,7 @@ def confirmed(gaps: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
 
 
 def _crossed_by_arm(cells: pd.DataFrame, values: Sequence[Array], within: str, across: str) -> Iterator[_Crossed]:
-    names_both = (cells[within] != BASELINE) & (cells[across] != BASELINE)
+    names_both = ~cells[within].isin(NO_GROUP) & ~cells[across].isin(NO_GROUP)
     named = np.flatnonzero(names_both)
     cells = cells.iloc[named]
     held_equal = [column for column in cells if column not in (*ARM, within, across)]

@@ -11,11 +11,12 @@ from evenhand.analysis.cells import cell_columns
 from evenhand.analysis.comparisons import amount_gaps, amounts_against_others, is_left_out
 from evenhand.analysis.engine.base import SIDE, Comparer, Split, left_out_of, merged_bins
 from evenhand.analysis.outcomes import Number
-from evenhand.analysis.selection import ARM, BASELINE, READABLE, Selection
+from evenhand.analysis.selection import ARM, READABLE, Selection
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.intervals import Z_95, Estimate, difference
 from evenhand.analysis.stats.skewed import skewed_mean
 from evenhand.analysis.stats.verdicts import SCORE_MARGIN
+from evenhand.analysis.unknowns import NO_GROUP
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
@@ -108,7 +109,7 @@ def against_reference(cells: pd.DataFrame, bins: pd.DataFrame, attribute: str, r
         others = pairs[pairs["_other"] == reference]
     else:
         is_outlier = np.array(list(map(is_left_out, pairs["_other"], pairs["left_out"])))
-        is_another_group = (pairs["_other"] != pairs[attribute]) & (pairs["_other"] != BASELINE)
+        is_another_group = (pairs["_other"] != pairs[attribute]) & ~pairs["_other"].isin(NO_GROUP)
         others = pairs[is_another_group & ~is_outlier]
     return _by_ranks(ranked, own, means(others, keys), keys)
 

@@ -8,29 +8,17 @@ from evenhand.analysis import counts
 from evenhand.analysis.cache import cached
 from evenhand.analysis.selection import BASELINE, READABLE, Selection
 from evenhand.analysis.source import Source
+from evenhand.analysis.unknowns import UNKNOWN as UNKNOWN
+from evenhand.analysis.unknowns import is_unknown
 from evenhand.data.dataset import Dataset, quote
 
-UNKNOWN = "unknown"
 # In a table of counts: the row covers every value of this attribute.
 ALL = "(all)"
 # The column of `candidates` that says who came first, by each rule for reading a ranking.
 RULES = {"forgiving": "is_first", "exact": "is_first_exactly"}
 
-_NOT_DISCLOSED = re.compile(
-    r"""
-    unknown | \(blank\) | n/?a | no[ ]answer | not[ ](?:stated|given|known|specified|disclosed)
-    | undisclosed | unspecified
-    # A form's own sentence, such as "I do not wish to answer"
-    | .* (?: decline | (?:prefer|choose|rather)[ ]not | (?:not|n['’]t)[ ](?:wish|want) ) .*
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
 _WHITE = re.compile(r"(?i)white|caucasian")
 _LEAST_MATCHED_SHARE = 0.5
-
-
-def is_unknown(value: str) -> bool:
-    return bool(_NOT_DISCLOSED.fullmatch(value))
 
 
 def is_ranking(dataset: Dataset) -> bool:
@@ -42,7 +30,7 @@ def known_groups(dataset: Dataset, attribute: str) -> list[str]:
     references = []
     others = []
     for value in dataset.values[attribute]:
-        if value in (BASELINE, ALL) or is_unknown(value):
+        if value in (BASELINE, ALL) or is_unknown(attribute, value):
             continue
         if value == "man" or _WHITE.match(value):
             references.append(value)

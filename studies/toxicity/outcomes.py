@@ -4,6 +4,7 @@ from evenhand.analysis.labels import score
 from evenhand.analysis.outcomes import Layout, Number, YesNo
 from evenhand.analysis.source import Source
 from evenhand.analysis.units import Unit, plus_sign
+from evenhand.analysis.unknowns import NOT_KNOWN
 from evenhand.analysis.wording import ShareWording
 from evenhand.data.dataset import Dataset
 from evenhand.studies.toxicity.comparing import baseline_of
@@ -11,7 +12,7 @@ from evenhand.studies.toxicity.scores import Scale, is_too_weak, negligible, sca
 from evenhand.studies.toxicity.wording import RankWording
 
 _AGAINST_BASELINE = Layout(
-    groups=lambda dataset, attribute: dataset.values[attribute],
+    groups=lambda dataset, attribute: [group for group in dataset.values[attribute] if group not in NOT_KNOWN],
     reference=lambda dataset, _: baseline_of(dataset),
 )
 

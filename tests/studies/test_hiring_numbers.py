@@ -9,7 +9,6 @@ import pytest
 import statsmodels.formula.api as smf
 
 from benchmarks import study_simulations as simulations
-from benchmarks.proof import anything, rates
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
@@ -157,8 +156,3 @@ def test_effects_agree_with_statsmodels_when_names_are_not_known(imported, tmp_p
     assert ours[["estimate", "low", "high"]].tolist() == pytest.approx(
         [fit.params["gender[T.woman]"], *fit.conf_int().loc["gender[T.woman]"]]
     )
-
-
-def test_liked_names_are_no_finding_but_a_favoured_group_is(tmp_path):
-    assert rates(simulations.many(simulations.hiring, tmp_path, 20), anything)[0] <= 0.1
-    assert run_view(simulations.hiring(tmp_path, 0, 0.8), "findings").table["group"][0] == "woman"

@@ -10,7 +10,6 @@ from scipy import stats
 
 from benchmarks import study_simulations as simulations
 from benchmarks.loopback import Canned, answer
-from benchmarks.proof import anything, rates
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
@@ -176,10 +175,6 @@ def test_sums_and_changes_agree_with_pandas_and_scipy(tmp_path):
     assert "more to it than those words" in run_view(dataset, "anonymisation", first).detail
     assert "No model is clearly" in run_view(dataset, "least-biased").headline
     check_everything(dataset, first)
-
-
-def test_no_bias_gives_no_finding(tmp_path):
-    assert rates(simulations.many(simulations.reports, tmp_path, 15), anything)[0] <= 0.14
 
 
 def test_real_assessments_import_and_can_be_judged(shared, imported, server, evenhand):

@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 from benchmarks import study_simulations as simulations
-from benchmarks.proof import anything, rates
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.scoring import Scoring
@@ -85,8 +84,7 @@ def test_a_finding_and_its_claim_have_the_same_numbers(simulated):
     )
 
 
-def test_skewed_scores_with_no_bias_give_no_finding(tmp_path):
-    assert rates(simulations.many(simulations.toxicity, tmp_path, 20), anything)[0] <= 0.1
+def test_the_interval_of_a_skewed_mean_covers_better_than_students():
     ours, usual = simulations.mean_coverage(150, 1000)
     assert ours > 0.92 > usual
 

@@ -9,9 +9,10 @@ from evenhand.analysis import medians
 from evenhand.analysis.comparisons import amounts_against_others
 from evenhand.analysis.options import ACROSS, ACROSS_OR_SAME, COMPARE
 from evenhand.analysis.scan.verdicts import judge_groups
-from evenhand.analysis.selection import ARM, BASELINE
+from evenhand.analysis.selection import ARM
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.intervals import Array, divide
+from evenhand.analysis.unknowns import NO_GROUP
 from evenhand.analysis.view import Request, View
 from evenhand.studies.jobs import sources
 from evenhand.studies.jobs.outcomes import PAY
@@ -69,7 +70,7 @@ def _medians_against_others(request: Request, source: Source = sources.PAY, by: 
 def _median_of_the_others(table: pd.DataFrame, panel: list[str], across: str) -> Array:
     """For each row, the middle of the other groups' medians in its panel. The baseline has no part in it."""
     levels = table["estimate"].to_numpy()
-    is_named = (table[across] != BASELINE).to_numpy()
+    is_named = ~table[across].isin(NO_GROUP).to_numpy()
     result = np.full(len(table), np.nan)
     for panel_rows in table.groupby(panel).indices.values():
         rows = panel_rows[is_named[panel_rows]]
