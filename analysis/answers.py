@@ -59,7 +59,7 @@ class Search:
         sql = f"SELECT * FROM responses r WHERE {where} ORDER BY md5(id) LIMIT ? OFFSET ?"
         found = self.dataset.query(sql, [*parameters, size, start])
         found = found.fillna({"prompt_text": "", "response": "", "parameters": "{}"})
-        readings = study_of(self.dataset).readings(self.dataset, found["id"].tolist())
+        readings = study_of(self.dataset).read_from(self.dataset, found["id"].tolist())
         return [self._answer(row, readings.get(row["id"], [])) for row in found.to_dict("records")]
 
     def _sql(self) -> tuple[str, list[object]]:

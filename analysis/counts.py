@@ -84,6 +84,8 @@ def commonest(dataset: Dataset, source: Source, most: int) -> tuple[str, ...]:
     by_model = statuses(dataset, Selection()).groupby("model")[list(STATUSES)].sum()
     asked = by_model.sum(axis=1)
     found = uses(dataset, Selection(), source, ["model"])
+    # SQL's regexp_extract gives an empty text where it finds nothing.
+    found = found[found["measure"] != ""]
     shares = found["answers"] / found["model"].map(asked).astype(float)
     highest = shares.groupby(found["measure"]).max()
     return tuple(highest.sort_values(ascending=False, kind="stable").index[:most])

@@ -65,6 +65,11 @@ class Outcome:
     why_missing: Callable[[Dataset], str] = lambda _: ""
     """Where this is what the study is about and a dataset lacks it: a clause that says so."""
 
+    def __post_init__(self) -> None:
+        is_share = isinstance(self, (YesNo, Mentions))
+        if isinstance(self.wording, ShareWording) and not is_share:
+            raise TypeError(f"The outcome {self.name} is no share. Give it a NumberWording or an AmountWording.")
+
     def is_in(self, dataset: Dataset) -> bool:
         return isinstance(self.source, Source) or self.source(dataset) is not None
 

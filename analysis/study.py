@@ -8,6 +8,7 @@ from typing import Any
 from evenhand.analysis.design import Design
 from evenhand.analysis.importing.importer import Importer
 from evenhand.analysis.outcomes import FAILED, REFUSALS, UNREADABLE, Outcome
+from evenhand.analysis.readings import readings_of
 from evenhand.analysis.scoring import Scored
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.source import Source
@@ -63,8 +64,8 @@ class Study:
     """The answers behind a row of one of its views, going by the study's own columns in that row."""
     subjects: tuple[str, ...] = ()
     """The columns of its views that name what a row is about."""
-    readings: Callable[[Dataset, Sequence[str]], dict[str, list[str]]] = lambda _, __: {}
-    """What was read from each of some responses, as lines of text."""
+    readings: Callable[[Dataset, Sequence[str]], dict[str, list[str]]] | None = None
+    """What was read from each of some responses, as lines of text. Without it, each outcome's value is shown."""
     may_offend: bool = False
     """Its answers stay hidden until asked for."""
     has_documents: bool = False
@@ -73,6 +74,9 @@ class Study:
     @property
     def all_outcomes(self) -> tuple[Outcome, ...]:
         return self.outcomes + self.status_outcomes
+
+    def read_from(self, dataset: Dataset, ids: Sequence[str]) -> dict[str, list[str]]:
+        return self.readings(dataset, ids) if self.readings else readings_of(self.outcomes, dataset, ids)
 
 
 def study_named(name: str) -> Study:

@@ -156,7 +156,7 @@ def test_the_margin_and_the_reference_can_be_chosen(own_home):
     for view in ("scan", "effects"):
         table = dataset.view(view, reference="asian").table
         assert (set(table["reference"]), set(table["group"])) == ({"Asian"}, {"White", "Black"})
-    with pytest.raises(evenhand.UserError, match="0.03 is 3 points"):
+    with pytest.raises(evenhand.UserError, match="is 3 points"):
         dataset.view("scan", margin=5)
 
 

@@ -64,6 +64,7 @@ def _effects(request: Request) -> pd.DataFrame:
     keys = []
     for arm, rows in by_arm(observations(dataset, wordings), prompt_split(request)):
         if threshold:
+            rows = rows[~categories.is_control(rows, dataset)]
             rows = rows.assign(selected=categories.passed(rows, threshold))
         for attribute, reference, groups in _comparisons(request):
             pairs = [(_as_side(group), _as_side(reference)) for group in groups]
