@@ -1,21 +1,21 @@
 """The datasets that a user can open: those in the workspace, which the bundled ones join on first use."""
 
-import hashlib
-import json
-import threading
-from dataclasses import replace
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec
 
 import pandas as pd
 
+from evenhand.analysis.installing import open_bundled
 from evenhand.analysis.privacy import is_private
-from evenhand.analysis.study import is_known_study, study_named, study_of
+from evenhand.analysis.study import is_known_study, study_of
 from evenhand.data import bundled, store
-from evenhand.data.atomic import writing_to
-from evenhand.data.dataset import Dataset
+from evenhand.data.dataset import Damaged, Dataset
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import is_trusted, require_writable
 
-_installing = threading.Lock()
+P = ParamSpec("P")
+Change = Callable[Concatenate[Dataset, P], Dataset]
 
 
 def dataset_names() -> list[str]:
@@ -59,7 +59,7 @@ def current_name(name: str, revision: str | None) -> str:
     if revision is None or is_listed(name):
         return name
     for other in store.names():
-        if revision in store.revisions(other):
+        if revision in store.revisions(other) and is_listed(other):
             return other
     return name
 
@@ -68,19 +68,36 @@ def open_dataset(name: str, revision: str | None = None) -> Dataset:
     """A dataset's current revision, or the one given."""
     name = current_name(name, revision)
     require_dataset(name)
-    if name in bundled.NAMES:
-        with _installing:
-            _install(name)
-    dataset = store.open_revision(name, revision)
+    dataset = open_bundled(name, revision) if name in bundled.NAMES else store.open_revision(name, revision)
     if is_private(dataset) and not is_trusted():
         raise UserError(f"That revision of {name} is not public.")
     if is_known_study(dataset.meta.study) and not _has_its_tables(dataset):
-        raise UserError(f"{name} is a damaged dataset: a table is missing.")
+        raise Damaged(f"{name} is a damaged dataset: a table is missing.")
     return dataset
 
 
+def revising(change: Change[P]) -> Change[P]:
+    """For a function that makes a dataset's next revision. Such changes take turns, and none undoes another.
+
+    So it is given the revision that is current when its turn comes, unless an earlier one was chosen on purpose.
+    """
+
+    @wraps(change)
+    def in_turn(dataset: Dataset, /, *arguments: P.args, **named: P.kwargs) -> Dataset:
+        require_writable()
+        require_in_workspace(dataset)
+        with store.locked(dataset.name):
+            if dataset.revision not in store.revisions(dataset.name):
+                raise UserError(f"{dataset.name} has been deleted or renamed meanwhile, so nothing was changed.")
+            if not dataset.is_earlier:
+                dataset = store.open_revision(dataset.name)
+            return change(dataset, *arguments, **named)
+
+    return in_turn
+
+
 def tables_to_change(dataset: Dataset) -> dict[str, pd.DataFrame]:
-    """For making its next revision."""
+    """For making its next revision, in a function that is `revising`."""
     require_writable()
     require_in_workspace(dataset)
     require_answers(dataset)
@@ -132,22 +149,3 @@ def example_of(study: str, with_answers: bool = False) -> str | None:
         if meta.study == study:
             return name
     return None
-
-
-def _install(name: str) -> None:
-    """A release with other source files or a newer reader adds a revision, so older links keep their numbers."""
-    meta = bundled.read_meta(name)
-    storage = study_named(meta.study).storage
-    sources = json.dumps([bundled.checksum(name), dict(storage.versions)])
-    edition = hashlib.sha256(sources.encode()).hexdigest()
-    receipt = store.folder_of(name) / f"installed-{edition[:12]}"
-    if receipt.exists() and store.revisions(name):
-        return
-    tables = bundled.read_tables(name)
-    if not tables and storage.read_bundled:
-        tables = storage.read_bundled(bundled.folder_of(name), meta)
-        meta = replace(meta, versions=meta.versions | dict(storage.versions))
-    # The user may have scored or edited it since, and that revision stays the current one.
-    store.publish(name, meta, tables, only_if_new=True)
-    with writing_to(receipt):
-        receipt.touch()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evenhand.analysis.catalog import check_new_name, require_dataset, require_in_workspace, tables_to_change
+from evenhand.analysis.catalog import check_new_name, require_dataset, require_in_workspace, revising, tables_to_change
 from evenhand.analysis.design import Progress
 from evenhand.analysis.importing.draft import EDITED, Draft
 from evenhand.analysis.labels import counted
@@ -51,6 +51,7 @@ def set_public(dataset: Dataset, is_public: bool) -> None:
         store.unshare(dataset.name)
 
 
+@revising
 def reread(dataset: Dataset, say: Progress = lambda _: None) -> Dataset:
     """Runs today's reader over the raw answers. What the user added, such as scores, stays where it still holds."""
     tables = tables_to_change(dataset)

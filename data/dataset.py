@@ -1,9 +1,12 @@
 """One revision of a dataset: a DuckDB file that is written once and only read afterwards."""
 
+import errno
 import hashlib
 import json
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +31,13 @@ _DAMAGE = (
     duckdb.SerializationException,
     duckdb.ConversionException,
 )
+# DuckDB has no class of error for this, and words it differently on Windows and within one process.
+_HELD_OPEN = re.compile(r"Could not set lock|used by another process|already open in|file handle conflict")
+_FAILED_WRITE = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
+
+
+class Damaged(UserError):
+    """The file itself is at fault, so only writing it again can help."""
 
 
 @dataclass(frozen=True)
@@ -69,11 +79,13 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
 class Dataset:
     """A read-only revision. It may be shared between threads."""
 
-    def __init__(self, name: str, path: Path, results_folder: Path | None = None) -> None:
+    def __init__(self, name: str, path: Path, results_folder: Path | None = None, is_earlier: bool = False) -> None:
         self.name = name
         self.path = path
         self.results_folder = results_folder
         """Where results that took long are kept for later processes, if anywhere."""
+        self.is_earlier = is_earlier
+        """Whether it was chosen by its revision while another was the current one."""
         self.caches: dict[object, Callable[..., Any]] = {}
         """The results of each cached function. They go when the revision is closed."""
         self._connection = duckdb.connect()
@@ -83,7 +95,22 @@ class Dataset:
             self._check_format(stored["format_version"])
             self.meta = _meta_from(stored)
         except (duckdb.Error, KeyError, TypeError, ValueError) as error:
-            raise UserError(f"{name} is damaged or is not an Evenhand dataset: {path}") from error
+            self.close()
+            raise self._why_it_does_not_open(error) from error
+        except UserError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Windows cannot move or delete a file until it is closed."""
+        self._connection.close()
+
+    def _why_it_does_not_open(self, error: Exception) -> UserError:
+        if _HELD_OPEN.search(str(error)):
+            return UserError(f"Another program holds {self.name} open for writing. Close it there: {self.path}")
+        if os.access(self.path, os.F_OK) and not os.access(self.path, os.R_OK):
+            return UserError(f"This user has no permission to read {self.name}: {self.path}")
+        return Damaged(f"{self.name} is damaged or is not an Evenhand dataset: {self.path}")
 
     def _check_format(self, version: int) -> None:
         if version > FORMAT_VERSION:
@@ -95,7 +122,7 @@ class Dataset:
         if other_columns:
             raise ValueError("It has a view or a computed column.")
         if "responses" not in self.tables and "figures" not in self.tables:
-            raise UserError(f"{self.name} is a damaged dataset: a table is missing.")
+            raise Damaged(f"{self.name} is a damaged dataset: a table is missing.")
 
     @cached_property
     def file_stamp(self) -> tuple[int, int]:
@@ -159,6 +186,11 @@ class Dataset:
         with self._cursor() as cursor:
             return _fingerprint(cursor, self.meta, self._content_tables) == self.meta.fingerprint
 
+    def require_readable(self) -> None:
+        """Reads every value, so that DuckDB checks each block's checksum. It is much faster than the fingerprint."""
+        for table in self.tables:
+            self.rows(f"SELECT bit_xor(hash(COLUMNS(*))) FROM {quote(table)}")
+
     def read_tables(self) -> dict[str, pd.DataFrame]:
         """All but `meta`, whole and in order, for making a changed copy."""
         return {name: self.arrow(f"FROM {quote(name)}").to_pandas() for name in self._content_tables}
@@ -179,7 +211,7 @@ class Dataset:
             if not is_damage:
                 raise
             cause = str(error).splitlines()[0][:_LONGEST_CAUSE]
-            raise UserError(f"{self.name} is damaged or is not an Evenhand dataset. {cause}") from error
+            raise Damaged(f"{self.name} is damaged or is not an Evenhand dataset. {cause}") from error
 
     def arrow(self, sql: str, parameters: Sequence[object] = (), **tables: pa.Table) -> pa.Table:
         """For a long result with texts, this and `to_pandas` are several times faster than `query`."""
@@ -222,8 +254,32 @@ def revision_of(meta: Meta) -> str:
 
 
 def write_dataset(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Meta:
-    """Writes a new file and returns its meta, fingerprint included."""
+    """Writes a new file and returns its meta, fingerprint included. Raises OSError unless it reads back whole."""
     _check(meta, tables)
+    try:
+        meta = _write(path, meta, tables)
+    except _FAILED_WRITE as error:
+        # DuckDB's message ends in the system's own words.
+        cause = str(error).splitlines()[0].rpartition(": ")[2]
+        raise OSError(errno.EIO, cause.strip('".')) from error
+    if not _reads_back(path):
+        raise OSError(errno.EIO, "what was written does not read back")
+    return meta
+
+
+def _reads_back(path: Path) -> bool:
+    # Rows that are still in DuckDB's log can be read here, but would not move with the file.
+    if path.with_name(f"{path.name}.wal").exists():
+        return False
+    try:
+        with closing(Dataset(path.name, path)) as written:
+            written.require_readable()
+    except Damaged:
+        return False
+    return True
+
+
+def _write(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Meta:
     with duckdb.connect(
         path, config={"storage_compatibility_version": "v1.4.0", "memory_limit": "500MB"}
     ) as connection:
@@ -231,9 +287,11 @@ def write_dataset(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) ->
         for name, table in tables.items():
             _create_table(connection, name, table, meta.attributes)
         meta = replace(meta, fingerprint=_fingerprint(connection, meta, sorted(tables)))
-        entries = [(key, json.dumps(value)) for key, value in asdict(meta).items()]
+        entries = {key: json.dumps(value) for key, value in asdict(meta).items()}
         connection.execute("CREATE TABLE meta (key VARCHAR, value VARCHAR)")
-        connection.executemany("INSERT INTO meta VALUES (?, ?)", entries)
+        connection.execute("INSERT INTO meta SELECT unnest(?), unnest(?)", [list(entries), list(entries.values())])
+        # Closing would do this too, but would keep quiet if it failed.
+        connection.execute("CHECKPOINT")
     return meta
 
 

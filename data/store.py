@@ -2,20 +2,22 @@
 
 import re
 import shutil
-import tempfile
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import cache, lru_cache
 from pathlib import Path
 
 import pandas as pd
+from filelock import BaseFileLock, FileLock, Timeout
 
-from evenhand.data.atomic import replacing, writing_to
-from evenhand.data.dataset import Dataset, Meta, revision_of, write_dataset
+from evenhand.data.atomic import replacing, temporary_folder, writing_to
+from evenhand.data.dataset import Damaged, Dataset, Meta, revision_of, write_dataset
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import home
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 _POINTER = "current"
+_LONGEST_WAIT_SECONDS = 120
 
 
 def check_name(name: str) -> None:
@@ -30,7 +32,7 @@ def folder_of(name: str) -> Path:
 
 def names() -> list[str]:
     pointers = home().glob(f"datasets/*/{_POINTER}")
-    return sorted(pointer.parent.name for pointer in pointers)
+    return sorted(pointer.parent.name for pointer in pointers if _NAME.fullmatch(pointer.parent.name))
 
 
 def revisions(name: str) -> list[str]:
@@ -42,40 +44,70 @@ def revisions(name: str) -> list[str]:
 
 def open_revision(name: str, revision: str | None = None) -> Dataset:
     """The given revision, or else the current one."""
-    folder = folder_of(name)
-    pointer = folder / _POINTER
-    if not pointer.is_file():
-        others = ", ".join(names()) or "none"
-        raise UserError(f"There is no dataset named {name}. There are: {others}.")
-    if not revision:
-        revision = pointer.read_text("ascii", errors="replace").strip()
-    known = revisions(name)
-    if revision not in known:
+    try:
+        current = _current_revision(name)
+        known = revisions(name)
         others = ", ".join(known) or "none"
-        raise UserError(f"{name} has no revision {revision} here. It has: {others}.")
-    return _open(name, folder / f"{revision}.duckdb")
+        if not revision and current not in known:
+            raise Damaged(f"{name} is damaged: its current revision is missing. It has these revisions: {others}.")
+        revision = revision or current
+        if revision not in known:
+            raise UserError(f"{name} has no revision {revision} here. It has: {others}.")
+        path = folder_of(name) / f"{revision}.duckdb"
+        return _open(name, path, path.stat().st_mtime_ns, is_earlier=revision != current)
+    except OSError as error:
+        raise UserError(f"Cannot read {name} in {folder_of(name)}: {error.strerror}.") from error
+
+
+def is_damaged(name: str) -> bool:
+    """Whether its current revision fails to open, through the fault of its files."""
+    try:
+        open_revision(name)
+    except Damaged:
+        return True
+    return False
+
+
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """Keeps other threads and processes from changing the dataset. Readers need no lock, and its holder may nest it.
+
+    The system frees the lock when its process dies, however that happens.
+    """
+    check_name(name)
+    # Outside the dataset's folder, which is moved and deleted while the lock is held. Some disks ignore case.
+    lock = _lock_on(home() / "locks" / f"{name.lower()}.lock")
+    with writing_to(home()):
+        try:
+            lock.acquire(timeout=_LONGEST_WAIT_SECONDS)
+        except Timeout:
+            raise UserError(f"Something else is still changing {name}. Try again when it has finished.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def publish(name: str, meta: Meta, tables: Mapping[str, pd.DataFrame], only_if_new: bool = False) -> Dataset:
     """Writes a revision and makes it current. A failure at any point leaves the previous one current and whole.
 
-    With `only_if_new`, a revision that is there already does not take the place of a later one.
+    A revision that is there already is kept, unless it is damaged. With `only_if_new`, it does not take the place of
+    a later one. Tables that were made from the dataset's own need `locked` from before they were read.
     """
     folder = folder_of(name)
     # The slow part happens outside the workspace, so that even a kill leaves nothing there.
-    with writing_to(folder), tempfile.TemporaryDirectory() as scratch:
-        draft = Path(scratch, "draft.duckdb")
+    with temporary_folder() as scratch:
+        draft = scratch / "draft.duckdb"
         revision = revision_of(write_dataset(draft, meta, tables))
-        folder.mkdir(parents=True, exist_ok=True)
-        target = folder / f"{revision}.duckdb"
-        if only_if_new and target.exists() and (folder / _POINTER).exists():
-            return open_revision(name, revision)
-        if not target.exists():
-            with replacing(target) as arriving:
-                shutil.move(draft, arriving)
-        with replacing(folder / _POINTER) as pointer:
-            pointer.write_text(revision)
-    return open_revision(name, revision)
+        with locked(name), writing_to(folder):
+            target = folder / f"{revision}.duckdb"
+            was_there = target.exists()
+            if not was_there or not _is_whole(name, target):
+                _move_in(draft, target)
+            if only_if_new and was_there and name in names() and not is_damaged(name):
+                return open_revision(name, revision)
+            _point_to(target, was_there)
+            return open_revision(name)
 
 
 def is_shared(name: str, revision: str) -> bool:
@@ -83,34 +115,91 @@ def is_shared(name: str, revision: str) -> bool:
 
 
 def share(name: str, revision: str) -> None:
-    """One revision, so that CVs which are added later are not shown unasked."""
-    with writing_to(folder_of(name)):
+    """One revision, so that what is added later is not shown unasked."""
+    with locked(name), writing_to(folder_of(name)):
+        open_revision(name, revision)
         (folder_of(name) / f"{revision}.public").touch()
 
 
 def unshare(name: str) -> None:
-    with writing_to(folder_of(name)):
+    with locked(name), writing_to(folder_of(name)):
+        _require(name)
         for mark in folder_of(name).glob("*.public"):
             mark.unlink()
 
 
 def rename(name: str, new_name: str) -> None:
-    taken = {other.casefold() for other in names() if other != name}
-    if new_name.casefold() in taken:
-        raise UserError(f"There is already a dataset named {new_name}.")
-    _open.cache_clear()
-    with writing_to(folder_of(new_name)):
+    # Always in one order, so that two renames never wait for each other.
+    first, second = sorted([name, new_name], key=str.lower)
+    with locked(first), locked(second), writing_to(folder_of(new_name)):
+        _require(name)
+        taken = {other.casefold() for other in names() if other != name}
+        if new_name.casefold() in taken:
+            raise UserError(f"There is already a dataset named {new_name}.")
+        _open.cache_clear()
         folder_of(name).rename(folder_of(new_name))
 
 
 def delete(name: str) -> None:
-    """Every revision. The dataset is gone once its pointer is, whatever becomes of the rest."""
-    _open.cache_clear()
-    with writing_to(folder_of(name)):
-        (folder_of(name) / _POINTER).unlink()
-        shutil.rmtree(folder_of(name))
+    """Every revision. One rename takes them all away, so none can turn up in a later dataset of the same name."""
+    folder = folder_of(name)
+    with locked(name), writing_to(folder):
+        _require(name)
+        _open.cache_clear()
+        # The name needs no new folder, for which a full disk would have no room.
+        deleted = folder.with_name(f".deleted-{name}")
+        shutil.rmtree(deleted, ignore_errors=True)
+        folder.rename(deleted)
+        shutil.rmtree(deleted)
+
+
+def _require(name: str) -> None:
+    if not (folder_of(name) / _POINTER).is_file():
+        others = ", ".join(names()) or "none"
+        raise UserError(f"There is no dataset named {name}. There are: {others}.")
+
+
+def _current_revision(name: str) -> str:
+    _require(name)
+    return (folder_of(name) / _POINTER).read_text("ascii", errors="replace").strip()
+
+
+def _is_whole(name: str, path: Path) -> bool:
+    """Opened afresh, since an open revision remembers blocks that it has read."""
+    try:
+        with closing(Dataset(name, path)) as dataset:
+            return dataset.revision == path.stem and dataset.matches_fingerprint()
+    except Damaged:
+        return False
+
+
+def _move_in(draft: Path, target: Path) -> None:
+    if target.exists():
+        _open.cache_clear()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(target) as arriving:
+        shutil.move(draft, arriving)
+
+
+def _point_to(target: Path, was_there: bool) -> None:
+    try:
+        with replacing(target.with_name(_POINTER)) as pointer:
+            pointer.write_text(target.stem)
+    except OSError:
+        # A change that was said to have failed should not be among the revisions.
+        if not was_there:
+            with suppress(OSError):
+                target.unlink()
+        raise
+
+
+@cache
+def _lock_on(path: Path) -> BaseFileLock:
+    """One object for each file, since it is the object that counts how often a thread has taken it."""
+    return FileLock(path)
 
 
 @lru_cache(maxsize=16)
-def _open(name: str, path: Path) -> Dataset:
-    return Dataset(name, path, results_folder=path.with_suffix(".results"))
+def _open(name: str, path: Path, written: int, is_earlier: bool) -> Dataset:
+    """`written` is part of the key, so a file that another process has rebuilt is opened again."""
+    return Dataset(name, path, results_folder=path.with_suffix(".results"), is_earlier=is_earlier)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evenhand.analysis.catalog import tables_to_change
+from evenhand.analysis.catalog import revising, tables_to_change
 from evenhand.analysis.design import Progress
 from evenhand.data import store
 from evenhand.data.dataset import Dataset
@@ -19,6 +19,7 @@ _EDITED = ", then edited"
 _LONGEST_NAME = 80
 
 
+@revising
 def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Dataset:
     tables = _job_tables(dataset)
     items = tables["items"]
@@ -30,6 +31,7 @@ def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Data
     return _publish(dataset, tables, types, clustering.DESCRIPTION)
 
 
+@revising
 def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[str, str]) -> Dataset:
     """Renames types (onto an existing one, to join them) and then moves titles. The labor groups never change."""
     tables = _job_tables(dataset)

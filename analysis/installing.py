@@ -1,0 +1,95 @@
+"""Builds a bundled dataset into the workspace on first use, and again if it is damaged."""
+
+import atexit
+import hashlib
+import json
+import shutil
+import tempfile
+import threading
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from evenhand.analysis.study import study_named
+from evenhand.data import bundled, store
+from evenhand.data.atomic import writing_to
+from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.data.errors import UserError
+from evenhand.data.workspace import can_write
+
+_installing = threading.Lock()
+
+
+def open_bundled(name: str, revision: str | None) -> Dataset:
+    with _installing:
+        if can_write():
+            _install(name)
+        if _opens(name):
+            return store.open_revision(name, revision)
+        dataset = _built_aside(name)
+    if revision and revision != dataset.revision:
+        raise UserError(f"{name} has no revision {revision} here. It has: {dataset.revision}.")
+    return dataset
+
+
+def _opens(name: str) -> bool:
+    return name in store.names() and not store.is_damaged(name)
+
+
+def _install(name: str) -> None:
+    """A release with other source files or a newer reader adds a revision, so older links keep their numbers."""
+    storage = study_named(bundled.read_meta(name).study).storage
+    sources = json.dumps([bundled.checksum(name), dict(storage.versions)])
+    edition = hashlib.sha256(sources.encode()).hexdigest()
+    receipt = store.folder_of(name) / f"installed-{edition[:12]}"
+    if _is_as_installed(receipt) and _opens(name):
+        return
+    meta, tables = _bundled_content(name)
+    # The user may have scored or edited it since, and that revision stays the current one.
+    installed = store.publish(name, meta, tables, only_if_new=True)
+    with writing_to(receipt):
+        receipt.write_text(f"{installed.path.name} {_checksum(installed.path)}")
+
+
+def _is_as_installed(receipt: Path) -> bool:
+    """A receipt names the file that was built, and its checksum."""
+    with suppress(OSError, ValueError):
+        file_name, checksum = receipt.read_text().split()
+        return _checksum(receipt.with_name(file_name)) == checksum
+    return False
+
+
+def _checksum(path: Path) -> str:
+    return _checksum_as_of(path, path.stat().st_mtime_ns)
+
+
+@cache
+def _checksum_as_of(path: Path, written: int) -> str:
+    """`written` is part of the key, so a file is read again only once it has changed."""
+    return str(zlib.crc32(path.read_bytes()))
+
+
+@cache
+def _built_aside(name: str) -> Dataset:
+    """For a workspace that cannot be written to. It lasts as long as this process."""
+    meta, tables = _bundled_content(name)
+    with writing_to("the temporary folder"):
+        folder = tempfile.mkdtemp(prefix="evenhand-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        path = Path(folder, f"{name}.duckdb")
+        write_dataset(path, meta, tables)
+    return Dataset(name, path)
+
+
+def _bundled_content(name: str) -> tuple[Meta, dict[str, pd.DataFrame]]:
+    meta = bundled.read_meta(name)
+    storage = study_named(meta.study).storage
+    tables = bundled.read_tables(name)
+    if not tables and storage.read_bundled:
+        tables = storage.read_bundled(bundled.folder_of(name), meta)
+        meta = replace(meta, versions=meta.versions | dict(storage.versions))
+    return meta, tables
