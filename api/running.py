@@ -4,18 +4,23 @@ import re
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from evenhand.analysis.design import Progress
+from evenhand.analysis.labels import counted
 from evenhand.api.datasets import FilePath, OpenDataset
 from evenhand.data import store
 from evenhand.data.errors import UserError
 from evenhand.data.terminal import say_on_terminal
 from evenhand.runs.folder import Run, Status
+from evenhand.runs.journal import count_damaged
 from evenhand.runs.listing import problems_in_words, progress_in_words
+from evenhand.runs.ownership import own_dataset
 from evenhand.runs.plan import Plan, plan_of, warnings
+from evenhand.runs.publishing import holds_all_answers
 from evenhand.runs.runner import Options, execute
 from evenhand.runs.spec import Spec
 from evenhand.runs.spec_file import read_spec, spec_from
@@ -31,18 +36,26 @@ class PlannedRun:
     spec: Spec
     options: Options
     plan: Plan
+    damaged_lines: int = 0
 
     @classmethod
     def of(cls, run: Run, spec: Spec, options: Options) -> "PlannedRun":
         spec = run.accepting(spec)
         if options.only_failures and not (run.exists() and run.status().failed):
             raise UserError(f"The run {run.name} has no failed calls. Leave out --only-failures.")
+        damaged_lines = count_damaged(run.journal)
         answered = run.status().answered if run.exists() else 0
-        return cls(run, spec, options, plan_of(spec, answered, options.batch))
+        if damaged_lines:
+            # The last report may count answers that are lost.
+            answered = run.ledger().answered
+        return cls(run, spec, options, plan_of(spec, answered, options.batch), damaged_lines)
 
     def facts(self) -> list[str]:
         """The calls, cost, time and smallest gap, and what to know before anything is spent."""
         lines = [f"{name}: {words}" for name, words in self.plan.facts().items()]
+        if self.damaged_lines:
+            damaged = counted(self.damaged_lines, "damaged or half-written line")
+            lines.append(f"Note: The journal has {damaged}. Any call left with no answer is asked again.")
         return lines + [f"Note: {warning}" for warning in warnings(self.spec)]
 
     def execute(self, watch: Callable[[Status], None], say: Progress) -> Status:
@@ -52,8 +65,16 @@ class PlannedRun:
         return status
 
     def dataset(self, status: Status) -> OpenDataset | None:
-        if status.answered and self.run.name in store.names():
+        """None unless the run's answers were saved in it."""
+        if not status.answered or self.run.name not in store.names():
+            return None
+        if status.state != "halted":
             return OpenDataset(store.open_revision(self.run.name))
+        # The status already says what went wrong.
+        with suppress(UserError):
+            dataset = own_dataset(self.run.name, self.run.journal)
+            if dataset and holds_all_answers(dataset, self.spec, status.answered):
+                return OpenDataset(dataset)
         return None
 
 

@@ -7,6 +7,7 @@ import threading
 import time
 from pathlib import Path
 
+from evenhand.data.atomic import writing_to
 from evenhand.data.errors import UserError
 from evenhand.runs.folder import Run
 from evenhand.runs.keys import Keys
@@ -26,7 +27,8 @@ def start(run: Run, spec: Spec, keys: Keys, only_failures: bool = False) -> None
 
     log = run.folder / "log"
     launched = time.time()
-    process = _launch(run, keys, only_failures, log)
+    with writing_to(log):
+        process = _launch(run, keys, only_failures, log)
     while time.time() < launched + _LONGEST_START_SECONDS:
         # In this order, a run that reports and ends between the two looks is not taken for one that never started.
         has_ended = process.returncode is not None
@@ -35,7 +37,8 @@ def start(run: Run, spec: Spec, keys: Keys, only_failures: bool = False) -> None
         if has_ended:
             output = log.read_text(errors="replace").strip()
             last_line = output.rpartition("\n")[2]
-            raise UserError(f"The run did not start. {last_line}")
+            cause = last_line or f"It left no log. Check that the disk of {run.folder} has room."
+            raise UserError(f"The run did not start. {cause}")
         time.sleep(_POLL_SECONDS)
 
 

@@ -17,8 +17,9 @@ from evenhand.data import store
 from evenhand.data.atomic import replacing, writing_to
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import home, require_writable
-from evenhand.runs.journal import Record, read_records
+from evenhand.runs.journal import Record, line_of, read_records
 from evenhand.runs.ledger import Ledger
+from evenhand.runs.ownership import own_dataset
 from evenhand.runs.spec import Spec
 
 RUN_FORMAT = 1
@@ -92,6 +93,8 @@ class Run:
         if not self.exists():
             self._require_free_name()
             return spec
+        # Before anything is spent on answers that could not be saved under this name.
+        own_dataset(self.name, self.journal)
         has_answers = any(record["event"] in ("answer", "batch") for record in read_records(self.journal))
         if not has_answers:
             return spec
@@ -113,9 +116,10 @@ class Run:
                 # A page that asks whether the run is alive holds the lock for an instant.
                 with suppress(Timeout):
                     lock.acquire(timeout=1)
+                if lock.is_locked:
+                    self._stop_file.unlink(missing_ok=True)
             if not lock.is_locked:
                 raise UserError(f"The run {self.name} is being worked on by another process. Stop that one first.")
-            self._stop_file.unlink(missing_ok=True)
             yield
         finally:
             lock.release()
@@ -126,6 +130,9 @@ class Run:
                 return False
         except Timeout:
             return True
+        except OSError:
+            # Nobody works on a run in a folder that cannot be written to.
+            return False
 
     def save_spec(self, spec: Spec) -> None:
         """While the run is taken. A journal with no answers to another spec starts afresh, keeping what it cost."""
@@ -133,7 +140,8 @@ class Run:
             if self.exists() and self.spec().identity() != spec.identity():
                 ledger = self.ledger()
                 costs = {"event": "hold", "cost": ledger.spent, "held": ledger.held}
-                self.journal.write_text(json.dumps(costs) + "\n")
+                with replacing(self.journal) as draft:
+                    draft.write_bytes(line_of(costs))
             stored = {"format": RUN_FORMAT, "spec": spec.written()}
             with replacing(self._spec_file) as draft:
                 draft.write_text(json.dumps(stored, indent=1))
@@ -172,7 +180,7 @@ class Run:
     def delete(self) -> None:
         """Its journal and spec. Its dataset stays."""
         self.require()
-        with self.taken():
+        with self.taken(), writing_to(self.folder):
             self._spec_file.unlink()
         shutil.rmtree(self.folder, ignore_errors=True)
 

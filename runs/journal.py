@@ -3,28 +3,95 @@
 import errno
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from pydantic import ValidationError
+
+from evenhand.data.errors import UserError
+from evenhand.runs.record_shapes import SHAPES
 
 Record = dict[str, Any]
 # Given back when the disk fills up, so that the calls in flight, which are paid for, can still be saved.
 _SPARE_BYTES = 8_000_000
+_BEFORE_CHECKSUM = b',"crc":'
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    """Skips a line that is half-written or damaged. Its call counts as not made."""
-    if not path.exists():
-        return
-    with path.open("rb") as file:
-        for line in file:
-            try:
-                record = json.loads(line)
-            except ValueError:
+    """Skips a line that is half-written or damaged. Its call counts as not made, as do those about its answer."""
+    # Only a damaged journal needs this, and for a long run it is large.
+    answered: set[str] | None = None
+    for number, line in enumerate(_lines(path)):
+        record = _record_in(line)
+        if record is None:
+            if answered is None:
+                answered = _answered_in_first(number, path)
+            continue
+        if answered is not None:
+            if record.get("parent") and record["parent"] not in answered:
                 continue
-            if isinstance(record, dict) and "event" in record:
-                yield record
+            if record["event"] == "answer":
+                answered.add(record["id"])
+        yield record
+
+
+def count_damaged(path: Path) -> int:
+    return sum(_record_in(line) is None for line in _lines(path))
+
+
+def line_of(record: Record) -> bytes:
+    """Its last field is a checksum of all that comes before, since a changed byte often leaves good JSON."""
+    fields = json.dumps(record, separators=(",", ":")).encode().removesuffix(b"}")
+    return fields + _BEFORE_CHECKSUM + _ending(fields) + b"\n"
+
+
+def _ending(fields: bytes) -> bytes:
+    return b"%d}" % zlib.crc32(fields)
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    try:
+        with path.open("rb") as file:
+            yield from filter(None, map(bytes.strip, file))
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _record_in(line: bytes) -> Record | None:
+    try:
+        record = json.loads(line)
+    except ValueError:
+        return None
+    if not isinstance(record, dict):
+        return None
+    if "crc" not in record:
+        return record if _has_its_shape(record) else None
+    del record["crc"]
+    fields, _, ending = line.rpartition(_BEFORE_CHECKSUM)
+    return record if ending == _ending(fields) else None
+
+
+def _has_its_shape(record: Record) -> bool:
+    try:
+        SHAPES[record["event"]].model_validate(record)
+    except (KeyError, TypeError, ValidationError):
+        return False
+    return True
+
+
+def _answered_in_first(lines: int, path: Path) -> set[str]:
+    answered = set()
+    for line in islice(_lines(path), lines):
+        record = _record_in(line)
+        if record and record["event"] == "answer":
+            answered.add(record["id"])
+    return answered
 
 
 class Journal:
@@ -46,7 +113,7 @@ class Journal:
 
     def append(self, record: Record) -> None:
         """Once this returns, the record outlives the process. `sync` makes it outlive a power cut."""
-        line = json.dumps(record, separators=(",", ":")).encode() + b"\n"
+        line = line_of(record)
         try:
             self._write(line)
         except OSError as error:

@@ -4,15 +4,18 @@ from filelock import FileLock
 
 from evenhand.analysis.design import Answered, Progress
 from evenhand.analysis.labels import counted, listed
-from evenhand.data import store
-from evenhand.data.dataset import Dataset, Meta
+from evenhand.data import store, study_folders
+from evenhand.data.atomic import writing_to
+from evenhand.data.dataset import Damaged, Dataset, Meta
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import require_writable
 from evenhand.runs.call_table import Dropped, read_calls
+from evenhand.runs.earlier_scores import with_earlier_scores, without_note
 from evenhand.runs.folder import Run
 from evenhand.runs.grid import Grid
 from evenhand.runs.journal import read_records
 from evenhand.runs.keys import Keys
+from evenhand.runs.ownership import own_dataset
 from evenhand.runs.scoring.datasets import score_dataset
 from evenhand.runs.spec import Model, Spec
 
@@ -25,20 +28,29 @@ class NotScored(UserError):
 
 
 def publish(run: Run, progress: Progress = lambda _: None, keys: Keys | None = None) -> Dataset:
-    """Under the run's name. With no new answers, a dataset that is there stays as it is, edits and all."""
+    """Under the run's name. What the user added to its dataset stays: edits, and other scorers' scores."""
     require_writable()
-    # Without the lock, a look at partial results could land after the finished ones.
-    with FileLock(run.folder / "publishing"):
+    # Without the first lock, a look at partial results could land after the finished ones, or make them time out.
+    with writing_to(run.folder), FileLock(run.folder / "publishing"), store.locked(run.name):
         spec = run.spec()
+        earlier = _whole(own_dataset(run.name, run.journal))
         # The answers are saved first, so a scorer that fails costs none of them.
-        dataset = _publish_answers(run, spec, progress)
+        dataset = _publish_answers(run, spec, earlier, progress)
         scorer = spec.inputs.get("scorer")
-        if not scorer or "scorers" in dataset.tables:
-            return dataset
-        try:
-            return score_dataset(dataset, scorer, keys or {}, progress)
-        except UserError as error:
-            raise NotScored(f"The answers are saved, but have no scores yet. {error}") from error
+        if scorer and "scorers" not in dataset.tables:
+            try:
+                dataset = score_dataset(dataset, scorer, keys or {}, progress)
+            except UserError as error:
+                raise NotScored(f"The answers are saved, but have no scores yet. {error}") from error
+        if earlier and earlier.revision != dataset.revision:
+            dataset = with_earlier_scores(dataset, run.journal, progress)
+        return dataset
+
+
+def holds_all_answers(dataset: Dataset, spec: Spec, answered: int) -> bool:
+    """Whether a run's dataset was made when its journal had so many answers, in all stages."""
+    answers = int(dataset.rows("SELECT count(response) FROM responses")[0][0])
+    return dataset.meta.source == _source(spec, answers, answered - answers)
 
 
 def dropped_note(model: str, names: list[str]) -> str:
@@ -46,7 +58,7 @@ def dropped_note(model: str, names: list[str]) -> str:
     return f"{model} does not take {listed(names)}, so it was asked without {pronoun}."
 
 
-def _publish_answers(run: Run, spec: Spec, progress: Progress) -> Dataset:
+def _publish_answers(run: Run, spec: Spec, earlier: Dataset | None, progress: Progress) -> Dataset:
     calls, dropped = read_calls(run.journal, spec.cells)
     is_first_stage = calls["stage"] == spec.design.stages[0].name
     answers = int(calls["response"][is_first_stage].count())
@@ -54,9 +66,8 @@ def _publish_answers(run: Run, spec: Spec, progress: Progress) -> Dataset:
         raise UserError(f"The run {run.name} has no answers yet.")
     other_answers = int(calls["response"].count()) - answers
     meta = _meta(spec, answers, other_answers, dropped)
-    current = _unchanged_dataset(run.name, meta, responses=int(is_first_stage.sum()))
-    if current:
-        return current
+    if earlier and _is_unchanged(earlier, meta, responses=int(is_first_stage.sum())):
+        return earlier
 
     responses = calls[is_first_stage].drop(columns=_COLUMNS_FOR_OTHER_STAGES).reset_index(drop=True)
     later = calls[~is_first_stage]
@@ -65,21 +76,27 @@ def _publish_answers(run: Run, spec: Spec, progress: Progress) -> Dataset:
     grid = Grid(spec)
     grid.read_preludes(read_records(run.journal))
     tables = spec.design.derive(Answered(responses, later, grid.setting, progress))
+    keep_edits = study_folders.load(spec.study, "top_up", "keep_edits")
+    if earlier and keep_edits:
+        meta, tables = keep_edits(earlier, meta, tables, progress)
     return store.publish(run.name, meta, tables)
 
 
-def _unchanged_dataset(name: str, meta: Meta, responses: int) -> Dataset | None:
-    if name not in store.names():
+def _whole(dataset: Dataset | None) -> Dataset | None:
+    """A damaged one is made again from the journal."""
+    if dataset is None:
         return None
     try:
-        current = store.open_revision(name)
-    except UserError:
+        dataset.require_readable()
+    except Damaged:
         return None
-    stored = current.meta
+    return dataset
+
+
+def _is_unchanged(dataset: Dataset, meta: Meta, responses: int) -> bool:
+    stored = without_note(dataset.meta)
     is_described_alike = stored.spec == meta.spec and stored.notes == meta.notes and stored.source == meta.source
-    if is_described_alike and current.response_count == responses:
-        return current
-    return None
+    return is_described_alike and dataset.response_count == responses
 
 
 def _meta(spec: Spec, answers: int, other_answers: int, dropped: Dropped) -> Meta:

@@ -15,6 +15,7 @@ from evenhand.studies.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS, shor
 from evenhand.studies.jobs.sources import untyped_message
 from evenhand.studies.jobs.tables import with_job_types
 
+FROM_LABOR_GROUPS = "the labor groups"
 _EDITED = ", then edited"
 _LONGEST_NAME = 80
 
@@ -51,7 +52,7 @@ def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[
             raise UserError(f"No answer in {dataset.name} has the title “{title}”.")
         types.loc[stored_title, "job_type"] = _as_spelled_in(types, job_type)
 
-    description = dataset.meta.versions.get(OWN_TYPES, "the labor groups")
+    description = dataset.meta.versions.get(OWN_TYPES, FROM_LABOR_GROUPS)
     if not description.endswith(_EDITED):
         description += _EDITED
     return _publish(dataset, tables, types.reset_index(), description)
