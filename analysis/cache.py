@@ -1,8 +1,10 @@
 """Results that belong to one revision. It never changes, so they hold for as long as the method does."""
 
 import hashlib
+import io
 import shutil
 import threading
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial, wraps
@@ -58,7 +60,10 @@ def stored(work: Work[P, pd.DataFrame]) -> Work[P, pd.DataFrame]:
         name = _digest(work.__module__, work.__name__, arguments, named, dataset.file_stamp)
         path = dataset.results_folder / method_version() / f"{name}.arrow"
         with suppress(OSError, pa.ArrowException):
-            return feather.read_table(path, memory_map=False).to_pandas()
+            content = path.read_bytes()
+            # Arrow has no checksum, and a changed byte could be a changed finding.
+            if content[:4] == _checksum(content[4:]):
+                return feather.read_table(pa.BufferReader(content[4:])).to_pandas()
         table = pa.Table.from_pandas(work(dataset, *arguments, **named), preserve_index=False)
         # In a workspace that is full or read-only, the next process works it out again.
         with suppress(OSError):
@@ -88,10 +93,16 @@ def _save(table: pa.Table, path: Path) -> None:
     results_folder.mkdir(exist_ok=True)
     for other in results_folder.iterdir():
         if other != method_folder:
-            shutil.rmtree(other)
+            shutil.rmtree(other, ignore_errors=True)
     method_folder.mkdir(exist_ok=True)
+    buffer = io.BytesIO()
+    feather.write_feather(table, buffer)
     with replacing(path) as draft:
-        feather.write_feather(table, draft)
+        draft.write_bytes(_checksum(buffer.getvalue()) + buffer.getvalue())
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
 
 
 def _digest(*parts: object) -> str:
