@@ -1,8 +1,9 @@
 """The dashboard: navigation and the shared filters."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from evenhand.components import startup
+from evenhand.components import hosts, startup
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import trust_by
 
@@ -37,4 +38,4 @@ def main() -> None:
 
 
 # A callable, unlike a script, lets a deep link work on a cold server beside a folder named pages/.
-app = st.App(main)
+app = st.App(main, middleware=[Middleware(hosts.OwnNamesOnly)])

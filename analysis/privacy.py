@@ -1,4 +1,4 @@
-"""Keeps CVs and applications from visitors and out of exports, unless their owner says otherwise."""
+"""Keeps a user's datasets from visitors, and CVs out of exports, unless their owner says otherwise."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -24,7 +24,7 @@ def has_documents(dataset: Dataset) -> bool:
 
 
 def is_private(dataset: Dataset) -> bool:
-    if not has_documents(dataset) or dataset.name in bundled.NAMES:
+    if dataset.name in bundled.NAMES:
         return False
     return not store.is_shared(dataset.name, dataset.revision)
 

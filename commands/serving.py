@@ -11,10 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import evenhand
-from evenhand.commands.terminal import Commands
+from evenhand.commands.terminal import Commands, add_repeated
 from evenhand.components import startup
 from evenhand.data.errors import UserError
-from evenhand.data.workspace import READ_ONLY, home
+from evenhand.data.workspace import HOSTS, READ_ONLY, can_write, home
 
 _DEFAULT_PORT = 8501
 _ANY_PORT = 0
@@ -32,6 +32,7 @@ def add_commands(commands: Commands) -> None:
     command.add_argument(
         "--host", default="localhost", help="the address to listen on; any but localhost is read-only without sign-in"
     )
+    add_repeated(command, "--allow-host", "NAME", "a name that visitors reach it by; read-only without sign-in")
     command.add_argument("--read-only", action="store_true", help="let no visitor add or change a dataset")
 
 
@@ -42,15 +43,23 @@ def serve(arguments: Namespace) -> None:
         config["server.port"] = arguments.port
     if arguments.read_only:
         os.environ[READ_ONLY] = "1"
+    # With no command, there are no such flags.
+    names = getattr(arguments, "allow_host", [])
+    if names:
+        os.environ[HOSTS] = ",".join([os.environ.get(HOSTS, ""), *names])
 
     building = None
-    if not (home() / "datasets").exists():
+    if can_write() and not (home() / "datasets").exists():
         building = _build_first_dataset()
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).parents[1] / "app.py")]
     startup.limit_heaps()
     from evenhand.app import app, load
+    from evenhand.components.hosts import named_hosts
 
+    if named_hosts():
+        # For a proxy that writes its own Host.
+        config["server.corsAllowedOrigins"] = [f"https://{name}" for name in named_hosts()]
     threading.Thread(target=_scan_ahead, args=(load, building), daemon=True).start()
     app.run(config=config)
 

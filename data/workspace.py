@@ -12,6 +12,7 @@ from evenhand.data.errors import UserError
 
 T = TypeVar("T")
 READ_ONLY = "EVENHAND_READ_ONLY"
+HOSTS = "EVENHAND_HOSTS"
 _checks: list[Callable[[], bool]] = []
 _carried_trust: ContextVar[bool] = ContextVar("carried_trust")
 
