@@ -25,6 +25,7 @@ from evenhand.runs.spec import Spec
 RUN_FORMAT = 1
 ACTIVE = ("running", "stopping", "saving")
 _SHOWN_CHARACTERS = 1500
+_NEARLY_FULL_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -208,7 +209,11 @@ class Run:
     def _as_interrupted(self, status: Status) -> Status:
         """The journal may hold more than the last report did."""
         size = self.journal.stat().st_size if self.journal.exists() else 0
-        interrupted = replace(status, state="interrupted", message="", seconds_left=None)
+        message = ""
+        # On a full disk, a run cannot report why it stopped.
+        if shutil.disk_usage(self.folder).free < _NEARLY_FULL_BYTES:
+            message = f"The disk of {self.folder} is full. Make room, then resume."
+        interrupted = replace(status, state="interrupted", message=message, seconds_left=None)
         return interrupted.with_counts(_cached_ledger(self.journal, size))
 
     def _lock(self) -> BaseFileLock:
