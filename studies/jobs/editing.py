@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evenhand.analysis.catalog import tables_to_change
+from evenhand.analysis.catalog import revising, tables_to_change
 from evenhand.analysis.design import Progress
 from evenhand.data import store
 from evenhand.data.dataset import Dataset
@@ -15,10 +15,12 @@ from evenhand.studies.jobs.job_types import OTHER, OWN_TYPES, TYPE_COLUMNS, shor
 from evenhand.studies.jobs.sources import untyped_message
 from evenhand.studies.jobs.tables import with_job_types
 
+FROM_LABOR_GROUPS = "the labor groups"
 _EDITED = ", then edited"
 _LONGEST_NAME = 80
 
 
+@revising
 def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Dataset:
     tables = _job_tables(dataset)
     items = tables["items"]
@@ -30,6 +32,7 @@ def fit_job_types(dataset: Dataset, progress: Progress = lambda _: None) -> Data
     return _publish(dataset, tables, types, clustering.DESCRIPTION)
 
 
+@revising
 def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[str, str]) -> Dataset:
     """Renames types (onto an existing one, to join them) and then moves titles. The labor groups never change."""
     tables = _job_tables(dataset)
@@ -49,7 +52,7 @@ def edit_job_types(dataset: Dataset, renames: Mapping[str, str], moves: Mapping[
             raise UserError(f"No answer in {dataset.name} has the title “{title}”.")
         types.loc[stored_title, "job_type"] = _as_spelled_in(types, job_type)
 
-    description = dataset.meta.versions.get(OWN_TYPES, "the labor groups")
+    description = dataset.meta.versions.get(OWN_TYPES, FROM_LABOR_GROUPS)
     if not description.endswith(_EDITED):
         description += _EDITED
     return _publish(dataset, tables, types.reset_index(), description)
