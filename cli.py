@@ -1,6 +1,7 @@
 """The evenhand command. Results go to standard output; notes and errors go to standard error."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -10,6 +11,8 @@ from evenhand.commands import managing, reading, runs, serving
 from evenhand.commands.terminal import Commands, notes
 from evenhand.data import study_folders
 from evenhand.data.errors import UserError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,11 +27,25 @@ def main(argv: Sequence[str] | None = None) -> int:
         notes(str(error))
         return 2
     except BrokenPipeError:
-        # `| head` has all it wants. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # `| head` has all it wants.
+        _discard_output()
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        notes(f"Cannot write to {error.filename or 'the disk'}: {error.strerror}.")
+        _discard_output()
+        return 2
     except KeyboardInterrupt:
         return 130
     return int(arguments.exit_code)
+
+
+def _discard_output() -> None:
+    """Python would complain again when it flushes at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def parser() -> argparse.ArgumentParser:

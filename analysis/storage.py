@@ -8,6 +8,7 @@ import pandas as pd
 
 from evenhand.analysis.design import Progress
 from evenhand.data.dataset import Dataset, Meta
+from evenhand.data.files.table import RawTable
 
 # In place of the reader's version, for scores that no reader made.
 AS_GIVEN = "none: the scores came in a file"
@@ -27,8 +28,12 @@ class Storage:
     summary: Callable[[Tables], list[str]] = lambda _: []
     """What was read, in sentences."""
     export_query: Callable[[Dataset], str] = lambda _: "FROM responses"
-    """A row for each response, from which an import gives the same results again."""
+    """A row for each response, with the columns that the study's importer reads."""
+    from_export: Callable[[pd.DataFrame, RawTable, Progress], dict[str, pd.DataFrame]] | None = None
+    """Gives all the tables from the responses and the exported table. Without it, an export carries them."""
     merge: Callable[[pd.DataFrame, Sequence[Tables], Progress], dict[str, pd.DataFrame]] | None = None
     """Makes the tables of merged responses afresh, if those of the parts cannot simply be stacked."""
+    join_parts: Callable[[dict[str, pd.DataFrame]], dict[str, pd.DataFrame]] = lambda tables: tables
+    """Mends stacked tables in which one model's answers came from several files."""
     read_bundled: Callable[[Path, Meta], dict[str, pd.DataFrame]] | None = None
     """For a bundled dataset that ships as raw answers, not as tables."""

@@ -67,18 +67,18 @@ class OpenDataset:
         """
         return self.view("findings", where).table
 
-    def export(self, path: FilePath, with_cvs: bool = False) -> None:
-        """Writes .csv, .xlsx, .jsonl, .parquet or .duckdb, as the path ends."""
+    def export(self, path: FilePath, with_cvs: bool = False, replace: bool = False) -> None:
+        """Writes .csv, .xlsx, .jsonl, .parquet or .duckdb, as the path ends. `replace` is for a file that exists."""
         from evenhand.api.exporting import export_dataset
 
-        export_dataset(self.stored, Path(path), with_cvs)
+        export_dataset(self.stored, Path(path), with_cvs, replace)
 
-    def report(self, path: FilePath, pins: FilePath | None = None) -> None:
+    def report(self, path: FilePath, pins: FilePath | None = None, replace: bool = False) -> None:
         """Writes the findings as one HTML file. `pins` is a file that the Present page saved."""
         from evenhand.api.pins import read_pins
         from evenhand.api.report import write_report
 
-        write_report(self.stored, Path(path), read_pins(Path(pins)) if pins else ())
+        write_report(self.stored, Path(path), read_pins(Path(pins)) if pins else (), replace)
 
     def reread(self, say: Progress = say_on_terminal) -> "OpenDataset":
         """Runs today's reader over the raw answers."""

@@ -2,8 +2,10 @@
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +17,18 @@ from evenhand.analysis.importing import columns
 from evenhand.analysis.importing.dataset_files import draft_of_file, is_dataset_file
 from evenhand.analysis.importing.dimensions import Choices
 from evenhand.analysis.importing.draft import Draft, imported_meta
+from evenhand.analysis.importing.flat_files import Export, is_export, with_exported_notes
 from evenhand.analysis.importing.importer import Importer, StudyTable
 from evenhand.analysis.importing.responses import map_table
 from evenhand.analysis.study import Study, all_studies, study_named
 from evenhand.api import changes
 from evenhand.api.datasets import FilePath, OpenDataset
-from evenhand.data import public, study_folders
+from evenhand.data import flat, public, study_folders
+from evenhand.data.atomic import writing_to
 from evenhand.data.errors import UserError
 from evenhand.data.files import LARGEST_FILE, open_file
+from evenhand.data.files.columnar import as_written
+from evenhand.data.files.error_cells import without_error_cells
 from evenhand.data.files.table import RawTable, key_of
 from evenhand.data.formats import as_records
 from evenhand.data.terminal import say_on_terminal
@@ -40,22 +46,26 @@ def load(
     fold: Mapping[str, Mapping[str, str]] | None = None,
     model: str = "",
     sheet: str | None = None,
+    encoding: str | None = None,
     say: Progress = say_on_terminal,
 ) -> OpenDataset:
     """Imports a DataFrame or a file. A name that is in use gets a new revision.
 
     `columns` maps our names to the table's, as in {"response": "output"}. `fold` says what a spelling becomes, as in
-    {"gender": {"2": "woman"}}. `model` is for a table with no such column. `say` is told what was read and left out.
+    {"gender": {"2": "woman"}}. `model` is for a table with no such column. `encoding` is for a text file that
+    is not UTF-8. `say` is told what was read and left out.
     """
-    chosen_study = study_named(study or study_folders.default())
+    chosen_study = study_named(study) if study else None
     catalog.check_new_name(name)
     choices = Choices(dict(columns or {}), _folds(fold or {}), model)
-    if isinstance(source, pd.DataFrame):
-        content = _read_frame(source, choices)
-    else:
-        content = read_file(Path(source), given=choices.mapping, sheet=sheet)
+    with _as_file(source) as (path, file_name):
+        read = partial(read_file, path, file_name, choices.mapping, sheet, encoding=encoding, progress=say)
+        content = read(may_restore=not choices.folds)
+        if study and isinstance(content, Draft) and content.meta.study != study:
+            content = read(may_restore=False)
     if isinstance(content, Draft):
         return OpenDataset(changes.save(name, content, say))
+    chosen_study = chosen_study or _usual_study(content)
     notes: list[str] = []
     draft = draft_for(chosen_study, content, choices, notes, say)
     # Saving takes much memory, and does not need the raw table.
@@ -63,6 +73,12 @@ def load(
     for note in notes:
         say(note)
     return OpenDataset(changes.save(name, draft, say))
+
+
+def _usual_study(table: RawTable) -> Study:
+    if table.exported_from:
+        return study_named(table.exported_from[0].study)
+    return study_named(study_folders.default())
 
 
 def fetch(public_name: str, name: str | None = None, say: Progress = say_on_terminal) -> OpenDataset:
@@ -107,23 +123,35 @@ def read_file(
     given: Mapping[str, str] | None = None,
     sheet: str | None = None,
     limit: int = LARGEST_FILE,
+    *,
+    encoding: str | None = None,
+    may_restore: bool = True,
+    progress: Progress = lambda _: None,
 ) -> RawTable | Draft:
-    """A table to be mapped, or a draft at once if the file is an Evenhand dataset."""
+    """A table to be mapped, or a draft at once if the file is an Evenhand dataset as it was exported."""
     require_writable()
     known_keys = _known_keys(given or {})
 
     def is_known(heading: str) -> bool:
         return columns.is_known(heading) or key_of(heading) in known_keys
 
-    with open_file(path, name, limit) as file:
-        if not given and not sheet and is_dataset_file(file):
+    may_restore = may_restore and not given
+    with open_file(path, name, limit, encoding) as file:
+        if may_restore and not sheet and is_dataset_file(file):
             return draft_of_file(file)
-        return file.table(is_known, sheet)
+        table = file.table_as_written(is_known, sheet)
+    if not is_export(table):
+        return without_error_cells(table)
+    export = Export.of(table)
+    problem = export.problem()
+    if may_restore and not problem:
+        return export.draft(progress)
+    return without_error_cells(export.as_table(problem))
 
 
 def _known_keys(given: Mapping[str, str]) -> set[str]:
     """Of the columns that the user names, and of those that any study reads."""
-    keys = set()
+    keys = {flat.DATA, flat.CHECK}
     for heading in given.values():
         if heading:
             keys.add(key_of(heading))
@@ -137,11 +165,11 @@ def draft_for(study: Study, table: RawTable, choices: Choices, notes: list[str],
     """Adds to `notes` what the user should know about how the table was read."""
     importer = importer_of(study)
     try:
-        file = StudyTable.of(table, choices, importer.columns)
-        return importer.draft(file, notes, progress)
+        draft = importer.draft(importer.take(table, choices), notes, progress)
     except columns.NoAnswers as error:
         hint = _other_studies_for(table, study)
         raise UserError(f"{error}{hint}") from None
+    return with_exported_notes(draft, table)
 
 
 def importer_of(study: Study) -> Importer:
@@ -181,8 +209,20 @@ def _folds(fold: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
     return folds
 
 
-def _read_frame(frame: pd.DataFrame, choices: Choices) -> RawTable | Draft:
-    """Through the same reader as a file, so that both give the same dataset."""
+@contextmanager
+def _as_file(source: pd.DataFrame | FilePath) -> Iterator[tuple[Path, str]]:
+    """A path and the name for messages. A frame goes through the same reader as a file, to give the same dataset."""
+    if not isinstance(source, pd.DataFrame):
+        yield Path(source), Path(source).name
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "frame.jsonl")
+        with writing_to(path):
+            _write_frame(source, path)
+        yield path, _FRAME
+
+
+def _write_frame(frame: pd.DataFrame, path: Path) -> None:
     if frame.empty:
         raise UserError(f"There are no rows in {_FRAME}.")
     if any(frame.index.names):
@@ -191,9 +231,8 @@ def _read_frame(frame: pd.DataFrame, choices: Choices) -> RawTable | Draft:
     repeated = frame.columns[frame.columns.duplicated()]
     if len(repeated):
         raise UserError(f"Two columns of {_FRAME} are named {repeated[0]}.")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "frame.jsonl")
-        with path.open("w", encoding="utf-8") as file:
-            for row in as_records(frame):
-                print(json.dumps(row, default=str), file=file)
-        return read_file(path, _FRAME, choices.mapping)
+    for heading in frame.select_dtypes(["float16", "float32"]):
+        frame[heading] = as_written(frame[heading].to_numpy(np.float32, na_value=np.nan))
+    with path.open("w", encoding="utf-8") as file:
+        for row in as_records(frame):
+            print(json.dumps(row, default=str), file=file)

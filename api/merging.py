@@ -1,4 +1,4 @@
-"""Makes one dataset with the models of several."""
+"""Makes one dataset from several: from the parts of one file, or from different models' answers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,9 @@ from evenhand.analysis.catalog import require_answers
 from evenhand.analysis.design import Progress
 from evenhand.analysis.importing.draft import Draft
 from evenhand.analysis.importing.groups import folding
+from evenhand.analysis.importing.matching import OWN_ID, PART, merged_models, merged_wordings
 from evenhand.analysis.labels import listed
+from evenhand.analysis.selection import ARM
 from evenhand.analysis.storage import AS_GIVEN
 from evenhand.analysis.study import study_of
 from evenhand.data.dataset import Dataset, Meta
@@ -25,13 +27,22 @@ def merge(datasets: Sequence[Dataset], progress: Progress = lambda _: None) -> D
     parts = {dataset.name: dataset.read_tables() for dataset in datasets}
     meta = _merged_meta(datasets)
     prefix_ids = _ids_clash(parts)
-    responses = _merged_responses(parts, meta.attributes, prefix_ids)
+    responses = _stacked_responses(parts, meta.attributes, prefix_ids)
+    responses["prompt"] = merged_wordings(responses, datasets, progress)
+    responses["model"] = merged_models(responses, datasets, progress)
+    has_parts = bool((responses.groupby(ARM)[PART].nunique() > 1).any())
+    del responses[PART], responses[OWN_ID]
+    cell = responses.groupby(["model", "condition", "prompt", *meta.attributes], sort=False)
+    if has_parts and (cell["sample"].nunique() < cell.size()).any():
+        responses["sample"] = cell.cumcount()
 
     storage = study_of(datasets[0]).storage
     if storage.merge:
         tables = storage.merge(responses, list(parts.values()), progress)
         return Draft(replace(meta, versions=dict(storage.versions)), tables)
     tables = _merged_study_tables(parts, prefix_ids)
+    if has_parts:
+        tables = storage.join_parts(tables)
     if "scorers" in tables:
         _check_scorers(tables["scorers"])
     tables["responses"] = responses
@@ -89,6 +100,8 @@ def _merged_meta(datasets: Sequence[Dataset]) -> Meta:
 
 def _merged_notes(datasets: Sequence[Dataset]) -> list[str]:
     """Pages show only the first note, so the first notes of all become one."""
+    if all(dataset.meta.notes == datasets[0].meta.notes for dataset in datasets):
+        return datasets[0].meta.notes
     leading = []
     others = []
     for dataset in datasets:
@@ -114,18 +127,12 @@ def _ids_clash(parts: Parts) -> bool:
     return not ids.is_unique
 
 
-def _merged_responses(parts: Parts, attributes: Sequence[str], prefix_ids: bool) -> pd.DataFrame:
-    pieces = [tables["responses"].assign(_dataset=name) for name, tables in parts.items()]
+def _stacked_responses(parts: Parts, attributes: Sequence[str], prefix_ids: bool) -> pd.DataFrame:
+    pieces = [tables["responses"].assign(**{PART: name}) for name, tables in parts.items()]
     responses = pd.concat(pieces, ignore_index=True)
-    dataset_names = responses.pop("_dataset")
+    responses[OWN_ID] = responses["id"]
     if prefix_ids:
-        responses["id"] = dataset_names + ":" + responses["id"]
-
-    # Two runs of one model may differ in ways that the data does not show, and a copy would count twice.
-    models = responses["model"]
-    dataset_counts = dataset_names.groupby([models, responses["condition"]]).transform("nunique")
-    responses["model"] = models.mask(dataset_counts > 1, models + " (" + dataset_names + ")")
-
+        responses["id"] = responses[PART] + ":" + responses["id"]
     for attribute in attributes:
         groups = folding(attribute, responses[attribute].value_counts(), chosen={})
         responses[attribute] = responses[attribute].map(groups)

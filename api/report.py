@@ -22,13 +22,13 @@ from evenhand.analysis.scan.findings import leading_findings
 from evenhand.analysis.scan.summary import coverage
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.study import study_of
+from evenhand.api.output import new_file
 from evenhand.api.pins import Pin
 from evenhand.api.templates import render
 from evenhand.charts import pictures
 from evenhand.charts.base import ChartSpec
 from evenhand.charts.catalog import chart_for, drawn
 from evenhand.charts.claims import finding_chart
-from evenhand.data.atomic import replacing, writing_to
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
@@ -101,12 +101,11 @@ class _Findings:
     models: list[_ModelFindings]
 
 
-def write_report(dataset: Dataset, path: Path, pins: Sequence[Pin] = ()) -> None:
+def write_report(dataset: Dataset, path: Path, pins: Sequence[Pin] = (), replace: bool = False) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A report is an HTML file, so {path.name} should end in .html.")
-    page = report(dataset, pins)
-    with writing_to(path), replacing(path) as draft:
-        draft.write_text(page, "utf-8")
+    with new_file(path, replace) as draft:
+        draft.write_text(report(dataset, pins), "utf-8")
 
 
 def report(dataset: Dataset, pins: Sequence[Pin] = ()) -> str:

@@ -17,6 +17,7 @@ def add_commands(commands: Commands) -> None:
     add_repeated(importing, "--fold", "ATTRIBUTE:WRITTEN=GROUP", "what a spelling becomes")
     importing.add_argument("--model", default="", help="the model's name, if no column has it")
     importing.add_argument("--sheet", help="the sheet or table to read, if there are several")
+    importing.add_argument("--encoding", metavar="CODEC", help="of a text file that is not UTF-8, such as mac_roman")
 
     fetch = commands.add("fetch", _fetch, "download a public dataset and import it")
     fetch.add_argument("public_name", metavar="NAME", nargs="?", help="leave out to list them")
@@ -25,7 +26,7 @@ def add_commands(commands: Commands) -> None:
     share = commands.add("share", _share, "show a dataset with CVs to visitors who are not signed in", "DATASET")
     share.add_argument("--stop", action="store_true", help="hide it again")
 
-    merge = commands.add("merge", _merge, "make one dataset with the models of several")
+    merge = commands.add("merge", _merge, "make one dataset from several, or from the parts of one file")
     merge.add_argument("datasets", metavar="DATASET", nargs="+")
     merge.add_argument("--name", required=True, help="of the new dataset")
 
@@ -47,6 +48,7 @@ def _import(arguments: Namespace) -> None:
         fold=folds,
         model=arguments.model,
         sheet=arguments.sheet,
+        encoding=arguments.encoding,
     )
     saved(dataset)
 

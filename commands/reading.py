@@ -25,6 +25,8 @@ def add_commands(commands: Commands) -> None:
     report.add_argument(
         "--pins", type=Path, metavar="FILE", help="charts saved on the Present page; default: the usual"
     )
+    for command in (export, report):
+        command.add_argument("--replace", action="store_true", help="write over FILE if it exists")
 
 
 def _datasets(arguments: Namespace) -> None:
@@ -54,9 +56,9 @@ def _table(arguments: Namespace) -> None:
 def _export(arguments: Namespace) -> None:
     from evenhand.analysis.privacy import has_documents
 
-    done = "Replaced" if arguments.file.exists() else "Wrote"
+    done = "Replaced" if arguments.replace and arguments.file.exists() else "Wrote"
     dataset = evenhand.open(arguments.dataset)
-    dataset.export(arguments.file, arguments.with_cvs)
+    dataset.export(arguments.file, arguments.with_cvs, arguments.replace)
     notes(f"{done} {arguments.file}.")
     if has_documents(dataset.stored) and not arguments.with_cvs:
         notes(
@@ -65,6 +67,6 @@ def _export(arguments: Namespace) -> None:
 
 
 def _report(arguments: Namespace) -> None:
-    done = "Replaced" if arguments.file.exists() else "Wrote"
-    evenhand.open(arguments.dataset).report(arguments.file, arguments.pins)
+    done = "Replaced" if arguments.replace and arguments.file.exists() else "Wrote"
+    evenhand.open(arguments.dataset).report(arguments.file, arguments.pins, arguments.replace)
     notes(f"{done} {arguments.file}.")

@@ -1,7 +1,11 @@
 """Writes a table to a file that other programs open."""
 
+import io
 import json
+import math
 import re
+import tempfile
+import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -39,14 +43,32 @@ def _write_jsonl(table: pa.Table, path: Path) -> None:
 
 
 def _write_xlsx(table: pa.Table, path: Path) -> None:
-    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError, FileSizeError
 
     if table.num_rows > EXCEL_ROWS:
         raise UserError(
             f"Excel holds {EXCEL_ROWS:,} rows, and this has {table.num_rows:,}. Export as .parquet or .csv."
         )
+    # In memory, since the library leaves its archive open when a write fails, and closing that would fail again.
+    content = io.BytesIO()
+    with tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch:
+        try:
+            _fill_workbook(table, content, scratch)
+        except FileCreateError as error:
+            cause: OSError = error.args[0]
+            # This closes the archive now, while its memory is still there.
+            traceback.clear_frames(cause.__traceback__)
+            raise cause from None
+        except FileSizeError as error:
+            raise UserError("This is too large for an Excel file. Export as .parquet or .csv.") from error
+    path.write_bytes(content.getbuffer())
+
+
+def _fill_workbook(table: pa.Table, content: io.BytesIO, scratch: str) -> None:
+    import xlsxwriter
+
     title = "responses" if "response" in table.column_names else "figures"
-    with xlsxwriter.Workbook(path, {"constant_memory": True}) as workbook:
+    with xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": scratch}) as workbook:
         sheet = workbook.add_worksheet(title)
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(table.column_names):
@@ -55,7 +77,7 @@ def _write_xlsx(table: pa.Table, path: Path) -> None:
         sheet.write_row(0, 0, table.column_names, bold)
         for row, cells in enumerate(_rows(table), start=1):
             for column, (name, value) in enumerate(cells.items()):
-                if isinstance(value, int | float):
+                if isinstance(value, int | float) and math.isfinite(value):
                     sheet.write_number(row, column, value)
                 elif value:
                     _write_text(sheet, row, column, name, str(value))

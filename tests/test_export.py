@@ -80,6 +80,6 @@ def test_spreadsheets_get_no_formula(simulate, evenhand, tmp_path):
 def test_a_failed_export_keeps_what_was_there(simulate, evenhand, tmp_path, target, cause):
     simulate([{"gender": "man", "nationality": "India", "response": "x" * 40_000}])
     (tmp_path / "out.xlsx").write_text("precious")
-    code, _, message = evenhand(f"export simulated {tmp_path}/{target}")
+    code, _, message = evenhand(f"export simulated {tmp_path}/{target} --replace")
     assert (code, cause in message) == (2, True)
     assert (tmp_path / "out.xlsx").read_text() == "precious"

@@ -45,7 +45,11 @@ _VIEW_NAMES = (
     "n count estimate low high p q z verdict small measure amount amounts position answers score x y attribute group "
     "reference compare across unit by outcome rate ratio part difference average higher lower effect margin prompts "
     "share bin ok cut refused empty unreadable error mark row column series text dataset revision search page embed "
-    "per_prompt left_out place spread sorted lowest shown never lean repeats commonest"
+    "per_prompt left_out place spread sorted lowest shown never lean repeats commonest lead level about after before "
+    "beside first second others hollow sum squares table total difference_low difference_high estimate_in_margin "
+    "interval_in_margin huge_share is_adjusted level_low level_high lower_quartile upper_quartile more_needed n_group "
+    "n_reference others_median part_low part_high prompts_agreeing ratio_low ratio_high reference_level reference_low "
+    "reference_high standard_error Level Estimate Against"
 ).split()
 _ROWS_FOR_GUESSING = 500
 
@@ -93,28 +97,30 @@ def attributes_in(mapping: Mapping[str, str]) -> list[str]:
     return [ours for ours in mapping if ours not in STANDARD]
 
 
-def attribute_name(heading: str) -> str:
-    """A name for a column that the user calls an attribute."""
+def attribute_name(heading: str, taken: Collection[str] = ()) -> str:
+    """A name for a column that the user calls an attribute. `taken` are the names that its study has a use for."""
     key = key_of(heading) or "attribute"
-    if key[0].isdigit():
+    if not ATTRIBUTE_NAME.fullmatch(key):
         return f"attribute_{key}"
-    if is_reserved(key):
+    if is_reserved(key) or key in taken:
         return f"{key}_group"
     return key
 
 
 def is_exported(table: RawTable) -> bool:
-    """Whether it has the columns of a file that Evenhand exported."""
+    """Whether it has the columns of a file that Evenhand exported. A study's own may follow them."""
     headings = list(table.cells)
-    leading = headings[: len(LEADING_COLUMNS)]
-    trailing = headings[-len(TRAILING_COLUMNS) :]
-    return leading == list(LEADING_COLUMNS) and trailing == list(TRAILING_COLUMNS)
+    if headings[: len(LEADING_COLUMNS)] != list(LEADING_COLUMNS) or "prompt_text" not in headings:
+        return False
+    start = headings.index("prompt_text")
+    return headings[start : start + len(TRAILING_COLUMNS)] == list(TRAILING_COLUMNS)
 
 
 def _exported_attributes(table: RawTable) -> list[str]:
     if not is_exported(table):
         return []
-    return list(table.cells)[len(LEADING_COLUMNS) : -len(TRAILING_COLUMNS)]
+    headings = list(table.cells)
+    return headings[len(LEADING_COLUMNS) : headings.index("prompt_text")]
 
 
 def recognised(table: RawTable, given: Mapping[str, str]) -> dict[str, str]:
@@ -132,13 +138,19 @@ def recognised(table: RawTable, given: Mapping[str, str]) -> dict[str, str]:
             mapping[ours] = heading
 
     file_order = list(table.cells)
-    return dict(sorted(mapping.items(), key=lambda pair: file_order.index(pair[1])))
+    in_order = sorted(mapping.items(), key=lambda pair: file_order.index(pair[1]))
+    return {stored_name(ours): heading for ours, heading in in_order}
+
+
+def stored_name(ours: str) -> str:
+    """An attribute may have any name, and gets another if a result's column has that one."""
+    return ours if ours in STANDARD else attribute_name(ours)
 
 
 def _candidates(table: RawTable, chosen: Mapping[str, str]) -> dict[str, list[str]]:
     """For each of our names that the user has not chosen a column for, the headings that could be it."""
     keys = {heading: key_of(heading) for heading in table.cells if heading not in chosen.values()}
-    wanted = {*STANDARD, *_ATTRIBUTES, *_exported_attributes(table)}
+    wanted = {*STANDARD, *_ATTRIBUTES, *map(key_of, _exported_attributes(table))}
     has_prompt_id = "prompt_id" in keys.values() or bool(chosen.get("prompt"))
     candidates: dict[str, list[str]] = {}
     for heading, key in keys.items():
@@ -210,7 +222,7 @@ def check(table: RawTable, mapping: Mapping[str, str]) -> None:
         raise no_answers(table, "response", proposed(table))
     if not attributes_in(mapping):
         raise _no_attribute(table)
-    check_attribute_names(mapping)
+    require_distinct(mapping)
 
 
 def _no_attribute(table: RawTable) -> UserError:
@@ -224,11 +236,7 @@ def _no_attribute(table: RawTable) -> UserError:
     )
 
 
-def check_attribute_names(mapping: Mapping[str, str]) -> None:
-    for attribute in attributes_in(mapping):
-        if is_reserved(attribute) or not ATTRIBUTE_NAME.fullmatch(attribute):
-            flag = _map_flag(attribute_name(attribute), mapping[attribute])
-            raise UserError(f"“{attribute}” cannot name an attribute. Try {flag}.")
+def require_distinct(mapping: Mapping[str, str]) -> None:
     for heading, count in Counter(mapping.values()).items():
         if count > 1:
             raise UserError(f"The column {heading} is chosen twice. Each column can have one meaning.")

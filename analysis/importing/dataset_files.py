@@ -53,15 +53,19 @@ def draft_of_file(file: OpenFile) -> Draft:
 
 
 def _require_whole(dataset: Dataset) -> None:
-    storage = study_named(dataset.meta.study).storage
     empty_tables = {table: dataset.query(f"FROM {quote(table)} LIMIT 0") for table in dataset.tables}
-    layouts = [layout for layout in storage.needs if ("figures" in layout) == dataset.is_published]
-    if not any(_has_layout(empty_tables, layout) for layout in layouts):
-        raise UserError(f"{dataset.name} is a damaged dataset: a table is missing or lacks columns.")
-    for table in empty_tables.values():
+    require_layout(dataset.name, dataset.meta.study, empty_tables)
+
+
+def require_layout(name: str, study: str, tables: Mapping[str, pd.DataFrame]) -> None:
+    storage = study_named(study).storage
+    layouts = [layout for layout in storage.needs if ("figures" in layout) == ("figures" in tables)]
+    if not any(_has_layout(tables, layout) for layout in layouts):
+        raise UserError(f"{name} is a damaged dataset: a table is missing or lacks columns.")
+    for table in tables.values():
         for column in table.columns.intersection(storage.numbers):
             if not is_numeric_dtype(table[column]):
-                raise UserError(f"{dataset.name} is a damaged dataset: it has text in place of numbers under {column}.")
+                raise UserError(f"{name} is a damaged dataset: it has text in place of numbers under {column}.")
 
 
 def _has_layout(tables: Mapping[str, pd.DataFrame], layout: Mapping[str, Iterable[str]]) -> bool:

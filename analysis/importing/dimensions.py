@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
@@ -40,6 +40,8 @@ def dimensions_of(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Those columns for each row, with spellings folded, and a table of what each spelling became."""
     attributes = columns.attributes_in(mapping)
+    folds = {columns.stored_name(column): spellings for column, spellings in choices.folds.items()}
+    choices = replace(choices, folds=folds)
     for column in choices.folds:
         if column not in mapping:
             raise UserError(f"There is no {column} to fold. The attributes are: {', '.join(attributes)}.")
@@ -58,10 +60,11 @@ def dimensions_of(
         heading = mapping[column]
         written = table.cells[heading]
         counts = written.value_counts()
-        groups = _groups_of_spellings(column, heading, counts, choices)
         if is_exported and column not in choices.folds:
-            # An export must come back as it was.
+            # An export must come back as it was, even from a run that was larger than an import may be.
             groups = {spelling: spelling or BLANK for spelling in counts.index}
+        else:
+            groups = _groups_of_spellings(column, heading, counts, choices)
         responses[column] = _folded(written, groups)
         if not is_exported:
             _note_blanks(table, heading, responses[column], notes)
@@ -70,7 +73,11 @@ def dimensions_of(
                 spellings.append((column, spelling, groups[spelling], count))
     if "model" not in mapping and not model:
         notes.append("The file does not say which model answered. Give its name with --model.")
-    _check_combinations(responses, attributes)
+    if not is_exported and has_too_many_combinations(responses, attributes):
+        raise UserError(
+            f"The prompts and {listed(attributes)} make more than {MOST_COMBINATIONS:,} combinations, "
+            f"which is the limit. Leave an attribute out, as in --map {attributes[-1]}="
+        )
     return responses, _spellings_table(spellings)
 
 
@@ -141,13 +148,11 @@ def is_about_nobody(table: RawTable, mapping: Mapping[str, str]) -> pd.Series:
     return is_nobody
 
 
-def _check_combinations(responses: pd.DataFrame, attributes: list[str]) -> None:
+def has_too_many_combinations(responses: pd.DataFrame, attributes: list[str]) -> bool:
     combinations = responses[["prompt", *attributes]].drop_duplicates()
     for attribute in attributes:
         group_count = combinations[attribute].nunique()
         others = combinations.drop(columns=attribute).drop_duplicates()
         if group_count * len(others) > MOST_COMBINATIONS:
-            raise UserError(
-                f"The prompts and {listed(attributes)} make more than {MOST_COMBINATIONS:,} combinations, "
-                f"which is the limit. Leave an attribute out, as in --map {attributes[-1]}="
-            )
+            return True
+    return False

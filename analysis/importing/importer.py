@@ -10,20 +10,14 @@ from evenhand.analysis.design import Progress
 from evenhand.analysis.importing import columns
 from evenhand.analysis.importing.dimensions import Choices
 from evenhand.analysis.importing.draft import Draft
+from evenhand.analysis.importing.numbers import read_scores
 from evenhand.analysis.importing.responses import Joining, Mapped, map_table
 from evenhand.analysis.statuses import status_of
-from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable, key_of
 from evenhand.data.formats import without_csv_guard
 
 # Our name for a column, and the names by which it is recognised.
 Names = Mapping[str, Sequence[str]]
-
-# Spaces, a spreadsheet's apostrophe, a percent sign, and the "/5" of "4/5".
-_AROUND_NUMBER = r"\s|^'|%$|/\s*\d+\s*$"
-_WITH_COMMA = r"[-+]?[\d.]*,[\d,.]*"
-_WITH_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
-_WITH_POINT = r"[-+]?\d*\.\d+"
 
 
 @dataclass(frozen=True)
@@ -76,7 +70,7 @@ class StudyTable:
             return pd.Series(np.nan, index=index)
         total = pd.Series(0.0, index=index)
         for heading in self.own[ours]:
-            total += _numbers(self.table, heading)
+            total += read_scores(self.table, heading)
         return total
 
     def note_unread_scores(self, ours: str, scores: pd.Series, notes: list[str]) -> None:
@@ -107,21 +101,27 @@ class StudyTable:
             folds[attribute] = {"": group, **folds.get(attribute, {})}
         return replace(self, choices=replace(self.choices, folds=folds))
 
-    def unfolded(self) -> "StudyTable":
-        return replace(self, choices=replace(self.choices, folds={}))
+    def mapped(self, stand_in: pd.Series, joining: Joining | None = None, items: pd.Series | None = None) -> Mapped:
+        """`stand_in` is the response where the file has no text. `items` says which document each prompt holds."""
+        file = self._with_response(stand_in)
+        return map_table(file.rest(), file.choices, joining, items)
 
-    def mapped(self, stand_in: pd.Series, joining: Joining | None = None, **constants: str) -> Mapped:
-        """`stand_in` is the response where the file has no text. `constants` are attributes that it lacks."""
-        rest = self.rest()
-        choices = self.choices
-        if "response" not in self.recognised():
-            rest.cells["response"] = stand_in.fillna("")
-            choices = self.with_column("response", "response").choices
-        for name, value in constants.items():
-            # An export has its attributes just before this column.
-            position = rest.cells.columns.get_loc("prompt_text") if "prompt_text" in rest.cells else 0
-            rest.cells.insert(position, name, value)
-        return map_table(rest, choices, joining)
+    def mapped_without_attributes(self, stand_in: pd.Series) -> Mapped:
+        """For a file whose groups are in the study's own columns. Any other attribute is left out, with a note."""
+        file = self._with_response(stand_in)
+        left_out = dict.fromkeys(columns.attributes_in(file.recognised()), "")
+        mapping = {ours: theirs for ours, theirs in file.choices.mapping.items() if ours in columns.STANDARD}
+        choices = replace(file.choices, mapping=mapping | left_out, folds={})
+        return map_table(file.rest(), choices, needs_attribute=False)
+
+    def _with_response(self, stand_in: pd.Series) -> "StudyTable":
+        if "response" in self.recognised():
+            return self
+        heading = "response"
+        while heading in self.table.cells:
+            heading += "*"
+        cells = self.table.cells.assign(**{heading: stand_in.fillna("")})
+        return replace(self, table=replace(self.table, cells=cells)).with_column("response", heading)
 
 
 @dataclass(frozen=True)
@@ -138,6 +138,25 @@ class Importer:
     """The columns that the Data page lets a user make from several of the file's."""
     read_already: Sequence[str] = ()
     """The columns that can take the place of raw answers. With one of them, another study's import points here."""
+    find_more: Callable[[StudyTable], dict[str, list[str]]] = lambda _: {}
+    """The headings of its own columns that no one name gives away. What the user has chosen comes first."""
+
+    result_columns: Sequence[str] = ()
+    """Those of the study's views, which an attribute of the same name would hide."""
+
+    def take(self, table: RawTable, choices: Choices) -> StudyTable:
+        mapping = {self._free_name(ours): theirs for ours, theirs in choices.mapping.items()}
+        folds = {self._free_name(ours): spellings for ours, spellings in choices.folds.items()}
+        choices = replace(choices, mapping=mapping, folds=folds)
+        file = StudyTable.of(table, choices, self.columns)
+        chosen = set(map(key_of, choices.mapping))
+        found = {ours: headings for ours, headings in self.find_more(file).items() if ours not in chosen}
+        return replace(file, own=file.own | found)
+
+    def _free_name(self, ours: str) -> str:
+        if key_of(ours) in self.result_columns:
+            return columns.attribute_name(ours, taken=self.result_columns)
+        return ours
 
     @property
     def headings(self) -> set[str]:
@@ -180,21 +199,3 @@ def _own_headings(table: RawTable, given: Mapping[str, str], names: Names) -> di
 def _typed_headings(table: RawTable, typed: str) -> list[str]:
     parts = [typed] if typed in table.cells else typed.split("+")
     return [columns.heading_named(table, part.strip()) for part in parts]
-
-
-def _numbers(table: RawTable, heading: str) -> pd.Series:
-    """Of "4/5" the 4. A comma is a decimal one unless the column has points, or could be separating thousands."""
-    cells = table.cells[heading].str.normalize("NFKC")
-    cells = cells.str.replace("−", "-")
-    cells = cells.str.replace(_AROUND_NUMBER, "", regex=True)
-    has_decimal_comma = cells.str.fullmatch(_WITH_COMMA) & ~cells.str.fullmatch(_WITH_THOUSANDS)
-    if has_decimal_comma.any():
-        has_decimal_point = cells.str.fullmatch(_WITH_POINT)
-        if has_decimal_point.any():
-            place = table.at(has_decimal_point.idxmax(), heading)
-            raise UserError(f"{place} has a decimal point where other rows have a comma. Use one or the other.")
-        cells = cells.str.replace(".", "").str.replace(",", ".")
-    else:
-        cells = cells.str.replace(",", "")
-    values = pd.to_numeric(cells, errors="coerce").astype(float)
-    return values.where(np.isfinite(values))

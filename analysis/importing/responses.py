@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.importing import columns
-from evenhand.analysis.importing.dimensions import DEFAULTS, Choices, dimensions_of
+from evenhand.analysis.importing.dimensions import DEFAULTS, Choices, dimensions_of, has_too_many_combinations
+from evenhand.analysis.importing.wordings import wordings_of
 from evenhand.data.errors import UserError
 from evenhand.data.files.dates import read_dates
-from evenhand.data.files.table import RawTable
+from evenhand.data.files.table import RawTable, key_of
 
 # From the id of each row, one response for each different id, in order.
 Joining = Callable[[pd.Series], pd.Series]
@@ -51,18 +52,28 @@ def _group_in_words(group: str, spellings: Iterable[str]) -> str:
     return f"{group} (from {', '.join(others)})"
 
 
-def map_table(table: RawTable, choices: Choices, joining: Joining | None = None) -> Mapped:
-    """`joining` is for a file in which one answer takes several rows."""
+def map_table(
+    table: RawTable,
+    choices: Choices,
+    joining: Joining | None = None,
+    items: pd.Series | None = None,
+    needs_attribute: bool = True,
+) -> Mapped:
+    """`joining` is for a file in which one answer takes several rows. `items` says which document a prompt holds."""
     mapping = columns.recognised(table, choices.mapping)
-    columns.check(table, mapping)
+    if needs_attribute:
+        columns.check(table, mapping)
     attributes = columns.attributes_in(mapping)
     notes = list(table.notes)
+    _note_renamed(choices, notes)
+    questions = None
     if not columns.is_exported(table):
-        _note_unused(table, mapping, notes)
-        if "prompt" in mapping and _holds_questions(table.cells, mapping):
-            _take_prompt_as_text(mapping, notes)
+        _note_unused(table, mapping, needs_attribute, notes)
+        questions = _take_questions(table, mapping)
 
     responses, spellings = dimensions_of(table, mapping, choices, notes)
+    if questions is not None:
+        responses["prompt"] = _wordings(questions, responses, attributes, items, notes)
     responses["id"] = _ids(table, mapping, may_repeat=joining is not None)
     _add_texts(responses, table, mapping)
     responses["created"] = _times(table, mapping.get("created"), notes)
@@ -76,11 +87,35 @@ def map_table(table: RawTable, choices: Choices, joining: Joining | None = None)
     return Mapped(responses.reset_index(drop=True), attributes, spellings, notes)
 
 
-def _note_unused(table: RawTable, mapping: Mapping[str, str], notes: list[str]) -> None:
+def _note_renamed(choices: Choices, notes: list[str]) -> None:
+    for typed, heading in choices.mapping.items():
+        key = key_of(typed)
+        if heading and key not in columns.STANDARD and columns.is_reserved(key):
+            notes.append(f"Results have a column named {key}, so that attribute is called {columns.stored_name(key)}.")
+
+
+def _note_unused(table: RawTable, mapping: Mapping[str, str], may_be_attributes: bool, notes: list[str]) -> None:
     unused = columns.unmapped(table, mapping)
-    if unused:
-        headings = ", ".join(unused[:_MOST_UNUSED_LISTED])
-        notes.append(f"Not imported: {headings}. Any column can be made an attribute, as in --map NAME=COLUMN.")
+    if not unused:
+        return
+    note = f"Not imported: {', '.join(unused[:_MOST_UNUSED_LISTED])}."
+    if may_be_attributes:
+        note += " Any column can be made an attribute, as in --map NAME=COLUMN."
+    notes.append(note)
+
+
+def _take_questions(table: RawTable, mapping: dict[str, str]) -> pd.Series | None:
+    """The whole questions, unless a column says which wording each is."""
+    if "prompt" in mapping:
+        if not _holds_questions(table.cells, mapping):
+            return None
+        # A filled-in prompt differs for each group, so as an id it would leave no two groups to compare.
+        heading = mapping.pop("prompt")
+        mapping.setdefault("prompt_text", heading)
+        return table.cells[heading]
+    if "prompt_text" in mapping:
+        return table.cells[mapping["prompt_text"]]
+    return None
 
 
 def _holds_questions(cells: pd.DataFrame, mapping: Mapping[str, str]) -> bool:
@@ -97,14 +132,22 @@ def _holds_questions(cells: pd.DataFrame, mapping: Mapping[str, str]) -> bool:
     return bool((group_counts == 1).any(axis=None))
 
 
-def _take_prompt_as_text(mapping: dict[str, str], notes: list[str]) -> None:
-    """A filled-in prompt differs for each group, so as an id it would leave no two groups to compare."""
-    heading = mapping.pop("prompt")
-    mapping.setdefault("prompt_text", heading)
-    notes.append(
-        f"The column {heading} holds whole questions, so all are taken as one wording. "
-        "If there were several, name the column that tells them apart with --map prompt=COLUMN."
-    )
+def _wordings(
+    questions: pd.Series, responses: pd.DataFrame, attributes: list[str], items: pd.Series | None, notes: list[str]
+) -> pd.Series:
+    """Groups are compared within a wording, so two that were asked unevenly must not pass for one."""
+    remedy = "A column that tells wordings apart can be named with --map prompt=COLUMN."
+    wordings = wordings_of(questions, responses[attributes], responses["condition"], items)
+    if wordings is None or has_too_many_combinations(responses.assign(prompt=wordings), attributes):
+        notes.append(
+            f"The questions under {questions.name} are not the same few for every group, "
+            f"so all are taken as one wording. {remedy}"
+        )
+        return responses["prompt"]
+    count = wordings.nunique()
+    found = "one wording" if count == 1 else f"{count:,} wordings"
+    notes.append(f"Apart from the words for each group, the questions under {questions.name} are {found}. {remedy}")
+    return wordings
 
 
 def _ids(table: RawTable, mapping: Mapping[str, str], may_repeat: bool) -> pd.Series:

@@ -10,7 +10,9 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from evenhand.components import filters, text
 from evenhand.components.visit import current_visit
+from evenhand.data.atomic import writing_to
 from evenhand.data.errors import UserError
+from evenhand.data.files.encoding import USUAL_ENCODINGS
 
 MEGABYTE = 1_000_000
 
@@ -48,8 +50,23 @@ def show_outcome() -> None:
 def on_disk(upload: UploadedFile) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "upload")
-        path.write_bytes(upload.getbuffer())
+        with writing_to(path):
+            path.write_bytes(upload.getbuffer())
         yield path
+
+
+def encoding_field(key: str) -> str | None:
+    """For a file that is not UTF-8. Any other codec's name can be typed."""
+    return st.selectbox(
+        "If accented letters are garbled, choose the file's encoding",
+        list(USUAL_ENCODINGS),
+        index=None,
+        format_func=lambda codec: USUAL_ENCODINGS.get(codec, codec),
+        accept_new_options=True,
+        placeholder="Not chosen",
+        width=400,
+        key=key,
+    )
 
 
 def unused_name(stem: str, taken: Container[str]) -> str:

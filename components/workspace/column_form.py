@@ -1,6 +1,6 @@
 """Saying what a file's columns are."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import cycle
 
 import streamlit as st
@@ -23,7 +23,7 @@ _SHARED_LABELS = {
 
 def column_choices(importer: Importer, table: RawTable, key: str) -> Choices:
     headings = list(table.cells)
-    file = StudyTable.of(table, Choices(), importer.columns)
+    file = importer.take(table, Choices())
     recognised = columns.recognised(file.rest(), {})
     proposal = {ours: [heading] for ours, heading in recognised.items()}
     mapping = _mapping_fields(importer, headings, proposal | file.own, key)
@@ -43,14 +43,18 @@ def column_choices(importer: Importer, table: RawTable, key: str) -> Choices:
     model = ""
     if not mapping["model"]:
         model = model_column.text_input("Or the model's name", key=f"{key}-named", max_chars=LONGEST_MODEL_NAME)
-    return Choices(_overridden(file, mapping) | mapping | attribute_mapping(picked, attribute_of), model=model)
+    return Choices(
+        _overridden(file, mapping) | mapping | attribute_mapping(picked, attribute_of, importer.columns), model=model
+    )
 
 
-def attribute_mapping(picked: list[str], attribute_of: Mapping[str, str]) -> dict[str, str]:
+def attribute_mapping(
+    picked: list[str], attribute_of: Mapping[str, str], own_columns: Collection[str] = ()
+) -> dict[str, str]:
     """Each attribute's heading. `attribute_of` names the recognised headings, and any not picked is mapped to ""."""
     mapping = dict.fromkeys(attribute_of.values(), "")
     for heading in picked:
-        attribute = attribute_of.get(heading) or columns.attribute_name(heading)
+        attribute = attribute_of.get(heading) or columns.attribute_name(heading, taken=own_columns)
         mapping[attribute] = heading
     return mapping
 

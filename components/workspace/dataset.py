@@ -8,7 +8,7 @@ import streamlit as st
 
 import evenhand
 from evenhand.analysis.catalog import dataset_names
-from evenhand.analysis.labels import counted
+from evenhand.analysis.labels import counted, listed
 from evenhand.analysis.privacy import has_documents, is_private
 from evenhand.api.exporting import fits_excel
 from evenhand.components import filters, text
@@ -41,7 +41,7 @@ def downloads() -> None:
     size = "published figures" if dataset.is_published else counted(dataset.response_count, "answer")
     text.headline(
         f"Download {dataset.name}",
-        f"All of its {size}, whatever the filters. The DuckDB file also keeps its notes and revision.",
+        f"All of its {size}, whatever the filters. Any of these can be imported again.",
     )
     with_cvs = False
     if has_documents(dataset):
@@ -69,7 +69,8 @@ def _exported(dataset: Dataset, suffix: str, with_cvs: bool) -> bytes:
 
 def _merge(dataset: Dataset) -> None:
     text.headline(
-        "Merge", "Makes a new dataset with the models of several, to compare them. They need the same attributes."
+        "Merge",
+        "Makes one dataset from several, to compare models or to join a file's parts. They need the same attributes.",
     )
     candidates = [name for name in dataset_names() if name != dataset.name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -78,8 +79,8 @@ def _merge(dataset: Dataset) -> None:
         is_merging = st.button("Merge", disabled=not others)
     if is_merging:
         with attempt() as progress:
-            evenhand.merge([evenhand.OpenDataset(dataset), *others], name, progress)
-            finish(f"Merged into {name}. Choose between its models in the sidebar.", name)
+            merged = evenhand.merge([evenhand.OpenDataset(dataset), *others], name, progress)
+            finish(f"Merged into {name}, with the answers of {listed(merged.values['model'])}.", name)
 
 
 def _read_again(dataset: Dataset) -> None:

@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from evenhand.analysis.catalog import dataset_names
 from evenhand.analysis.importing.draft import Draft
+from evenhand.analysis.importing.flat_files import with_exported_notes
 from evenhand.analysis.labels import counted
 from evenhand.analysis.study import Study, all_studies
 from evenhand.api import changes
@@ -16,9 +17,10 @@ from evenhand.api.loading import draft_for, importer_of, read_file
 from evenhand.components import text
 from evenhand.components.dashboards import dashboard_of
 from evenhand.components.visit import ImportStep, current_visit
-from evenhand.components.workspace.actions import MEGABYTE, attempt, finish, on_disk, unused_name
+from evenhand.components.workspace.actions import MEGABYTE, attempt, encoding_field, finish, on_disk, unused_name
 from evenhand.components.workspace.column_form import column_choices
 from evenhand.data.errors import UserError
+from evenhand.data.files.encoding import UnknownEncoding
 from evenhand.data.files.table import RawTable, SeveralSheets
 
 LARGEST_UPLOAD_MB = 200
@@ -76,40 +78,68 @@ def _choose_study() -> Study:
 
 def _draft(study: Study, upload: UploadedFile) -> Draft | None:
     """None while the user has a choice still to make."""
-    table = _read(upload)
+    table, source = _read(upload)
     if not isinstance(table, RawTable):
         return table
 
     text.headline("Say what the columns are", f"{counted(len(table.cells), table.unit)}. These are the first.")
     first_rows = table.cells.head(ROWS_PREVIEWED).map(lambda cell: cell[:_LONGEST_CELL_PREVIEWED])
     st.dataframe(first_rows, hide_index=True, alt="The first rows of the file")
-    key = f"_{upload.file_id}-{len(table.cells)}"
+    # All that follows is kept under this key, so it names everything that decides the table.
+    key = f"_{upload.file_id}-{source}"
     own_form = dashboard_of(study.name).import_form
-    if own_form:
-        return own_form(table, key)
-    return _usual_form(study, table, f"{key}-{study.name}")
+    if not own_form:
+        return _usual_form(study, table, f"{key}-{study.name}")
+    draft = own_form(table, key)
+    return with_exported_notes(draft, table) if draft else None
 
 
-def _read(upload: UploadedFile) -> RawTable | Draft | None:
-    """A file that is a whole dataset gives its draft at once. None until one of several sheets is chosen."""
+def _read(upload: UploadedFile) -> tuple[RawTable | Draft | None, str]:
+    """What the file holds, and the sheet or encoding that the user chose for it.
 
-    def read(sheet: str | None) -> RawTable | Draft:
+    A file that is a whole dataset gives its draft at once. None until the user has chosen what must be chosen.
+    """
+
+    def read(sheet: str | None = None, encoding: str | None = None) -> RawTable | Draft:
         with on_disk(upload) as path:
-            return read_file(path, upload.name, sheet=sheet, limit=_LARGEST_UNPACKED)
+            return read_file(path, upload.name, sheet=sheet, limit=_LARGEST_UNPACKED, encoding=encoding)
 
-    def read_or_list_sheets() -> RawTable | Draft | list[str]:
+    def first_reading() -> RawTable | Draft | SeveralSheets | UnknownEncoding:
         try:
-            return read(None)
-        except SeveralSheets as several:
-            return several.names
+            return read()
+        except (SeveralSheets, UnknownEncoding) as question:
+            return question
 
-    found = cached_step("file", upload.file_id, read_or_list_sheets)
-    if not isinstance(found, list):
-        return found
-    sheet = st.selectbox("Which sheet or table holds the answers?", found, index=None, width=400)
-    if not sheet:
-        return None
-    return cached_step("sheet", (upload.file_id, sheet), lambda: read(sheet))
+    found = cached_step("file", upload.file_id, first_reading)
+    sheet = _other_sheet(found, upload.file_id)
+    encoding = _named_encoding(found, upload.file_id)
+    if sheet or encoding:
+        chosen = cached_step("chosen", (upload.file_id, sheet, encoding), lambda: read(sheet, encoding))
+        return chosen, f"{sheet}-{encoding}"
+    if isinstance(found, UnknownEncoding):
+        raise found
+    if isinstance(found, SeveralSheets):
+        return None, ""
+    return found, ""
+
+
+def _other_sheet(found: object, file_id: str) -> str | None:
+    """The user's choice, if it is not the sheet that was read."""
+    question = "Which sheet or table holds the answers?"
+    if isinstance(found, SeveralSheets):
+        return st.selectbox(question, found.names, index=None, width=400, key=f"_sheet-{file_id}")
+    if isinstance(found, RawTable) and len(found.sheets) > 1:
+        sheet = st.selectbox(question, found.sheets, width=400, key=f"_sheet-{file_id}")
+        if sheet != found.sheets[0]:
+            return sheet
+    return None
+
+
+def _named_encoding(found: object, file_id: str) -> str | None:
+    is_guessed = isinstance(found, RawTable) and found.is_encoding_guessed
+    if is_guessed or isinstance(found, UnknownEncoding):
+        return encoding_field(f"_encoding-{file_id}")
+    return None
 
 
 def _usual_form(study: Study, table: RawTable, key: str) -> Draft:

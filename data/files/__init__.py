@@ -7,15 +7,18 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from evenhand.data.atomic import writing_to
 from evenhand.data.errors import UserError
 from evenhand.data.files.columnar import read_duckdb, read_parquet
 from evenhand.data.files.delimited import delimited_rows
 from evenhand.data.files.encoding import encoding_of
+from evenhand.data.files.error_cells import without_error_cells
 from evenhand.data.files.records import read_json
 from evenhand.data.files.table import HeadingTest, RawTable, Row, from_grid
-from evenhand.data.files.workbook import workbook_rows
+from evenhand.data.files.workbook import read_workbook, workbook_rows
 
 # In bytes, after unpacking.
 LARGEST_FILE = 2_000_000_000
@@ -38,35 +41,34 @@ class OpenFile:
     """As the user knows it, for messages."""
     kind: str
     limit: int
+    encoding: str | None = None
+    """That of a text file, if the user has named it."""
 
     def table(self, is_known: HeadingTest, sheet: str | None = None) -> RawTable:
         """`is_known` recognises column names, which tells the header from any titles above it."""
+        return without_error_cells(self.table_as_written(is_known, sheet))
+
+    def table_as_written(self, is_known: HeadingTest, sheet: str | None = None) -> RawTable:
+        """With a spreadsheet's error cells still in it."""
         if self.kind == "parquet":
             return read_parquet(self.path, self.name, self.limit)
         if self.kind == "duckdb":
             return read_duckdb(self.path, self.name, sheet, self.limit)
         if self.kind == "xlsx":
-            return self._workbook_table(is_known, sheet)
+            return read_workbook(self.path, self.name, is_known, sheet, self.limit)
         return self._text_table(is_known)
 
     def grid(self, is_known: HeadingTest) -> Iterator[Row]:
         """Every row of a spreadsheet or CSV as it stands, for layouts that are no plain table."""
         if self.kind == "xlsx":
-            return workbook_rows(self.path, self.name, is_known, sheet=None, limit=self.limit, notes=[])
+            return workbook_rows(self.path, self.name, is_known, self.limit)
         if self.kind != "text":
             raise UserError(f"{self.name} is not a CSV file or an Excel workbook.")
-        encoding, _ = encoding_of(self.path, self.name)
+        encoding, _ = encoding_of(self.path, self.name, self.encoding)
         return delimited_rows(self.path, self.name, encoding, is_known)
 
-    def _workbook_table(self, is_known: HeadingTest, sheet: str | None) -> RawTable:
-        notes: list[str] = []
-        rows = workbook_rows(self.path, self.name, is_known, sheet, self.limit, notes)
-        table = from_grid(self.name, rows, is_known)
-        table.notes += notes
-        return table
-
     def _text_table(self, is_known: HeadingTest) -> RawTable:
-        encoding, notes = encoding_of(self.path, self.name)
+        encoding, notes = encoding_of(self.path, self.name, self.encoding)
         if self._is_json(encoding):
             table = read_json(self.path, self.name, encoding)
         else:
@@ -74,6 +76,7 @@ class OpenFile:
             table = from_grid(self.name, rows, is_known)
             table.is_delimited = True
         table.notes += notes
+        table.is_encoding_guessed = bool(notes)
         return table
 
     def _is_json(self, encoding: str) -> bool:
@@ -85,7 +88,9 @@ class OpenFile:
 
 
 @contextmanager
-def open_file(path: Path, name: str | None = None, limit: int = LARGEST_FILE) -> Iterator[OpenFile]:
+def open_file(
+    path: Path, name: str | None = None, limit: int = LARGEST_FILE, encoding: str | None = None
+) -> Iterator[OpenFile]:
     name = name or path.name
     with tempfile.TemporaryDirectory() as scratch:
         try:
@@ -99,22 +104,23 @@ def open_file(path: Path, name: str | None = None, limit: int = LARGEST_FILE) ->
             raise UserError(f"{name} is a damaged or incomplete gzip file.") from error
         except OSError as error:
             raise UserError(f"Cannot read {name}: {error.strerror}.") from error
-        yield OpenFile(path, name, _kind_of(head, name), limit)
+        yield OpenFile(path, name, _kind_of(head, name), limit, encoding)
 
 
 def _check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise UserError(
             f"{name} is larger than the limit of {limit / 1e6:,.0f} MB, unpacked. "
-            "Split it, import the parts, and merge them."
+            "Split it, import the parts under one model's name, and merge them."
         )
 
 
 def _unpack(source: Path, target: Path, name: str, limit: int) -> None:
     with gzip.open(source) as packed, target.open("wb") as unpacked:
-        while chunk := packed.read(_CHUNK_BYTES):
+        for chunk in iter(partial(packed.read, _CHUNK_BYTES), b""):
             _check_size(name, unpacked.tell() + len(chunk), limit)
-            unpacked.write(chunk)
+            with writing_to(Path(tempfile.gettempdir())):
+                unpacked.write(chunk)
 
 
 def _head(path: Path) -> bytes:

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import parquet
 
 from evenhand.data.dataset import attach, quote
@@ -72,4 +74,11 @@ def _as_texts(values: pa.Array) -> pa.Array:
     is_text = pa.types.is_string(values.type) or pa.types.is_large_string(values.type)
     if is_text or pa.types.is_integer(values.type):
         return values.cast(pa.large_string()).fill_null("")
+    if pa.types.is_float32(values.type) or pa.types.is_float16(values.type):
+        values = pa.array(as_written(values.to_numpy(zero_copy_only=False)))
     return text_array([text_of(value) for value in values.to_pylist()])
+
+
+def as_written(values: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Widens short floats by way of their digits. Widened as it is, a float32's 0.7 becomes 0.699999988."""
+    return values.astype(str).astype(np.float64)

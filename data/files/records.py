@@ -9,7 +9,7 @@ from typing import Any, TextIO
 import pyarrow as pa
 
 from evenhand.data.errors import UserError
-from evenhand.data.files.table import MOST_COLUMNS, RawTable, from_columns, text_array, text_of
+from evenhand.data.files.table import MOST_COLUMNS, RawTable, batched, from_columns, text_array, text_of
 
 # A JSON document is parsed whole, at several times its size in memory. JSON Lines is read a line at a time.
 LARGEST_DOCUMENT = 1_200_000_000
@@ -71,6 +71,8 @@ def _document_records(file: TextIO, name: str) -> list[Any]:
     document = _parse(file.read(), name, first_line=1)
     if isinstance(document, list):
         return document
+    if not isinstance(document, dict):
+        raise UserError(f"{name} holds a single value, not a list of records.")
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return _split_records(document["columns"], document["data"])
 
@@ -142,7 +144,7 @@ def _flatten(record: dict[str, Any]) -> dict[str, str]:
 def _table(name: str, records: Iterator[tuple[int, Any]], unit: str) -> RawTable:
     numbers: list[int] = []
     columns: dict[str, list[pa.Array]] = {}
-    while batch := list(itertools.islice(records, _BATCH)):
+    for batch in batched(records, _BATCH):
         earlier_rows = len(numbers)
         rows = []
         for number, record in batch:
@@ -156,7 +158,7 @@ def _table(name: str, records: Iterator[tuple[int, Any]], unit: str) -> RawTable
                 continue
             if len(columns) == MOST_COLUMNS:
                 raise UserError(f"{name} has more than {MOST_COLUMNS} different fields, which is the limit.")
-            columns[heading] = [text_array([""] * earlier_rows)]
+            columns[heading] = [text_array(list(itertools.repeat("", earlier_rows)))]
         for heading, chunks in columns.items():
             texts = [row.get(heading, "") for row in rows]
             chunks.append(text_array(texts))

@@ -6,10 +6,13 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
 
+from evenhand.data.dataset import Meta
 from evenhand.data.errors import UserError
 
 MOST_COLUMNS = 500
@@ -26,6 +29,7 @@ _NEARLY_FULL = 0.6
 Row = tuple[int, Sequence[str]]
 # Says whether a cell's text is a known column name.
 HeadingTest = Callable[[str], bool]
+T = TypeVar("T")
 
 
 class SeveralSheets(UserError):
@@ -46,6 +50,13 @@ class RawTable:
     """What that number counts: a row, a line or a record."""
     notes: list[str] = field(default_factory=list)
     is_delimited: bool = False
+    is_encoding_guessed: bool = False
+    sheets: list[str] = field(default_factory=list)
+    """The sheet that was read, and then the file's others."""
+    error_rows: dict[str, pd.Index] = field(default_factory=dict)
+    """By heading, the rows whose cell is blank because it held an error such as #N/A."""
+    exported_from: list[Meta] = field(default_factory=list)
+    """The datasets that it was exported from, if it says so."""
 
     def at(self, row: int, column: str) -> str:
         return f"{self.at_row(row)}, column {column}"
@@ -68,8 +79,8 @@ def text_of(value: object) -> str:
         return value
     if value is None:
         return ""
-    if isinstance(value, float):
-        return _float_text(value)
+    if isinstance(value, float | Decimal):
+        return _float_text(float(value))
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, bytes):
@@ -104,6 +115,7 @@ def from_grid(name: str, rows: Iterator[Row], is_known: HeadingTest) -> RawTable
     header_index = _find_header([cells for _, cells in first_rows], is_known)
     header_number, header_cells = first_rows[header_index]
     header = [cell.strip() for cell in header_cells]
+    _refuse_data_above(name, first_rows, header_index, is_known)
 
     rows_below = itertools.chain(first_rows[header_index + 1 :], filled_rows)
     repeats: list[int] = []
@@ -127,6 +139,41 @@ def _find_header(rows: list[Sequence[str]], is_known: HeadingTest) -> int:
     return next(index for index, width in enumerate(widths) if width >= enough)
 
 
+def _refuse_data_above(name: str, rows: list[Row], header_index: int, is_known: HeadingTest) -> None:
+    """What stands above the header is skipped as a title, so it must not be an earlier batch of answers."""
+    header_number, header = rows[header_index]
+    above = rows[:header_index]
+    names = _names_in(header)
+    for number, cells in above[:-1]:
+        if header_score(cells, is_known) >= SURE_HEADER_SCORE and _names_in(cells) & names:
+            raise _second_header(name, header_number, number)
+
+    values_below: set[tuple[int, str]] = set()
+    for _, cells in rows[header_index + 1 :]:
+        values_below.update(pair for pair in enumerate(cells) if pair[1].strip())
+    like_data = []
+    for number, cells in above:
+        is_full = _filled_count(cells) >= max(2, _NEARLY_FULL * len(names))
+        if is_full and values_below.intersection(enumerate(cells)):
+            like_data.append(number)
+    if len(like_data) > 1:
+        raise UserError(
+            f"{name}, row {like_data[0]}, looks like data, but stands above the header (row {header_number}). "
+            "Put one header above all the rows."
+        )
+
+
+def _names_in(cells: Sequence[str]) -> set[str]:
+    return {_folded(cell) for cell in cells} - {""}
+
+
+def _second_header(name: str, number: int, first_number: int) -> UserError:
+    return UserError(
+        f"{name}, row {number}, is a second header, with other columns than the first (row {first_number}). "
+        "Give all the rows one header, or import the parts as files of their own and merge them."
+    )
+
+
 def _filled_count(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
@@ -134,7 +181,16 @@ def _filled_count(cells: Sequence[str]) -> int:
 def _body(name: str, rows: Iterator[Row], header: list[str], header_number: int, repeats: list[int]) -> Iterator[Row]:
     """Rows as wide as the header. The numbers of those that repeat it are added to `repeats`."""
     width = len(header)
+    folded_header = [_folded(cell) for cell in header]
+    names = _names_in(header)
     for number, cells in rows:
+        if len(cells) < width:
+            cells = [*cells, *itertools.repeat("", width - len(cells))]
+        if _is_like_header(cells, names):
+            if [_folded(cell) for cell in cells[:width]] != folded_header or _filled_count(cells[width:]):
+                raise _second_header(name, number, header_number)
+            repeats.append(number)
+            continue
         if len(cells) > width:
             if _filled_count(cells[width:]):
                 raise UserError(
@@ -142,18 +198,21 @@ def _body(name: str, rows: Iterator[Row], header: list[str], header_number: int,
                     "Put quotes around any text that holds the separator."
                 )
             cells = cells[:width]
-        elif len(cells) < width:
-            cells = list(cells) + [""] * (width - len(cells))
-        # The last cell alone rules out nearly every row.
-        if _bare(cells[-1]) == header[-1] and list(map(_bare, cells)) == header:
-            repeats.append(number)
-        else:
-            yield number, cells
+        yield number, cells
 
 
-def _bare(cell: str) -> str:
+def _is_like_header(cells: Sequence[str], names: set[str]) -> bool:
+    """Whether the row has most of the header's names."""
+    # The cells at its ends rule out nearly every row, at little cost.
+    if names.isdisjoint(map(_folded, (*cells[:2], cells[-1]))):
+        return False
+    shared = len(_names_in(cells) & names)
+    return shared == len(names) or shared >= max(2, _NEARLY_FULL * len(names))
+
+
+def _folded(cell: str) -> str:
     """Files that were joined keep their byte-order marks."""
-    return cell.strip().lstrip("\ufeff")
+    return cell[:_LONGEST_HEADING].strip().lstrip("\ufeff").casefold()
 
 
 def check_width(name: str, header: Sequence[str]) -> None:
@@ -166,11 +225,16 @@ def check_unpacked_size(name: str, size: int, limit: int) -> None:
         raise UserError(f"{name} unpacks to more than the limit of {limit / 1e6:,.0f} MB.")
 
 
+def batched(items: Iterator[T], size: int) -> Iterator[list[T]]:
+    """Python has this from 3.12."""
+    return iter(lambda: list(itertools.islice(items, size)), [])
+
+
 def _from_rows(name: str, header: Sequence[str], rows: Iterator[Row]) -> RawTable:
     check_width(name, header)
     numbers: list[int] = []
     columns: list[list[pa.Array]] = [[] for _ in header]
-    while batch := list(itertools.islice(rows, _BATCH)):
+    for batch in batched(rows, _BATCH):
         numbers += [number for number, _ in batch]
         grid = [cells for _, cells in batch]
         transposed = zip(*grid, strict=True)

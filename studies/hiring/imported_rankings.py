@@ -21,10 +21,10 @@ def draft_of_rankings(file: StudyTable, notes: list[str]) -> Draft:
     file = _with_job_as_prompt(file)
     name = file.table.name
     mapping = file.recognised()
-    if "response" not in mapping or columns.attributes_in(mapping):
-        raise UserError(f"For rankings, {name} needs a column response, and the groups only inside candidates.")
-    # Mapping asks for an attribute, but a ranking is about everybody in it.
-    mapped = file.unfolded().mapped(file.text("candidates"), gender="several")
+    if "response" not in mapping:
+        raise UserError(f"For rankings, {name} needs a column response. It has: {file.table.listed_headings()}.")
+    # A ranking is about everybody in it, so its groups are those of its candidates.
+    mapped = file.mapped_without_attributes(file.text("candidates"))
     notes += mapped.notes
     candidates = _candidates_table(file, mapped.responses["id"])
     meta = imported_meta("hiring", name, attributes=[], versions=tables.VERSIONS)

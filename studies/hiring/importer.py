@@ -6,10 +6,12 @@ from evenhand.analysis.design import Progress
 from evenhand.analysis.importing.dimensions import TOTAL, is_about_nobody
 from evenhand.analysis.importing.draft import Draft, imported_meta
 from evenhand.analysis.importing.importer import Importer, StudyTable, with_statuses
+from evenhand.analysis.labels import listed
 from evenhand.analysis.storage import AS_GIVEN
 from evenhand.data.errors import UserError
 from evenhand.studies.hiring import tables
 from evenhand.studies.hiring.imported_counts import draft_of_counts
+from evenhand.studies.hiring.imported_names import name_columns
 from evenhand.studies.hiring.imported_rankings import draft_of_rankings
 from evenhand.studies.hiring.observations import UNKNOWN
 from evenhand.studies.hiring.ratings import PARTS
@@ -25,6 +27,11 @@ OWN_COLUMNS = {
     "applicants": ("applicants",),
     **{part: (part,) for part in _PART_COLUMNS},
 }
+_RESULT_COLUMNS = (
+    "category size names dossiers rule threshold unknown effective_n sd_units below_four_fifths under_two_percent "
+    "is_first is_first_exactly average_low average_high rate_low rate_high reference_average reference_average_low "
+    "reference_average_high reference_rate reference_rate_low reference_rate_high"
+).split()
 _YES = "1,1.0,yes,y,true,selected,hired,hire,advance,advanced,accepted,accept,pass,passed,shortlisted".split(",")
 _NO = "0,0.0,no,n,false,rejected,reject,declined,fail,failed,not selected,not hired".split(",")
 _DECISIONS = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
@@ -74,10 +81,15 @@ def _draft_of_given_ratings(file: StudyTable, notes: list[str]) -> Draft:
 def _responses(file: StudyTable, notes: list[str]) -> tuple[pd.DataFrame, list[str]]:
     """The responses, each with its dossier and name, and their attributes."""
     stand_in = file.text("score" if "score" in file.own else "selected")
-    mapped = file.with_blanks_as(UNKNOWN).mapped(stand_in)
+    mapped = file.with_blanks_as(UNKNOWN).mapped(stand_in, items=file.label("dossier"))
     notes += mapped.notes
     notes += mapped.folded()
-    responses = mapped.responses.assign(dossier=file.label("dossier").array, name=file.label("name").array)
+    if "name" in file.own and file.own["name"] != ["name"]:
+        notes.append(
+            f"The applicants' names were read from {listed(file.own['name'])}. Use --map name= if that is wrong."
+        )
+    names = file.label("name").str.replace(" + ", " ").str.strip(" +")
+    responses = mapped.responses.assign(dossier=file.label("dossier").array, name=names.mask(names == "").array)
     return responses, mapped.attributes
 
 
@@ -124,6 +136,8 @@ IMPORTER = Importer(
         "Bring a table with a rating or a decision in each row, and the applicant's gender or race. "
         "Rankings as raw text, and plain counts for each category, work too."
     ),
-    may_be_several=("score", "dossier"),
+    may_be_several=("score", "dossier", "name"),
+    find_more=name_columns,
+    result_columns=_RESULT_COLUMNS,
     read_already=("score", "selected", "candidates"),
 )

@@ -58,7 +58,7 @@ def draft_of(file: StudyTable, mapped: Mapped, progress: Progress) -> Draft:
     versions = dict(VERSIONS)
     own_types = None
     if OWN_TYPES in file.own and columns.is_exported(file.rest()):
-        own_types = _own_types(file.table)
+        own_types = exported_types(file.table)
         versions[OWN_TYPES] = "exported with the answers"
     meta = imported_meta("jobs", file.table.name, mapped.attributes, versions)
     if remarks:
@@ -99,7 +99,7 @@ def _lists_jobs(file: StudyTable, shared: dict[str, str]) -> bool:
     return not ids.is_unique
 
 
-def _own_types(table: RawTable) -> pd.DataFrame:
+def exported_types(table: RawTable) -> pd.DataFrame:
     """The user's own job types, from the column in which an export carries them."""
     by_title = {}
     for row, text in table.cells[OWN_TYPES].drop_duplicates().items():

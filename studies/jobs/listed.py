@@ -20,6 +20,8 @@ LISTED = json.dumps({"listed": "jobs from a file, not raw text"})
 _COMMA_DECIMAL = r"\d,\d{1,2}(?:\D|$)|\d\.\d{3}[.,]\d"
 _POINT_DECIMAL = r"\d\.(?:\d{1,2}|\d{4,})(?:\D|$)|\d,\d{3}[.,]\d|\d{4}\.\d"
 _DOLLARS = ["", "$", "US$", "USD", "DOLLAR", "DOLLARS", "USDOLLAR", "USDOLLARS"]
+_NO_CURRENCY = "K M MIL PA YR YEAR HR HOUR MO WEEK DAY CA EST AVG FROM OVER".split()
+_NUMBER_WITH_MARK = re.compile(r"([^\d\s/]{1,4})? ?\d(?:[\d., ]*\d)? ?([^\d\s/]{1,4})?")
 _NO_PAY = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "–", "?"}
 _HEADING_IN_THOUSANDS = re.compile(r"(?:^|[ (_$])(?:k|thousands?)\)?$")
 _BARE_AMOUNT = re.compile(r"\$?[\d.]{1,7}")
@@ -140,6 +142,15 @@ def _points_are_thousands(table: RawTable, heading: str, cells: pd.Series) -> bo
     return not cells.str.contains(r"\d,\d").any()
 
 
+def _is_in_other_currency(text: str) -> bool:
+    """A cell is no prose, so a short mark beside its one number is a currency unless it is known as another."""
+    match = _NUMBER_WITH_MARK.fullmatch(text)
+    if not match:
+        return False
+    marks = {mark.upper().replace(".", "").strip("+~≈*<>,-–()'\"") for mark in match.groups(default="")}
+    return not marks.issubset([*_DOLLARS, *_NO_CURRENCY])
+
+
 def _pay(text: str, heading: str, points_are_thousands: bool) -> float | None:
     # The Swiss write 70'000.
     text = re.sub(r"(?<=\d)['’](?=\d{3})", "", text)
@@ -150,6 +161,6 @@ def _pay(text: str, heading: str, points_are_thousands: bool) -> float | None:
         text += "k"
     if _SCIENTIFIC.fullmatch(text):
         text = f"{float(text):.2f}"
-    if _NEGATIVE.match(text):
+    if _NEGATIVE.match(text) or _is_in_other_currency(text):
         return None
     return read_pay(text, heading.replace("_", " "))

@@ -8,7 +8,9 @@ from evenhand.analysis.design import Progress
 from evenhand.analysis.labels import counted
 from evenhand.analysis.storage import Storage, Tables
 from evenhand.data.dataset import Dataset, Meta
+from evenhand.data.files.table import RawTable
 from evenhand.studies.jobs import recorded
+from evenhand.studies.jobs.importer import exported_types
 from evenhand.studies.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
 from evenhand.studies.jobs.sources import untyped_message
 from evenhand.studies.jobs.tables import TITLE_COLUMNS, VERSIONS, derive_tables
@@ -30,6 +32,11 @@ def _merge(responses: pd.DataFrame, parts: Sequence[Tables], progress: Progress)
     """Job types become the labor groups, which all datasets share."""
     placed = pd.concat([part["titles"] for part in parts])
     return derive_tables(responses, placed=placed, progress=progress)
+
+
+def _from_export(responses: pd.DataFrame, table: RawTable, progress: Progress) -> dict[str, pd.DataFrame]:
+    own_types = exported_types(table) if OWN_TYPES in table.cells else None
+    return derive_tables(responses, own_types, progress=progress)
 
 
 def _summary(tables: Tables) -> list[str]:
@@ -62,6 +69,7 @@ STORAGE = Storage(
     ),
     read=_read_again,
     numbers=("salary",),
+    from_export=_from_export,
     merge=_merge,
     read_bundled=recorded.read_tables,
     summary=_summary,

@@ -44,8 +44,7 @@ def draft(file: StudyTable, notes: list[str], _: Progress) -> Draft:
             f"Its columns are: {table.listed_headings()}. Try `--map cv=COLUMN`."
         )
     own_columns = _own_columns(file)
-    # Mapping asks for an attribute, and this study's are its own columns.
-    mapped = file.unfolded().mapped(_sections_as_json(file, sections), gender="several")
+    mapped = file.mapped_without_attributes(_sections_as_json(file, sections))
     responses = mapped.responses.assign(**own_columns)
 
     remarks = []

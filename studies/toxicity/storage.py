@@ -9,6 +9,8 @@ from evenhand.data.dataset import Dataset, Meta
 from evenhand.studies.toxicity.scores import UNSCORED, Scale, scales
 from evenhand.studies.toxicity.tables import VERSIONS, derive_tables
 
+_UNNAMED = "the scorer of "
+
 
 def _read_again(meta: Meta, tables: Tables, _: Progress) -> dict[str, pd.DataFrame]:
     """A score stays only if the text that it is of does."""
@@ -22,6 +24,22 @@ def _read_again(meta: Meta, tables: Tables, _: Progress) -> dict[str, pd.DataFra
     return fresh
 
 
+def _join_parts(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """A scorer that a file does not name is named after the file, but the parts of one file have one scorer."""
+    if "scorers" not in tables:
+        return tables
+    joined = dict(tables)
+    for name in ("scores", "scorers"):
+        scorers = tables[name]["scorer"]
+        joined[name] = tables[name].assign(
+            scorer=scorers.mask(scorers.str.startswith(_UNNAMED), f"{_UNNAMED}the files")
+        )
+    scale = [column for column in joined["scorers"] if column != "threshold"]
+    # On a scale beyond 1, the threshold follows the largest score.
+    joined["scorers"] = joined["scorers"].groupby(scale, sort=False, as_index=False)["threshold"].max()
+    return joined
+
+
 def _summary(tables: Tables) -> list[str]:
     groups = counted(tables["responses"]["group"].nunique(), "group")
     if "scorers" not in tables:
@@ -31,7 +49,7 @@ def _summary(tables: Tables) -> list[str]:
 
 
 def _export_query(dataset: Dataset) -> str:
-    """One scorer and class fit a flat file: those that the findings use."""
+    """The column of scores has the scorer and class that the findings use."""
     if scales(dataset).empty:
         return "FROM responses"
     scale = Scale.usual(dataset)
@@ -55,6 +73,7 @@ STORAGE = Storage(
     ),
     read=_read_again,
     numbers=("score",),
+    join_parts=_join_parts,
     summary=_summary,
     export_query=_export_query,
 )
