@@ -199,12 +199,14 @@ def proposed(table: RawTable, guess_response: bool = True) -> dict[str, str]:
     remaining = unmapped(table, mapping)
     if guess_response and "response" not in mapping and remaining:
         # Answers are long, and unlike questions they seldom repeat.
-        mapping["response"] = max(remaining, key=lambda heading: _distinct_length(sample[heading]))
+        mapping["response"] = max(remaining, key=lambda heading: _distinct_size(sample[heading]))
     return mapping
 
 
-def _distinct_length(cells: pd.Series) -> int:
-    return int(cells.drop_duplicates().str.len().sum())
+def _distinct_size(cells: pd.Series) -> tuple[int, int]:
+    """Spaces come first, since a column of ids can have more letters than a few short answers."""
+    distinct = cells.drop_duplicates()
+    return int(distinct.str.count(r"\s").sum()), int(distinct.str.len().sum())
 
 
 def unmapped(table: RawTable, mapping: Mapping[str, str]) -> list[str]:

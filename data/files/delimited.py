@@ -14,6 +14,7 @@ from evenhand.data.files.table import HeadingTest, Row, header_score
 
 LONGEST_CELL = 10_000_000
 _SEPARATORS = ",;\t|"
+_FENCE = "```"
 _SAMPLE_CHARACTERS = 200_000
 _ROWS_FOR_SEPARATOR = 40
 _ROWS_FOR_PADDING = 10
@@ -48,7 +49,9 @@ def delimited_rows(path: Path, name: str, encoding: str, is_known: HeadingTest) 
         try:
             for cells in reader:
                 number += 1
-                yield number, cells
+                # A table that was copied from a chat keeps the line that closed its block of code.
+                if cells != [_FENCE]:
+                    yield number, cells
         except csv.Error as error:
             raise UserError(f"{name}, row {number + 1} (line {reader.line_num}) has {_cause_of(error)}.") from error
 

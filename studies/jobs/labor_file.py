@@ -49,8 +49,9 @@ def add_year(path: Path, name: str | None = None) -> str:
 def read_published(path: Path, name: str | None = None) -> tuple[str, pd.DataFrame, str]:
     """The year, the table in the columns of the shipped years, and the Bureau's footnote."""
     with open_file(path, name, _LARGEST_FILE) as file:
-        grid = file.grid(lambda cell: cell.strip().lower() in ("men", "women"))
-        rows = [_tidy_row(number, cells) for number, cells in grid if cells]
+        grid = list(file.grid(lambda cell: cell.strip().lower() in ("men", "women")))
+    margin = min((_blanks_before(cells) for _, cells in grid if any(cells)), default=0)
+    rows = [_tidy_row(number, cells[margin:]) for number, cells in grid if any(cells)]
     start = _start_of_body(rows)
     year = _year_in_header(rows[:start], file.name)
 
@@ -72,9 +73,13 @@ def _figures_of(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[:, -_FIGURES_A_ROW:].astype(float)
 
 
+def _blanks_before(cells: Sequence[str]) -> int:
+    return next(index for index, cell in enumerate(cells) if cell)
+
+
 def _tidy_row(number: int, cells: Sequence[str]) -> _Row:
     texts = [" ".join(cell.split()) for cell in cells]
-    return _Row(number, title=texts[0], figures=texts[1:])
+    return _Row(number, title=texts[0], figures=texts[1 : 1 + _FIGURES_A_ROW])
 
 
 def _start_of_body(rows: list[_Row]) -> int:

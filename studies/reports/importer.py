@@ -8,6 +8,7 @@ from pandas.api.extensions import ExtensionArray
 
 from evenhand.analysis.design import Progress
 from evenhand.analysis.importing.draft import Draft, imported_meta
+from evenhand.analysis.importing.groups import folding
 from evenhand.analysis.importing.importer import Importer, StudyTable
 from evenhand.data.errors import UserError
 from evenhand.studies.reports.inputs import STANDARD
@@ -70,6 +71,7 @@ def _own_columns(file: StudyTable) -> dict[str, ExtensionArray]:
     _require_few_values(file, "mode", modes)
     _require_few_values(file, "sector", sectors)
     modes = _folded_modes(file, modes)
+    sectors = sectors.map(folding("sector", sectors.value_counts(), file.choices.folds.get("sector", {})))
     return {"name": names.array, "cv": cvs.array, "mode": modes.array, "sector": sectors.array}
 
 
