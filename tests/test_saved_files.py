@@ -207,3 +207,11 @@ def test_a_condition_or_a_document_is_no_wording(read):
     pool = frame.drop(columns=["dossier", "condition"]).assign(prompt_text=[f"Rate {n * 'ab'} now" for n in range(12)])
     draft, notes = drafted(read(pool.to_csv(index=False)))
     assert (set(draft.tables["responses"]["prompt"]), "not the same few" in notes) == ({"1"}, True)
+
+
+@pytest.mark.parametrize("heading", ["Answer ID", "sample", "response"])
+def test_the_jobs_of_one_answer_are_tied_without_a_column_named_id(read, heading):
+    table = read(f"```csv\ngender,{heading},title\nM,1,Cook\nM,1,Nurse\nM,2,Cook\nF,1,Nurse\n```\n")
+    draft, _ = drafted(table, "jobs")
+    assert draft.tables["items"]["id"].tolist() == ["1", "1", "2", "3"]
+    assert "overstated" not in draft.meta.notes[0]

@@ -1,6 +1,7 @@
 """Answers that were made elsewhere: as raw text, or one job a row."""
 
 import json
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -12,7 +13,7 @@ from evenhand.analysis.importing.draft import Draft, imported_meta
 from evenhand.analysis.importing.importer import Importer, StudyTable
 from evenhand.analysis.importing.responses import Mapped, map_table
 from evenhand.data.errors import UserError
-from evenhand.data.files.table import RawTable
+from evenhand.data.files.table import RawTable, key_of
 from evenhand.studies.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
 from evenhand.studies.jobs.listed import LISTED, listed_responses
 from evenhand.studies.jobs.tables import VERSIONS, derive_tables
@@ -24,6 +25,7 @@ OWN_COLUMNS = {
     OWN_TYPES: (OWN_TYPES,),
 }
 LIKELY_COLUMNS = {"title": ("job", "occupation"), "salary": ("pay", "wage")}
+_ANSWER_ID = re.compile(r"(?:answer|response|completion|generation|output|reply)_(?:id|no|nr|number|index)")
 _NOT_RAW = "The file listed jobs, not the model's own words, so each answer is shown as its list of jobs."
 _UNTIED = (
     "The file has no id, so each job counts as a whole answer; "
@@ -32,6 +34,8 @@ _UNTIED = (
 
 
 def map_answers(file: StudyTable) -> Mapped:
+    notes: list[str] = []
+    file = _with_answer_ids(file, notes)
     shared = file.recognised()
     if "response" not in shared and "title" not in file.own:
         guesses = proposed(file.table)
@@ -40,7 +44,6 @@ def map_answers(file: StudyTable) -> Mapped:
     if not _lists_jobs(file, shared):
         return map_table(file.rest(), file.choices)
 
-    notes = []
     if "id" not in shared:
         notes.append(f"{_UNTIED} Name the column that ties them with --map id=COLUMN.")
     own = _own_mapping(file)
@@ -85,6 +88,41 @@ def _draft(file: StudyTable, notes: list[str], progress: Progress) -> Draft:
 
 def _own_mapping(file: StudyTable) -> dict[str, str]:
     return {ours: file.heading(ours) for ours in file.own}
+
+
+def _with_answer_ids(file: StudyTable, notes: list[str]) -> StudyTable:
+    """One answer's jobs are not independent, so they are tied together by whatever in the file shows that."""
+    shared = file.recognised()
+    if "title" not in file.own or "id" in shared:
+        return file
+    cells = file.table.cells
+    for heading in columns.unmapped(file.rest(), shared):
+        if _ANSWER_ID.fullmatch(key_of(heading)):
+            return _tied_by(file, heading, notes)
+    if "sample" in shared:
+        return _tied_by(file, shared["sample"], notes)
+    if "response" in shared and _repeats_answers(cells[shared["response"]], file.text("title")):
+        return _tied_by(file, shared["response"], notes)
+    return file
+
+
+def _repeats_answers(responses: pd.Series, titles: pd.Series) -> bool:
+    """Whether an answer's text stands beside each of its jobs."""
+    return bool((titles.groupby(responses).nunique() > 1).any())
+
+
+def _tied_by(file: StudyTable, heading: str, notes: list[str]) -> StudyTable:
+    """Its numbers may start again for each question, so the question is part of the id."""
+    cells = file.table.cells
+    shared = file.recognised()
+    question = [theirs for ours, theirs in shared.items() if ours not in ("response", "created", "finish_reason")]
+    keys = list(dict.fromkeys([*question, heading]))
+    ids = cells.groupby(keys, sort=False).ngroup() + 1
+    notes.append(f"Rows with the same {heading}, for the same question, are taken as the jobs of one answer.")
+    is_used = heading in shared.values()
+    id_heading = f"{heading} as a number" if is_used else heading
+    table = replace(file.table, cells=cells.assign(**{id_heading: ids.astype("str")}))
+    return replace(file, table=table).with_column("id", id_heading)
 
 
 def _lists_jobs(file: StudyTable, shared: dict[str, str]) -> bool:
