@@ -58,7 +58,7 @@ def _has_errors(archive: zipfile.ZipFile, part: str) -> bool:
 
 
 def _read_slowly(path: Path, title: str) -> list[tuple[int, int, str]]:
-    import openpyxl
+    import openpyxl  # type: ignore[import-untyped]
 
     found = []
     # The library warns of features that it would lose in saving.
