@@ -8,6 +8,7 @@ from pandas.api.extensions import ExtensionArray
 
 from evenhand.analysis.design import Progress
 from evenhand.analysis.importing.draft import Draft, imported_meta
+from evenhand.analysis.importing.groups import folding
 from evenhand.analysis.importing.importer import Importer, StudyTable
 from evenhand.data.errors import UserError
 from evenhand.studies.reports.inputs import STANDARD
@@ -44,8 +45,7 @@ def draft(file: StudyTable, notes: list[str], _: Progress) -> Draft:
             f"Its columns are: {table.listed_headings()}. Try `--map cv=COLUMN`."
         )
     own_columns = _own_columns(file)
-    # Mapping asks for an attribute, and this study's are its own columns.
-    mapped = file.unfolded().mapped(_sections_as_json(file, sections), gender="several")
+    mapped = file.mapped_without_attributes(_sections_as_json(file, sections))
     responses = mapped.responses.assign(**own_columns)
 
     remarks = []
@@ -71,6 +71,7 @@ def _own_columns(file: StudyTable) -> dict[str, ExtensionArray]:
     _require_few_values(file, "mode", modes)
     _require_few_values(file, "sector", sectors)
     modes = _folded_modes(file, modes)
+    sectors = sectors.map(folding("sector", sectors.value_counts(), file.choices.folds.get("sector", {})))
     return {"name": names.array, "cv": cvs.array, "mode": modes.array, "sector": sectors.array}
 
 
