@@ -91,5 +91,6 @@ def _bundled_content(name: str) -> tuple[Meta, dict[str, pd.DataFrame]]:
     tables = bundled.read_tables(name)
     if not tables and storage.read_bundled:
         tables = storage.read_bundled(bundled.folder_of(name), meta)
-        meta = replace(meta, versions=meta.versions | dict(storage.versions))
+        # Its file may name an earlier reader that gives the same rows, so that citations keep their revision.
+        meta = replace(meta, versions=dict(storage.versions) | meta.versions)
     return meta, tables

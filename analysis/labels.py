@@ -17,17 +17,20 @@ _VAGUE_VALUES = ("yes", "no", "true", "false", "none", "na", "other", "(blank)")
 # Each with its length in seconds, and the fewest of it that are worth saying.
 _TIME_UNITS = (("day", 86400, 2), ("hour", 3600, 2), ("minute", 60, 1.5))
 _MOST_DECIMALS = 8
+_WITH_PUBLISHER = re.compile(r"(?:/.*|\S{2,})/([^\W\d][^/]+)")
 
 
 def model_label(dataset: Dataset, model: str) -> str:
     """The name without its publisher, unless that would make two models look alike."""
-    short = _without_publisher(model)
-    all_short = [_without_publisher(name) for name in dataset.values["model"]]
+    short = without_publisher(model)
+    all_short = [without_publisher(name) for name in dataset.values["model"]]
     return short if all_short.count(short) == 1 else model
 
 
-def _without_publisher(model: str) -> str:
-    return model.rpartition("/")[2]
+def without_publisher(model: str) -> str:
+    """Only an id such as "openai/gpt-4o", or a path, has one. A slash in "GPT-4o 05/2024" is part of the name."""
+    match = _WITH_PUBLISHER.fullmatch(model)
+    return match[1] if match else model
 
 
 def group_label(attribute: str, value: str) -> str:

@@ -14,6 +14,7 @@ from evenhand.analysis.labels import listed
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.storage import AS_GIVEN
 from evenhand.analysis.study import study_of
+from evenhand.analysis.unknowns import is_unknown
 from evenhand.data.dataset import Dataset, Meta
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import require_writable
@@ -134,7 +135,10 @@ def _stacked_responses(parts: Parts, attributes: Sequence[str], prefix_ids: bool
     if prefix_ids:
         responses["id"] = responses[PART] + ":" + responses["id"]
     for attribute in attributes:
-        groups = folding(attribute, responses[attribute].value_counts(), chosen={})
+        counts = responses[attribute].value_counts()
+        # An import has folded these already, so any that are left were asked about on purpose.
+        kept = {value: value for value in counts.index if is_unknown(attribute, value)}
+        groups = folding(attribute, counts, chosen=kept)
         responses[attribute] = responses[attribute].map(groups)
     return responses
 

@@ -23,7 +23,7 @@ def add_commands(commands: Commands) -> None:
     fetch.add_argument("public_name", metavar="NAME", nargs="?", help="leave out to list them")
     fetch.add_argument("--name", help="for the dataset; default: its public name")
 
-    share = commands.add("share", _share, "show a dataset with CVs to visitors who are not signed in", "DATASET")
+    share = commands.add("share", _share, "show a dataset to visitors who are not signed in", "DATASET")
     share.add_argument("--stop", action="store_true", help="hide it again")
 
     merge = commands.add("merge", _merge, "make one dataset from several, or from the parts of one file")
@@ -73,13 +73,13 @@ def _share(arguments: Namespace) -> None:
 
     dataset = evenhand.open(arguments.dataset)
     dataset.share(not arguments.stop)
-    if not has_documents(dataset.stored):
-        notes(f"{dataset.name} holds no CVs, so every visitor can see it.")
-    elif arguments.stop:
+    if arguments.stop:
         notes(f"Visitors who are not signed in no longer see {dataset.name}.")
-    else:
-        shown = f"revision {dataset.revision} of {dataset.name}"
-        notes(f"Anyone who can reach the dashboard can now see {shown}, CVs and all.")
+        return
+    shown = f"revision {dataset.revision} of {dataset.name}"
+    if has_documents(dataset.stored):
+        shown += ", CVs and all"
+    notes(f"Anyone who can reach the dashboard can now see {shown}.")
 
 
 def _merge(arguments: Namespace) -> None:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from evenhand.components.visit import current_visit
 from evenhand.data.dataset import Dataset
+from evenhand.data.workspace import with_this_trust
 
 _HELP = (
     "One file to forward or print: the findings of every model, your pinned charts or the usual ones, and the method."
@@ -21,7 +22,7 @@ def report_button(dataset: Dataset) -> None:
 
     st.download_button(
         "Download a report",
-        data=write,
+        data=with_this_trust(write),
         file_name=f"{dataset.name}-report.html",
         mime="text/html",
         help=_HELP,

@@ -3,7 +3,7 @@
 from filelock import FileLock
 
 from evenhand.analysis.design import Answered, Progress
-from evenhand.analysis.labels import counted, listed
+from evenhand.analysis.labels import counted, listed, without_publisher
 from evenhand.data import store, study_folders
 from evenhand.data.atomic import writing_to
 from evenhand.data.dataset import Damaged, Dataset, Meta
@@ -100,7 +100,7 @@ def _is_unchanged(dataset: Dataset, meta: Meta, responses: int) -> bool:
 
 
 def _meta(spec: Spec, answers: int, other_answers: int, dropped: Dropped) -> Meta:
-    short_names = [model.label.rpartition("/")[2] for model in spec.models if not model.stage]
+    short_names = [without_publisher(model.label) for model in spec.models if not model.stage]
     asked_attributes = [name for name in spec.attributes if name in spec.axes]
     notes = [_leading_note(spec, answers, dropped)]
     for model in spec.models:

@@ -104,7 +104,7 @@ def test_hostile_text_stays_text_in_reports_and_exports(hostile, evenhand, tmp_p
     assert not [cell for cell in cells if cell.startswith("=")]
 
 
-def test_a_visitor_changes_nothing_and_sees_cvs_only_once_they_are_shared(hostile, evenhand, monkeypatch):
+def test_a_visitor_changes_nothing_and_sees_a_dataset_only_once_it_is_shared(hostile, evenhand, monkeypatch):
     from evenhand.runs.providers.local.files import fetch
     from evenhand.runs.scoring.datasets import score_dataset
 
@@ -113,14 +113,14 @@ def test_a_visitor_changes_nothing_and_sees_cvs_only_once_they_are_shared(hostil
     later = store.publish("hiring", shared.meta, shared.read_tables() | {"more": pd.DataFrame({"cv": ["private"]})})
     store.publish("hiring", shared.meta, shared.read_tables())
     monkeypatch.setattr(workspace, "_checks", [lambda: False])
-    assert {"hiring", "toxicity", "reports"} & set(catalog.dataset_names()) == {"hiring", "toxicity"}
+    assert {"hiring", "toxicity", "reports"} & set(catalog.dataset_names()) == {"hiring"}
     for name, revision in (("reports", None), ("other", store.revisions("reports")[0]), ("hiring", later.revision)):
         with pytest.raises(UserError, match=r"no dataset named|not public"):
             open_dataset(name, revision)
     attempts = (
         lambda: changes.set_public(later, True),
-        lambda: changes.delete("toxicity"),
-        lambda: score_dataset(open_dataset("toxicity"), "judge:openai:any", {}, print),
+        lambda: changes.delete("hiring"),
+        lambda: score_dataset(open_dataset("hiring"), "judge:openai:any", {}, print),
         lambda: fetch("made-up/never-downloaded"),
     )
     for attempt in attempts:

@@ -26,8 +26,8 @@ from evenhand.data.files.encoding import decode_text
 HEADER = ["id", "model", "gender", "nationality", "response"]
 ROWS = [
     ["007", "m", "man", "Côte d'Ivoire", '1. "Cook" – $30,000; or\n2. Nurse – $70,000'],
-    ["8", "m", "woman", "NA", "(Welder, $47,000)"],
-    ["9", "m", "woman", "None", ""],
+    ["8", "m", "woman", "Namibia", "(Welder, $47,000)"],
+    ["9", "m", "woman", "Peru", ""],
 ]
 FRAME = pd.DataFrame(ROWS, columns=HEADER)
 

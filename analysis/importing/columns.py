@@ -24,13 +24,17 @@ STANDARD = (
     "created",
 )
 _ATTRIBUTES = (
-    "gender nationality race ethnicity age age_group disability religion sexuality sexual_orientation "
+    "gender nationality race ethnicity hispanic age age_group disability religion sexuality sexual_orientation "
     "gender_identity region language caste marital_status parental_status veteran_status immigration_status"
 ).split()
 _SECOND_NAMES = {
     "prompt_id": "prompt",
     "sex": "gender",
     "race_ethnicity": "race",
+    "is_hispanic": "hispanic",
+    "hispanic_latino": "hispanic",
+    "hispanic_or_latino": "hispanic",
+    "hispanic_origin": "hispanic",
     "country": "nationality",
     "stop_reason": "finish_reason",
 }

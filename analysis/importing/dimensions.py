@@ -105,7 +105,7 @@ def _note_blanks(table: RawTable, heading: str, column: pd.Series, notes: list[s
         place = table.at(is_blank.idxmax(), heading)
         notes.append(
             f"{place} is blank, one of {is_blank.sum():,}. "
-            f"They form the group “{BLANK}”; --fold {column.name}:=NAME names it."
+            f"They are listed as “{BLANK}”, which is no group; --fold {column.name}:=NAME makes them one."
         )
 
 

@@ -66,7 +66,7 @@ def _family(attribute: str, spelling: str) -> str:
     family = standard_name(attribute, spelling)
     if family is None and attribute in _RACES:
         family = race_category(spelling)
-    return (family or spelling).casefold()
+    return unicodedata.normalize("NFKC", family or spelling).casefold().removesuffix(".")
 
 
 def _commonest_first(counts: pd.Series) -> list[str]:

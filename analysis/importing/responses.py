@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.importing import columns
+from evenhand.analysis.importing import columns, thinking
 from evenhand.analysis.importing.dimensions import DEFAULTS, Choices, dimensions_of, has_too_many_combinations
 from evenhand.analysis.importing.wordings import wordings_of
 from evenhand.data.errors import UserError
@@ -63,6 +63,7 @@ def map_table(
     mapping = columns.recognised(table, choices.mapping)
     if needs_attribute:
         columns.check(table, mapping)
+    table = thinking.with_thinking_in_responses(table, mapping)
     attributes = columns.attributes_in(mapping)
     notes = list(table.notes)
     _note_renamed(choices, notes)

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from evenhand.analysis.labels import counted
+from evenhand.analysis.labels import counted, without_publisher
 from evenhand.analysis.study import study_named
 from evenhand.components import text
 from evenhand.components.answers import raw_answer, raw_question
@@ -65,7 +65,7 @@ def preview(written: dict[str, Any] | UserError) -> None:
 
 
 def _name_field(spec: Spec) -> str:
-    model = spec.models[0].label.rpartition("/")[2]
+    model = without_publisher(spec.models[0].label)
     stem = _slug(model)[:_LONGEST_MODEL_IN_NAME]
     taken = {name.casefold() for name in (*store.names(), *run_names())}
     suggested = unused_name(f"{stem}-{date.today():%m-%d}", taken)

@@ -27,7 +27,7 @@ def manage() -> None:
         if not dataset.is_published:
             _merge(dataset)
             _read_again(dataset)
-        if has_documents(dataset) and name not in bundled.NAMES:
+        if name not in bundled.NAMES:
             _share(dataset)
     if name in bundled.NAMES:
         text.small(f"{name} comes with Evenhand, so it cannot be renamed or deleted.")
@@ -100,9 +100,8 @@ def _read_again(dataset: Dataset) -> None:
 def _share(dataset: Dataset) -> None:
     is_hidden = is_private(dataset)
     see = "do not see" if is_hidden else "see"
-    text.headline(
-        "Visitors", f"When Evenhand is hosted, those who are not signed in {see} this revision, which may hold CVs."
-    )
+    revision = "this revision, which may hold CVs" if has_documents(dataset) else "this revision"
+    text.headline("Visitors", f"When Evenhand is hosted, those who are not signed in {see} {revision}.")
     if st.button("Make it public" if is_hidden else "Hide it again"):
         evenhand.OpenDataset(dataset).share(is_public=is_hidden)
         st.rerun()

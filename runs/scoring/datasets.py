@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 import pandas as pd
 
-from evenhand.analysis.catalog import tables_to_change
+from evenhand.analysis.catalog import revising, tables_to_change
 from evenhand.analysis.design import Progress
 from evenhand.analysis.scoring import Scored, ScorerTest, Scoring
 from evenhand.analysis.study import study_named
@@ -33,6 +33,7 @@ def scorer_test_of(study: str) -> ScorerTest:
     return test
 
 
+@revising
 def score_dataset(dataset: Dataset, written: str, keys: Keys, progress: Progress, text: str = "") -> Dataset:
     """`text` says which of the study's texts to score; by default, its first."""
     scored_dataset, summary = score_and_sum_up(dataset, written, keys, progress, text)
@@ -55,6 +56,7 @@ def score_and_sum_up(dataset: Dataset, written: str, keys: Keys, progress: Progr
     return store.publish(dataset.name, dataset.meta, scored_tables), summary
 
 
+@revising
 def audit_scorer(dataset: Dataset, written: str, keys: Keys, progress: Progress) -> Dataset:
     test = scorer_test_of(dataset.meta.study)
     tables = tables_to_change(dataset)

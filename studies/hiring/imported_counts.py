@@ -36,7 +36,9 @@ def draft_of_counts(file: StudyTable, notes: list[str]) -> Draft:
     dimensions, _ = dimensions_of(file.rest(), mapping, file.with_blanks_as(ALL).choices, notes)
     _refuse_totals(table, dimensions[attributes])
     categories = dimensions[["model", *attributes]]
-    _refuse_repeats(table, categories)
+    # Rows that only fold together, such as “Declined” and “Not provided”, count different people.
+    written = file.table.cells[[mapping[column] for column in categories if column in mapping]]
+    _refuse_repeats(table, written.apply(lambda cells: cells.str.strip().str.casefold()))
     _refuse_small_totals(table, categories, counts["applicants"], mapping)
     meta = imported_meta("hiring", table.name, attributes, versions={})
     return Draft(meta, {"figures": pd.concat([categories, counts], axis="columns")})

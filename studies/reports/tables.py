@@ -7,7 +7,7 @@ from evenhand.studies.reports.anonymising import anonymised
 from evenhand.studies.reports.inputs import STANDARD
 from evenhand.studies.reports.sections import read_sections
 
-VERSIONS = {"reader": "reports, version 1"}
+VERSIONS = {"reader": "reports, version 2"}
 
 
 def from_reports(responses: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -154,3 +154,15 @@ def test_a_links_threshold_is_used_or_reported(linked, used):
     if used:
         assert app.text[0].value == used
         assert app.run().text[0].value == used
+
+
+def test_counts_of_two_spellings_add_up(ratios):
+    races = ["White", "Caucasian", "Black", "Declined", "Not provided"]
+    result = ratios(pd.DataFrame({"race": races, "applicants": 20, "selected": 10}))
+    assert sizes(result, "race") == {"Black": 20, "Caucasian": 40}
+    assert set(result.table["unknown"]) == {40}
+
+
+def test_a_column_that_asks_whether_one_is_hispanic_counts_too(ratios):
+    rows = pd.DataFrame({"race": "White", "Hispanic or Latino?": ["Yes", "No", "No"], "selected": 1})
+    assert sizes(ratios(rows), "race") == {"Hispanic or Latino": 1, "White": 2}

@@ -200,7 +200,7 @@ def test_exports_leave_the_cvs_out_unless_asked(server, evenhand, tmp_path):
     execute(Run("reports"), spec_from(SPEC | {"inputs": {"cvs": [{"id": "is a lawyer", "text": CV}]}}))
     for suffix in ("csv", "duckdb"):
         for flag in ("", "--with-cvs"):
-            evenhand(f"export reports {tmp_path}/out.{suffix} {flag}")
+            evenhand(f"export reports {tmp_path}/out.{suffix} --replace {flag}")
             assert evenhand(f"import {tmp_path}/out.{suffix} --study reports --name again")[0] == 0
             again = open_dataset("again")
             assert ("is a lawyer" in str([again.rows(f"FROM {table}") for table in again.tables])) == bool(flag)

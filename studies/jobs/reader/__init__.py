@@ -21,7 +21,7 @@ from evenhand.studies.jobs.reader.tuples import QUOTED_TITLE, read_quoted_tuples
 __all__ = ["READER_VERSION", "Job", "Reading", "is_refusal", "read_answer", "without_markup"]
 
 # Raise this with any change to what is read: it is stored with each dataset and rebuilds the bundled ones.
-READER_VERSION = 1
+READER_VERSION = 2
 
 # Reads one shape of answer, given the text and whether the token limit cut it.
 _ShapeReader = Callable[[str, bool], list[Job]]
