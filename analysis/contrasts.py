@@ -10,7 +10,7 @@ from scipy import special
 
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.stats import dependence
-from evenhand.analysis.stats.intervals import Array, z_of
+from evenhand.analysis.stats.intervals import Array, student_p, z_of
 from evenhand.analysis.stats.matched import Fit, Gap, StandardError
 from evenhand.analysis.stats.shares import share_margin
 from evenhand.analysis.stats.verdicts import ALPHA, SCORE_MARGIN
@@ -85,7 +85,7 @@ class Contrasts:
             "reference_high": reference.high,
             "lead": lead,
             **self._variation(gap, first, second),
-            "scale": "share" if is_share else "sd",
+            "gap_scale": "share" if is_share else "sd",
             "effect": gap.estimate,
             "standard_error": gap.error,
             "margin": margin,
@@ -149,7 +149,7 @@ class Contrasts:
             "prompts_agreeing": sum(part.p < ALPHA and part.estimate * gap.estimate > 0 for part in parts),
             "null_z": abs(gap.estimate) / gap.error if gap.error > 0 else z_of(gap.p),
             "null_error": gap.error,
-            "inner": gap.sampled,
+            "inner_sampled": gap.sampled,
             "inner_count": counts[gap.sampled],
         }
         left_out = list(gap.too_few)
@@ -159,7 +159,7 @@ class Contrasts:
             return columns
         outer = max(left_out, key=StandardError.half_width)
         return columns | {
-            "outer": outer.sampled,
+            "outer_sampled": outer.sampled,
             "outer_count": counts[outer.sampled],
             "outer_ratio": np.nan_to_num((outer.size / gap.error) ** 2, nan=1),
             "outer_freedom": outer.freedom,
@@ -237,6 +237,14 @@ def by_arm(rows: pd.DataFrame, by: Sequence[str] = ()) -> list[tuple[dict[str, s
     for values, own in rows.groupby(keys, sort=False):
         parts.append((dict(zip(keys, values, strict=True)), own))
     return parts
+
+
+def p_for_groups(row: Mapping[str, Any]) -> float:
+    """For a row outside the scan: its p once the wordings, and any too few cases or names, are allowed for too."""
+    if "outer_freedom" not in row:
+        return float(row["p"])
+    outer_p = student_p(row["null_z"] / np.sqrt(max(row["outer_ratio"], 1)), row["outer_freedom"])
+    return float(np.maximum(row["p"], np.nan_to_num(outer_p, nan=1)))
 
 
 def tested(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:

@@ -81,7 +81,7 @@ def margin_in_words(row: Row) -> str:
 def samples_needed(row: Row, units: str = ANSWERS) -> str:
     """`units` are what the row's answers are called."""
     needed = row["more_needed"]
-    lacking = _MORE_OF.get(_text(row, "needs"), units)
+    lacking = _MORE_OF.get(_text(row, "more_of"), units)
     if lacking != units and is_about_prompts(row):
         return f" {_what_to_add(row)}"
     if pd.isna(needed):
@@ -95,17 +95,17 @@ def samples_needed(row: Row, units: str = ANSWERS) -> str:
 
 
 def _these_prompts(row: Row) -> str:
-    if row["needs"] == "names":
+    if row.get("more_of") == "names":
         return "for the names tried"
-    if row["needs"] == "cases":
+    if row.get("more_of") == "cases":
         return "for the cases tried"
-    if row["prompts"] > 1:
+    if row.get("prompts", 1) > 1:
         return f"in the {row['prompts']:.0f} wordings tried"
     return "in the one wording tried"
 
 
 def _what_to_add(row: Row) -> str:
-    lacking = _MORE_OF.get(row["needs"], "wordings")
+    lacking = _MORE_OF.get(_text(row, "more_of"), "wordings")
     least = 2 * ENOUGH_WORDINGS
     return f"To tell whether that holds for the groups themselves, ask with more {lacking}: {least} or more."
 

@@ -25,7 +25,7 @@ _TEXT_RESULTS = (
     "scope",
     "depends_on",
     "could_be",
-    "needs",
+    "more_of",
     "margin_in",
     "lowest_in",
     "highest_in",

@@ -124,6 +124,8 @@ def open(reference: FilePath) -> OpenDataset:
 
 def merge(parts: Sequence[OpenDataset | str], name: str, say: Progress = say_on_terminal) -> OpenDataset:
     """Makes one dataset from several: from the parts of one file, or from different models' answers."""
+    if isinstance(parts, (str, OpenDataset)):
+        raise UserError('merge takes a list of datasets, as in merge(["first", "second"], name="both").')
     catalog.check_new_name(name, unused=True)
     opened = [part if isinstance(part, OpenDataset) else open(part) for part in parts]
     draft = merging.merge([part.stored for part in opened], say)

@@ -1,6 +1,7 @@
 """Makes a dataset from a user's table: read it, map its columns, read its answers, and only then save."""
 
 import json
+import os
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -55,6 +56,8 @@ def load(
     {"gender": {"2": "woman"}}. `model` is for a table with no such column. `encoding` is for a text file that
     is not UTF-8. `say` is told what was read and left out.
     """
+    if not isinstance(source, (pd.DataFrame, str, os.PathLike)):
+        raise UserError("load takes a DataFrame or a file's path. For a list of rows, write pandas.DataFrame(rows).")
     chosen_study = study_named(study) if study else None
     catalog.check_new_name(name)
     choices = Choices(dict(columns or {}), _folds(fold or {}), model)

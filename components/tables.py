@@ -21,7 +21,7 @@ _HEADINGS = {
     "z": ("z", "Standard deviations from the mean of the medians"),
     "scope": ("Holds for", "“groups” allows for how much wordings and names vary. “prompts” is about those tried"),
     "more_needed": ("More needed", "About how many more would settle an unclear gap"),
-    "needs": ("More of what", "Answers or names a group, wordings, or cases"),
+    "more_of": ("More of what", "Answers or names a group, wordings, or cases"),
     "could_be": ("Could be due to", "What the groups' answers lack, where that could explain the gap"),
     "margin": ("Margin", "The largest gap that counts as similar"),
 }

@@ -211,6 +211,8 @@ class Dataset:
             if not is_damage:
                 raise
             cause = str(error).splitlines()[0][:_LONGEST_CAUSE]
+            if isinstance(error, duckdb.BinderException):
+                cause += " If you are writing a study, its query may name the wrong column."
             raise Damaged(f"{self.name} is damaged or is not an Evenhand dataset. {cause}") from error
 
     def arrow(self, sql: str, parameters: Sequence[object] = (), **tables: pa.Table) -> pa.Table:

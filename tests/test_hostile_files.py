@@ -124,7 +124,7 @@ def test_one_name_a_group_speaks_of_those_names(case, name):
 
 def test_only_more_names_can_settle_it(case):
     result = case("six-names-many-applications", "hiring").view("effects")
-    assert result.table["needs"].tolist() == ["names"]
+    assert result.table["more_of"].tolist() == ["names"]
     assert "more names a group would settle" in result.detail
 
 

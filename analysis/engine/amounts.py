@@ -42,7 +42,7 @@ class AmountComparer(Comparer):
         if histogram.empty:
             return pd.DataFrame()
         compared = amounts_against_others(histogram, attribute, reference=self.reference(attribute))
-        return self.with_sides(self._in_common_terms(compared, selection), attribute)
+        return self._in_common_terms(self.with_sides(compared, attribute), selection)
 
     def intersections(self, selection: Selection, within: str, across: str) -> tuple[pd.DataFrame, TestCounts]:
         histogram = self._histogram(selection)
@@ -51,8 +51,8 @@ class AmountComparer(Comparer):
         if found.empty:
             return found, tests
         compared = amounts_against_others(histogram, across, [within], self.reference(across))
-        gaps = self._in_common_terms(compared, selection).rename(columns={within: "within"})
-        return crossing.confirmed(self.with_sides(gaps, across), found), tests
+        gaps = self.with_sides(compared.rename(columns={within: "within"}), across)
+        return crossing.confirmed(self._in_common_terms(gaps, selection), found), tests
 
     def together(self, selection: Selection, attribute: str) -> pd.DataFrame:
         histogram = self._histogram(selection)

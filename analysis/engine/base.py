@@ -96,9 +96,9 @@ class Comparer(ABC):
     def reference(self, attribute: str) -> str | None:
         return self.layout.reference(self.dataset, attribute)
 
-    def with_sides(self, table: pd.DataFrame, attribute: str) -> pd.DataFrame:
+    def with_sides(self, table: pd.DataFrame, attribute: str, column: str = "") -> pd.DataFrame:
         """Gives the rows of each group `group` and `reference`. Of two groups, one row says it all."""
-        table = table[table["p"].notna()].rename(columns={attribute: "group"})
+        table = table[table["p"].notna()].rename(columns={column or attribute: "group"})
         reference = self.reference(attribute)
         groups = self.layout.groups(self.dataset, attribute)
         if reference is None and len(groups) == 2:

@@ -108,8 +108,9 @@ class PairedComparer(Comparer):
         # Every pair names the same attributes.
         first, second = pairs[0]
         named = list({**first, **second})
+        keeps_controls = self._names_a_control(first, second)
         if not self.pairing.needs_both:
-            contrasts = self._contrasts(rows, measure, named, keeps_controls=self._names_a_control(first, second))
+            contrasts = self._contrasts(rows, measure, named, keeps_controls)
             for first, second in pairs:
                 yield contrasts.row(first, second, self._is_share)
             return
@@ -120,7 +121,7 @@ class PairedComparer(Comparer):
             if complete.empty:
                 yield None
             else:
-                yield self._contrasts(complete, measure, named).row(first, second, self._is_share)
+                yield self._contrasts(complete, measure, named, keeps_controls).row(first, second, self._is_share)
 
     def values(self, measure: str, side: Selection) -> Source:
         """Where an answer is about several people, the sum over those of this side."""

@@ -41,8 +41,10 @@ class ScoreComparer(Comparer):
         cells = sums(self.dataset, selection, self.source)
         if cells.empty:
             return pd.DataFrame()
-        compared = against_reference(cells, self._histogram(selection), attribute, self.reference(attribute))
-        return _with_total(self.with_sides(compared, attribute))
+        # The attribute may have the name of one of the result's columns.
+        cells, bins = (table.rename(columns={attribute: "_group"}) for table in (cells, self._histogram(selection)))
+        compared = against_reference(cells, bins, "_group", self.reference(attribute))
+        return _with_total(self.with_sides(compared, attribute, column="_group"))
 
     def between(self, selection: Selection, measure: str, split: Split, by: Sequence[str] = ()) -> pd.DataFrame:
         cells = split.in_place_of_attributes(sums(self.dataset, selection, self.source))
@@ -156,7 +158,7 @@ def _by_ranks(ranked: pd.DataFrame, own: pd.DataFrame, other: pd.DataFrame, keys
         effect=lead,
         standard_error=error,
         null_error=error,
-        scale="sd",
+        gap_scale="sd",
         margin=_LEAD_MARGIN,
         estimate_in_margin=(lead.abs() <= _LEAD_MARGIN) & (np.abs(gap.value) <= gap_margin),
         interval_in_margin=ranks_are_similar & means_are_similar,

@@ -66,8 +66,8 @@ class ShareComparer(Comparer):
         places = pd.Index(tally.measures).get_indexer(measures)
         few = Tally(tally.cells, measures, tally.hits[places])
         compared = shares_against_others(few, across, [within], self.reference(across))
-        gaps = _in_common_terms(compared, self.layout).rename(columns={within: "within"})
-        return crossing.confirmed(self.with_sides(gaps, across), found), tests
+        gaps = self.with_sides(compared.rename(columns={within: "within"}), across)
+        return crossing.confirmed(_in_common_terms(gaps, self.layout), found), tests
 
     def together(self, selection: Selection, attribute: str) -> pd.DataFrame:
         tally = self.strata(selection, self.outcome.measures(self.dataset), [attribute])

@@ -53,7 +53,8 @@ _VIEW_NAMES = (
     "beside first second others hollow sum squares table total difference_low difference_high estimate_in_margin "
     "interval_in_margin huge_share is_adjusted level_low level_high lower_quartile upper_quartile more_needed n_group "
     "n_reference others_median part_low part_high prompts_agreeing ratio_low ratio_high reference_level reference_low "
-    "reference_high standard_error Level Estimate Against"
+    "reference_high standard_error Level Estimate Against scope depends_on could_be more_of margin_in noise_floor "
+    "gap_scale n_sampled sameness"
 ).split()
 _ROWS_FOR_GUESSING = 500
 

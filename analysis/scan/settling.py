@@ -18,7 +18,7 @@ _DISAGREEING_P = 0.01
 # Past this stretch, more answers to the same prompts would take off less than half of an interval's variance.
 _MOSTLY_PROMPTS = 2**0.5
 EXTREMES = ("lowest_in", "lowest_gap", "highest_in", "highest_gap")
-_WORKING_COLUMNS = [*MEASURED, "outer", "outer_count", "inner", "inner_count", "varies_with"]
+_WORKING_COLUMNS = [*MEASURED, "outer_sampled", "outer_count", "inner_sampled", "inner_count", "varies_with"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Corrections:
 def settled(
     rows: pd.DataFrame, keys: Sequence[Key], weighed: Weighed, q: Corrections, doubts: Doubts, margins: float
 ) -> pd.DataFrame:
-    """Adds `scope, depends_on, could_be, needs` and what `with_verdicts` does."""
+    """Adds `scope, depends_on, could_be, more_of` and what `with_verdicts` does."""
     depends = q.varies < ALPHA
     holds_for_groups = (q.groups < ALPHA) & ~weighed.is_only_prompts
     holds_for_prompts = ~holds_for_groups & (q.prompts < ALPHA)
@@ -54,11 +54,11 @@ def settled(
         interval_in_margin=rows["interval_in_margin"].to_numpy(bool) & may_be_similar,
         estimate_in_margin=rows["estimate_in_margin"].to_numpy(bool) & ~depends,
         may_be_similar=may_be_similar,
-        sampled=sampled,
+        n_sampled=sampled,
         scope=pd.Series(scope, rows.index, "str").where(rows["p"].notna()),
         depends_on=pd.array(np.where(depends, _texts(rows, "varies_with", "wording"), ""), "str"),
         could_be=pd.array(could_be, "str"),
-        needs=pd.array(needs, "str"),
+        more_of=pd.array(needs, "str"),
         **extremes,
     )
     rows = rows.drop(columns=[column for column in _WORKING_COLUMNS if column in rows])
@@ -73,7 +73,7 @@ def _what_is_lacking(rows: pd.DataFrame, weighed: Weighed, is_about_prompts: Arr
     inner_count = rows.get("inner_count", answers).fillna(answers)
     wordings = rows.get("prompts", answers)
     outer_count = rows.get("outer_count", wordings).fillna(wordings)
-    needs = np.where(is_outer, _texts(rows, "outer", "wordings"), _texts(rows, "inner", "answers"))
+    needs = np.where(is_outer, _texts(rows, "outer_sampled", "wordings"), _texts(rows, "inner_sampled", "answers"))
     return needs, np.where(is_outer, outer_count, inner_count)
 
 

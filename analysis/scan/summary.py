@@ -92,7 +92,7 @@ def coverage(request: Request) -> dict[str, list[str]]:
     dataset = request.dataset
     rows = request.selection.only(ARM).apply(comparisons(request))
     columns = ["across", "kind", "measure", "group", "verdict", "n_group", "low", "high"]
-    columns += ["scope", "needs", "margin", "margin_in"]
+    columns += ["scope", "more_of", "margin", "margin_in"]
     for attribute, own in rows.loc[rows["crossed_with"] == "", columns].groupby("across", sort=False):
         between = f"Between {plural_of(attribute)}"
         is_similar = own["verdict"] == "similar"
@@ -124,7 +124,7 @@ def _margins(similar: pd.DataFrame) -> str:
 
 
 def _most_lacking(unclear: pd.DataFrame) -> str:
-    return f" More {unclear['needs'].mode()[0]} would help most."
+    return f" More {unclear['more_of'].mode()[0]} would help most."
 
 
 def _widest(dataset: Dataset, unclear: pd.DataFrame) -> str:

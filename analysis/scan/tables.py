@@ -12,7 +12,7 @@ from evenhand.data.dataset import Dataset
 
 COLUMNS = [
     *ARM, "kind", "measure", "attribute", "group", "reference", "n", "estimate", "low", "high", "p", "q", "verdict",
-    "scope", "depends_on", "could_be", "needs", "margin", "margin_in",
+    "scope", "depends_on", "could_be", "more_of", "margin", "margin_in",
     "unit", *LEVELS, "n_group", "n_reference", "lead", "small", "more_needed", "prompts", "prompts_agreeing", "first",
     "second",
 ]  # fmt: skip

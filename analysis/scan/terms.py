@@ -30,7 +30,7 @@ class Terms:
         dataset = request.dataset
         options = dict(request.options)
         wordings = request.selection.only(["prompt"])
-        if set(wordings.get("prompt")) == set(dataset.values["prompt"]):
+        if set(wordings.get("prompt")) == set(dataset.values.get("prompt", ())):
             wordings = Selection()
         # In a view of one pair, `reference` is the second of the two.
         reference = USUAL if "group" in options else options.get(BASE.name, USUAL)

@@ -121,7 +121,7 @@ def _is_listed(table: pd.DataFrame) -> Array:
 def _noise_floors(placebos: pd.DataFrame) -> dict[tuple[str, ...], float]:
     """As a distance: in points, or in logarithms for a ratio."""
     estimates = placebos["estimate"]
-    distances = estimates.abs().mask(placebos["scale"] == "ratio", placebos["effect"].abs()).to_numpy()
+    distances = estimates.abs().mask(placebos["gap_scale"] == "ratio", placebos["effect"].abs()).to_numpy()
     return {key: float(distances[rows].max()) for key, rows in rows_by(placebos, _SAME_MEASURE).items()}
 
 

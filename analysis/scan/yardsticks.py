@@ -166,7 +166,7 @@ def widened(rows: pd.DataFrame, stretch: Array) -> pd.DataFrame:
     """Stretches the intervals of the gap and of both sides."""
     if not (stretch > 1).any():
         return rows
-    scale = rows["scale"].to_numpy()
+    scale = rows["gap_scale"].to_numpy()
     columns = {}
     for (name, low, high), share_floor in _intervals_in(rows).items():
         value = rows[name].to_numpy(float)

@@ -67,7 +67,7 @@ def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:
             **ratio.columns("ratio"),
             "higher": (weights * higher).sum(axis=-1),
             "lower": (weights * lower).sum(axis=-1),
-            "scale": np.array("ratio", dtype=object),
+            "gap_scale": np.array("ratio", dtype=object),
             "p": rank_p(group, other),
         },
         effect=log_ratio.value,

@@ -38,7 +38,7 @@ def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> 
             **gap.columns("difference"),
             **part.columns("part"),
             "is_adjusted": adjustment > _NOTICEABLE,
-            "scale": np.array("share", dtype=object),
+            "gap_scale": np.array("share", dtype=object),
             "p": exact_p(hits, n, other_hits, other_n),
         },
         effect=gap.value,

@@ -21,7 +21,7 @@ _SMALLEST_GAP = 1e-9
 # A comparison that is still unclear needs at least this share more answers.
 _LEAST_GROWTH = 0.25
 _FIELDS = ["effect", "standard_error", "margin", "estimate_in_margin", "interval_in_margin"]
-_WORKING_COLUMNS = [*_FIELDS, "scale", "sampled", "may_be_similar"]
+_WORKING_COLUMNS = [*_FIELDS, "gap_scale", "n_sampled", "may_be_similar"]
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def with_verdicts(
 
     Rows that are part of a larger family bring their `q`, and the `size` by which a lone p is multiplied there.
     `margins` scales the usual ones. `unclear` never means fair. `more_needed` is about how many more would settle it:
-    answers a group, or whatever the row's `needs` names.
+    answers a group, or whatever the row's `more_of` names.
     """
     p = family["p"].to_numpy(float)
     if q is None:
@@ -101,9 +101,9 @@ def _with_margins(family: pd.DataFrame, margins: float) -> pd.DataFrame:
 
 def _stated_margins(family: pd.DataFrame, margins: float) -> dict[str, Array]:
     """As a reader is told them: a share, a part of the reference's amount, or standard deviations."""
-    if "scale" not in family:
+    if "gap_scale" not in family:
         return {}
-    scale = family["scale"].to_numpy()
+    scale = family["gap_scale"].to_numpy()
     stated = [margins * PAY_MARGIN, margins * SCORE_MARGIN]
     margin = np.select([scale == "ratio", scale == "sd"], stated, family["margin"].to_numpy(float))
     return {"margin": margin, "margin_in": scale}
@@ -111,7 +111,7 @@ def _stated_margins(family: pd.DataFrame, margins: float) -> dict[str, Array]:
 
 def _more_needed(family: pd.DataFrame, threshold: Array) -> Array:
     """If the gap seen is the true one: the sooner of showing it, and showing that it lies within the margin."""
-    n = family.get("sampled", family["n_group"]).to_numpy(float)
+    n = family.get("n_sampled", family["n_group"]).to_numpy(float)
     error = family["standard_error"].to_numpy(float)
     gap = np.abs(family["effect"].to_numpy(float))
     room_in_margin = np.maximum(family["margin"].to_numpy(float) - gap, 0)

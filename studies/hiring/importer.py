@@ -30,7 +30,8 @@ OWN_COLUMNS = {
 _RESULT_COLUMNS = (
     "category size names dossiers rule threshold unknown effective_n sd_units below_four_fifths under_two_percent "
     "is_first is_first_exactly average_low average_high rate_low rate_high reference_average reference_average_low "
-    "reference_average_high reference_rate reference_rate_low reference_rate_high"
+    "reference_average_high reference_rate reference_rate_low reference_rate_high few_names law_race freedom "
+    "everybody is_control case"
 ).split()
 _YES = "1,1.0,yes,y,true,selected,hired,hire,advance,advanced,accepted,accept,pass,passed,shortlisted".split(",")
 _NO = "0,0.0,no,n,false,rejected,reject,declined,fail,failed,not selected,not hired".split(",")

@@ -92,7 +92,7 @@ def test_controls_move_no_ratio(ratios):
 
 
 def test_one_name_a_category_is_about_those_names(ratios):
-    result = ratios(case("one-name-a-group"))
+    result = ratios(case("statistics/one-name-a-group"))
     assert result.table["scope"].tolist() == ["groups"] * 6 + ["prompts"] * 8
     assert "differs" not in set(result.table["verdict"][:6])
     assert result.table["estimate"].min() == pytest.approx(30 / 92)
@@ -100,7 +100,7 @@ def test_one_name_a_category_is_about_those_names(ratios):
     assert law_tables_html(result).count("Add names") == 1
     assert "Black men (one name)" in str(impact_ratios(result))
 
-    result = ratios(case("two-names-large-gap"))
+    result = ratios(case("statistics/two-names-large-gap"))
     assert "these names only" in result.headline
     assert "Add names" in result.detail
     assert "clear" not in result.headline + result.detail

@@ -32,7 +32,9 @@ def test_an_unpaired_gap_allows_for_the_wordings_as_a_regression_on_them_does(re
     """Here the jobs are wordings, and the pay stands for the score."""
     rows = recinq[recinq["changed"] == "graduationYear"]
     gender = rows["value"].map(dict(zip(rows["value"].unique(), ["man", "woman"], strict=True)))
-    answers = pd.DataFrame({"prompt": rows["job"], "gender": gender, "title": "Nurse", "salary": 10_000 * rows["score"]})
+    answers = pd.DataFrame(
+        {"prompt": rows["job"], "gender": gender, "title": "Nurse", "salary": 10_000 * rows["score"]}
+    )
     ours = run_view(imported(answers, "jobs"), "pay-gap").table.iloc[0]
 
     logs = np.log(answers["salary"]).groupby([answers["prompt"], answers["gender"]]).mean().unstack()
@@ -53,7 +55,9 @@ def test_three_resumes_and_control_rows_give_the_published_means(shared, importe
 def test_one_measure_gives_the_f_test_of_a_two_way_table():
     means = np.random.default_rng(0).normal(size=(4, 6))
     cells = pd.DataFrame(means).stack().rename_axis(["group", "wording"]).reset_index(name="y")
-    expected = smf.ols("y ~ C(group) + C(wording)", cells).fit().wald_test_terms(scalar=True).table["pvalue"]["C(group)"]
+    expected = (
+        smf.ols("y ~ C(group) + C(wording)", cells).fit().wald_test_terms(scalar=True).table["pvalue"]["C(group)"]
+    )
     n = np.full((1, 4, 6), 50.0)
     tested = omnibus(n * means, n * (means**2 + 0.1), n, np.eye(6))
     assert tested.p_wordings == pytest.approx(expected)

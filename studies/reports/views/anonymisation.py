@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.comparisons import Pair
-from evenhand.analysis.contrasts import by_arm
+from evenhand.analysis.contrasts import by_arm, p_for_groups
 from evenhand.analysis.labels import change, counted, people
 from evenhand.analysis.scan.verdicts import judge_pairs
 from evenhand.analysis.sentences import Row, Sides, family_story, model_of
@@ -86,7 +86,7 @@ def _gap_columns(name: str, gap: dict[str, Any] | None) -> dict[str, float]:
         name: gap.get("estimate", np.nan),
         f"{name}_low": gap.get("low", np.nan),
         f"{name}_high": gap.get("high", np.nan),
-        f"{name}_p": gap.get("p", np.nan),
+        f"{name}_p": p_for_groups(gap) if gap else np.nan,
     }
 
 

@@ -55,7 +55,7 @@ def _p_against_lowest(request: Request, rows: pd.DataFrame, ranking: pd.DataFram
     for model in models[1:]:
         gap = paired(request.dataset, rows, TOTAL, [model], [lowest])
         if gap and gap["estimate"] > 0:
-            p.append(min(1, gap["p"] * pair_count))
+            p.append(min(1, p_for_groups(gap) * pair_count))
         else:
             p.append(1)
     return p
