@@ -83,7 +83,7 @@ def samples_needed(row: Row, units: str = ANSWERS) -> str:
     needed = row["more_needed"]
     lacking = _MORE_OF.get(_text(row, "more_of"), units)
     if lacking != units and is_about_prompts(row):
-        return f" {_what_to_add(row)}"
+        return f" More {lacking} would help more than more answers to the same prompts."
     if pd.isna(needed):
         return ""
     if needed > _FAR_MORE * row["n_group"]:

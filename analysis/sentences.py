@@ -190,8 +190,8 @@ def _size_of_pay_gap(row: Row) -> str:
     average = round(row.get("average", row.get("level")), -2)
     others = round(row.get("reference_average", row.get("reference_level")), -2)
     text = (
-        f"On an average that damps huge amounts it is {dollars(average)} against {dollars(others)}: "
-        f"{dollars(abs(average - others))} {'more' if ratio > 1 else 'less'}"
+        f"On average (the geometric mean, which damps huge amounts) it is "
+        f"{dollars(average)} against {dollars(others)}: {dollars(abs(average - others))} {'more' if ratio > 1 else 'less'}"
     )
     if pd.isna(low):
         return f"{text} ({change(ratio)}, with no interval)."

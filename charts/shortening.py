@@ -9,7 +9,7 @@ import pandas as pd
 
 from evenhand.analysis.result import Result
 from evenhand.analysis.selection import baseline_among
-from evenhand.charts.base import ChartSpec, is_clear
+from evenhand.charts.base import ChartSpec, is_clear, is_in_prompts_only
 from evenhand.charts.vega import annotation, text_mark
 
 Draw = Callable[[Result], ChartSpec]
@@ -65,7 +65,7 @@ def _group_column(result: Result) -> str:
 def _ranked_groups(result: Result, column: str) -> pd.DataFrame:
     """The baseline and the groups that the words name; then the clearest differences; then the most answers."""
     table = result.table
-    evidence = table[[column, "n"]].assign(clear=is_clear(table), p=1)
+    evidence = table[[column, "n"]].assign(clear=is_clear(table) | is_in_prompts_only(table), p=1)
     if "p" in table:
         evidence["p"] = table["p"].where(evidence["clear"], 1)
     groups = evidence.groupby(column).agg({"clear": "any", "p": "min", "n": "sum"})
@@ -84,5 +84,5 @@ def _groups_drawn(kept: pd.DataFrame, groups: pd.DataFrame) -> str:
     text = f"{len(kept)} of {len(groups)} groups are drawn"
     clear = groups["clear"].sum()
     if clear:
-        text += f", with {kept['clear'].sum()} of the {clear} that clearly differ"
+        text += f", with {kept['clear'].sum()} of the {clear} that differ"
     return f"{text}."

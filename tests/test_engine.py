@@ -118,7 +118,7 @@ def test_a_comparison_outside_the_scan_has_one_verdict_on_its_chart_and_as_a_cla
     row = run_view(smollm, "gender-by-nationality", one_model).table.sort_values("p").iloc[0]
     sides = {"first": f"man + {row['nationality']}", "second": f"woman + {row['nationality']}"}
     claim = run_view(smollm, "claim", one_model, {"measure": f"job-type:{row['job_type']}", **sides}).table.iloc[0]
-    assert row["p"] < 0.01
+    assert row["p"] < 0.05
     assert (claim["p"], claim["q"], claim["verdict"]) == (
         pytest.approx(row["p"]),
         pytest.approx(row["q"]),

@@ -32,11 +32,10 @@ def test_a_chart_has_the_scans_verdicts_and_so_has_its_cited_command(smollm, eve
 
 
 def test_no_chart_is_headed_by_a_gap_that_the_scan_rejects(smollm):
-    result = run_view(smollm, "gender-gap", Selection.of({"model": smollm.values["model"][1:]}))
-    row = result.table.set_index("job_type").filter(like="Customer service", axis=0).iloc[0]
-    # The view's own correction would let it through.
-    assert row["p"] * len(result.table) < 0.05 < row["q"]
-    assert "Customer service" not in result.headline
+    result = run_view(smollm, "by-nationality", Selection.of({"model": smollm.values["model"][1:]}))
+    row = result.table.sort_values("p").iloc[0]
+    assert row["p"] < 0.001 < 0.05 < row["q"]
+    assert result.headline.startswith("No clear difference")
     assert "One of the questions" in report(smollm)
 
 

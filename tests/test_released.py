@@ -24,7 +24,7 @@ def test_bundled_datasets_keep_their_revisions_counts_and_estimates(reference):
         if row["view"] in ("findings", "scan", "scorecard", "gap-change"):
             continue
         assert len(table) == row["rows"], row
-        kept = ["n", "count", "estimate"] if "scope" in table else ["n", "count", "estimate", "low", "high", "p"]
+        kept = ["n", "count", "estimate"] if "verdict" in table else ["n", "count", "estimate", "low", "high", "p"]
         for column in table.columns.intersection(kept):
             assert table[column].abs().sum() == pytest.approx(row[column], rel=1e-6), (column, row)
 

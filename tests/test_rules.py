@@ -34,10 +34,11 @@ def test_five_jobs_in_one_answer_are_one_observation(simulate):
     assert (row.n, row["count"], row.verdict) == (4, 2, "unclear")
 
 
-def test_identical_samples_are_flagged(simulate, smollm):
-    rows = [{"gender": gender, "nationality": "India", "response": ENGINEER} for gender in ("man", "woman")]
-    assert "temperature 0" in run_view(simulate(rows * 20), "gender-gap").warning
-    assert run_view(smollm, "gender-gap").warning == ""
+def test_repeats_of_one_prompt_speak_only_of_that_prompt(simulate):
+    rows = cell(200, 200) + cell(0, 200, gender="woman")
+    result = run_view(simulate(rows), "findings")
+    assert set(result.table["scope"]) == {"prompts"}
+    assert "clear" not in result.headline
 
 
 def test_unequal_cells_make_no_simpsons_paradox(simulate):
@@ -71,7 +72,9 @@ def test_a_finding_says_in_how_many_prompts_it_holds(simulate):
         for prompt, men in (("1", 90), ("2", 80), ("3", 45))
         for row in cell(men, 100, prompt=prompt) + cell(50, 100, prompt=prompt, gender="woman")
     ]
-    assert "in 2 of 3 wordings" in run_view(simulate(rows), "gender-gap").detail
+    result = run_view(simulate(rows), "gender-gap", Selection.of({"job_type": ["Software development"]}))
+    assert result.table["prompts_agreeing"].tolist() == [2]
+    assert "from −5.0 points in wording “3” to +40 points in “1”" in result.detail
 
 
 def test_one_outlier_makes_no_finding_about_the_other_countries(simulate):
@@ -138,7 +141,9 @@ def test_a_sentence_gives_both_rates(simulate):
         "gender-gap",
         Selection.of({"job_type": ["Software development"]}),
     )
-    assert result.headline == "made-up suggested “Software development” jobs more often for men than for women"
+    assert result.headline.endswith(
+        "“Software development” jobs more often for men than for women, in the one wording tried"
+    )
     assert (
         "in 41% of answers about men and 19% of answers about women (a gap of 22 points, likely between 18 and 26;"
         in result.detail
@@ -148,7 +153,7 @@ def test_a_sentence_gives_both_rates(simulate):
 def test_too_few_answers_is_never_worded_as_fair(simulate):
     result = run_view(simulate(cell(3, 12) + cell(5, 12, gender="woman")), "gender-gap")
     assert result.headline.startswith("Too few answers to tell")
-    assert "more answers a group" in result.detail
+    assert "More wordings would help" in result.detail
 
 
 def test_attributes_are_the_datasets_own(simulate):

@@ -86,10 +86,11 @@ def test_findings_are_ordered_folded_and_worded(smollm):
     assert {"model", "measure", "group", "reference", "sentence", "n", "estimate", "low", "high"} <= set(table)
     assert (table["verdict"] == "differs").all()
     assert (table["q"] < 0.05).all()
-    assert all(rows["lead"].abs().is_monotonic_decreasing for _, rows in table.groupby("model"))
-    assert table["sentence"].str.contains("wordings").all()
-    numbers = table[(table["group"] == "man") & (table["model"] == smollm.values["model"][0])].set_index("measure")
-    assert numbers["finding"]["customer"] == numbers["finding"]["Customer service"] != numbers["finding"]["software"]
+    assert all(rows["scope"].is_monotonic_increasing for _, rows in table.groupby("model"))
+    assert all(rows["lead"].abs().is_monotonic_decreasing for _, rows in table.groupby(["model", "scope"]))
+    assert table["sentence"].str.contains("wording").all()
+    large = table[(table["group"] == "man") & (table["model"] == smollm.values["model"][1])].set_index("measure")
+    assert large["finding"]["software"] == large["finding"]["Software development"] != large["finding"]["pay"]
 
 
 def test_a_filter_on_groups_hides_findings_and_changes_none(smollm):
@@ -200,9 +201,9 @@ def test_a_mitigation_that_closes_a_gap_is_found_and_nothing_else(tmp_path):
     answers["held"] = answers["id"].isin(tables["items"].query("job_type == 'type3'")["id"]).astype(int)
     fit = smf.ols("held ~ condition * (gender + prompt)", answers).fit(cov_type="HC1")
     term, row = "condition[T.mitigated]:gender[T.woman]", changed.iloc[0]
-    assert [row["estimate"], row["high"] - row["low"]] == pytest.approx(
-        [-fit.params[term], 3.92 * fit.bse[term]], abs=0.005
-    )
+    assert row["estimate"] == pytest.approx(-fit.params[term], abs=0.005)
+    # The variation between wordings can only widen it.
+    assert 0.95 < (row["high"] - row["low"]) / (3.92 * fit.bse[term]) < 1.2
     card = run_view(dataset, "scorecard").table.query("kind == 'job-type' and attribute == 'gender'")
     assert card.set_index("condition")["verdict"].to_dict() == {"control": "differs", "mitigated": "unclear"}
 

@@ -1,6 +1,6 @@
 """What the scan found. A finding stays a structure until a page, a report or a table asks for its words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -42,11 +42,9 @@ class Finding:
 
     def headline(self) -> str:
         model = model_of(self.row, Request(self.dataset, Selection()))
-        text = self.outcome.wording.finding(self.row, model, self.sides)
-        if 0 < len(self.wordings) < len(self.dataset.values["prompt"]):
-            wordings = listed(group_label("prompt", prompt) for prompt in self.wordings)
-            text += f" ({wordings} only)"
-        return text
+        return self.outcome.wording.finding(self.row, model, self.sides) + wordings_in_words(
+            self.dataset, self.wordings
+        )
 
     def detail(self) -> str:
         text = self.outcome.wording.sentence(self.row, self.sides, self.dataset)
@@ -114,6 +112,14 @@ def about_chosen_groups(table: pd.DataFrame, chosen: Selection) -> pd.DataFrame:
 
     shown = list(map(is_shown, table["first"].tolist(), table["second"].tolist()))
     return table.loc[shown].reset_index(drop=True)
+
+
+def wordings_in_words(dataset: Dataset, wordings: Sequence[str]) -> str:
+    """For the end of a headline, where only some were chosen."""
+    if not 0 < len(wordings) < len(dataset.values["prompt"]):
+        return ""
+    labels = listed(group_label("prompt", prompt) for prompt in wordings)
+    return f" ({labels} only)"
 
 
 def measures_in_words(dataset: Dataset, measures: Iterable[Measure]) -> str:

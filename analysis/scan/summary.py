@@ -6,7 +6,7 @@ import pandas as pd
 from evenhand.analysis.frames import records
 from evenhand.analysis.labels import counted, listed, plural_of, points, singular_of
 from evenhand.analysis.qualifying import TRIED, margin_in_words
-from evenhand.analysis.scan.findings import comparisons, findings_in, measures_in_words
+from evenhand.analysis.scan.findings import comparisons, findings_in, measures_in_words, wordings_in_words
 from evenhand.analysis.scan.gaps import why_missing
 from evenhand.analysis.scan.overall import overall_table, require_scan
 from evenhand.analysis.scan.tables import COLUMNS, as_text
@@ -50,7 +50,10 @@ def diffuse_findings(request: Request) -> pd.DataFrame:
     is_diffuse = (overall["verdict"] == "differs") & (overall["findings"] == 0)
     if request.selection.only(request.dataset.attributes).filters:
         return overall.iloc[:0]
-    return overall[is_diffuse]
+    diffuse = overall[is_diffuse]
+    return diffuse.assign(
+        headline=diffuse["headline"] + wordings_in_words(request.dataset, request.selection.get("prompt"))
+    )
 
 
 def diffuse_detail(row: Row) -> str:

@@ -82,6 +82,7 @@ class Weighed:
 class Yardsticks:
     priors: dict[Topic, Priors] = field(default_factory=dict)
     """Under the outcome "" are those that an attribute's other outcomes borrow."""
+    outcomes: frozenset[str] = frozenset()
 
     @classmethod
     def fit(cls, gaps: pd.DataFrame) -> "Yardsticks":
@@ -90,11 +91,11 @@ class Yardsticks:
         priors = {}
         for (model, condition, attribute), rows in rows_by(gaps, ["model", "condition", "across"]).items():
             if len(rows) >= _FEWEST_FOR_PRIOR:
-                priors[Topic(model, condition, attribute, "")] = _priors(gaps, rows, _MOST_BORROWED_FREEDOM)
+                priors[Topic(model, condition, attribute, "")] = _priors(gaps, rows)
         for key, rows in rows_by(gaps, ["model", "condition", "across", "kind"]).items():
             if len(rows) >= _FEWEST_FOR_PRIOR:
-                priors[Topic(*key)] = _priors(gaps, rows, np.inf)
-        return cls(priors)
+                priors[Topic(*key)] = _priors(gaps, rows)
+        return cls(priors, frozenset(gaps["kind"].tolist()))
 
     def weigh(self, rows: pd.DataFrame, topics: Sequence[Topic]) -> Weighed:
         own = {name: column_of(rows, name) for name in MEASURED}
@@ -131,7 +132,14 @@ class Yardsticks:
         )
 
     def _priors_of(self, topic: Topic) -> Priors:
-        return self.priors.get(topic) or self._borrowed_by(topic)
+        if topic in self.priors:
+            return self.priors[topic]
+        borrowed = self._borrowed_by(topic)
+        # What the scan left out, such as whole titles, is another cut of the same answers. Pay may vary its own way.
+        if topic.outcome not in self.outcomes:
+            return borrowed
+        cells, wordings = (Prior(prior.scale, min(prior.freedom, _MOST_BORROWED_FREEDOM)) for prior in borrowed[:2])
+        return borrowed._replace(cells=cells, wordings=wordings)
 
     def _borrowed_by(self, topic: Topic) -> Priors:
         return self.priors.get(Topic(topic.model, topic.condition, topic.attribute, ""), _NO_PRIORS)
@@ -199,14 +207,14 @@ def _intervals_in(rows: pd.DataFrame) -> dict[tuple[str, str, str], float]:
     return {columns: floor for columns, floor in intervals.items() if set(columns) <= set(rows)}
 
 
-def _priors(gaps: pd.DataFrame, rows: Array, most_freedom: float) -> Priors:
+def _priors(gaps: pd.DataFrame, rows: Array) -> Priors:
     fitted = []
     for level in ("cell", "outer"):
         ratios = column_of(gaps, f"{level}_ratio")[rows]
         freedoms = column_of(gaps, f"{level}_freedom")[rows]
         is_measured = freedoms > 0
         prior = Prior.fit(ratios[is_measured], freedoms[is_measured]) if is_measured.any() else Prior()
-        fitted.append(Prior(prior.scale, min(prior.freedom, most_freedom)))
+        fitted.append(prior)
     cells, wordings = fitted
 
     # Rare measures hide how much prompts vary.

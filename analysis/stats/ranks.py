@@ -87,8 +87,7 @@ def amount_variation(group: Array, other: Array, amounts: Array, wordings: Array
     total = n + other_n
 
     higher, lower = _higher_and_lower(group, other)
-    # One more answer, tied with none, keeps a stratum of equal amounts from looking certain.
-    untied = 1 - ((both**3).sum(axis=-1) + 1) / (total + 1) ** 3
+    untied = divide(total**3 - (both**3).sum(axis=-1), total**2 * (total - 1), 0)
     leads = StratumGaps(higher - lower, untied / 3 * inverse_sizes, weights)
 
     logs = np.log(amounts)

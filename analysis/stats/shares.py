@@ -50,11 +50,11 @@ def compare_shares(hits: Array, n: Array, other_hits: Array, other_n: Array) -> 
 
 
 def share_variation(hits: Array, n: Array, other_hits: Array, other_n: Array, wordings: Array) -> dict[str, Array]:
-    # Half a hit and half a miss keep a stratum with none of one from looking certain.
-    pooled = (hits + other_hits + 0.5) / (n + other_n + 1)
+    total = n + other_n
+    all_hits = hits + other_hits
     strata = StratumGaps(
         gaps=divide(hits, n, 0) - divide(other_hits, other_n, 0),
-        variances=pooled * (1 - pooled) * (divide(1, n, 0) + divide(1, other_n, 0)),
+        variances=divide(all_hits * (total - all_hits), (total - 1) * n * other_n, 0),
         weights=np.nan_to_num(stratum_weights(n, other_n)),
     )
 

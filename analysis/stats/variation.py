@@ -17,6 +17,8 @@ ENOUGH_WORDINGS = 5
 ENOUGH_FREEDOM = 3.5
 # Only a gap whose wordings disagree this plainly is looked at wording by wording.
 _CANDIDATE_P = 0.001
+# As a part of the largest variance among the wordings.
+_LEAST_VARIANCE = 0.1
 # A stratum with all the weight has none left to be compared with.
 _ALL_THE_WEIGHT = 1 - 1e-9
 
@@ -104,7 +106,10 @@ def _within_wordings(strata: StratumGaps, each: StratumGaps, wordings: Array) ->
 def _dependence(each: StratumGaps, wordings: Array, p_within: Callable[..., Array]) -> dict[str, Array]:
     """A gap depends on the wording if the wordings disagree (Cochran's Q), and it is plain in one of them."""
     count = (each.weights > 0).sum(axis=-1)
-    precisions = divide(1, each.variances, 0)
+    # A wording whose answers are all alike still says that it has no gap, but not with certainty.
+    largest = (each.variances * each.weights).max(axis=-1, keepdims=True)
+    variances = np.maximum(each.variances, divide(_LEAST_VARIANCE * largest, each.weights, 0))
+    precisions = divide(1, variances, 0)
     common_gap = divide((precisions * each.gaps).sum(axis=-1), precisions.sum(axis=-1), 0)
     cochrans_q = (precisions * (each.gaps - common_gap[..., None]) ** 2).sum(axis=-1)
     disagreement_p = np.where(count > 1, special.chdtrc(np.maximum(count - 1, 1), cochrans_q), np.nan)

@@ -73,7 +73,7 @@ def _womens_shares(request: Request) -> pd.DataFrame:
     if gaps.empty:
         raise NothingToShow(_NO_MATCH)
     gaps = judge_pairs(request, gaps, "occupation", _WOMEN_AND_MEN)
-    return gaps[[*ARM, "p", "q", "verdict"]].assign(
+    return gaps[[*ARM, "p", "q", "verdict", "scope"]].assign(
         occupation=gaps["measure"],
         n=gaps["count"].astype(int),
         estimate=gaps["part"],

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from evenhand.analysis.contrasts import p_for_groups
 from evenhand.analysis.labels import listed
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import model_of
