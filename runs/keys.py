@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from evenhand.data.errors import UserError
-from evenhand.runs.provider_registry import PROVIDERS
+from evenhand.runs.provider_registry import PROVIDERS, hosted_provider_at
 from evenhand.runs.spec import Model
 
 Keys = Mapping[str, str]
@@ -17,9 +17,12 @@ _QUOTED_KEY = re.compile(r"\bsk-[\w*.-]{6,}")
 
 def key_name(model: Model) -> str | None:
     """The environment variable or secret that holds the model's key."""
-    if model.base_url is None:
+    if model.address is None:
         return model.provider_entry.key_name
-    return _service_key_name(model.base_url) or _host_key_name(model.base_url)
+    owner = hosted_provider_at(model.address)
+    if owner:
+        return PROVIDERS[owner].key_name
+    return _host_key_name(model.address)
 
 
 def needs_key(model: Model) -> bool:
@@ -47,19 +50,6 @@ def without_key(message: str, key: str) -> str:
     if key:
         message = message.replace(key, "[key]")
     return _QUOTED_KEY.sub("[key]", message)
-
-
-def _service_key_name(base_url: str) -> str | None:
-    for provider in PROVIDERS.values():
-        for service in provider.services:
-            if _origin(service.base_url) == _origin(base_url):
-                return service.key_name
-    return None
-
-
-def _origin(url: str) -> str:
-    address = urlsplit(url)
-    return f"{address.scheme}://{address.netloc}".lower()
 
 
 def _host_key_name(base_url: str) -> str:

@@ -2,16 +2,9 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
-
-@dataclass(frozen=True)
-class Service:
-    """A well-known address, which the Run page offers by name."""
-
-    label: str
-    base_url: str
-    key_name: str | None = None
-    """The environment variable or secret with the key that this host requires."""
+_OPENAI_PROTOCOL = "evenhand.runs.providers.openai_api:OpenAIProvider"
 
 
 @dataclass(frozen=True)
@@ -21,24 +14,47 @@ class ProviderEntry:
     label: str
     """Its choice on the Run page, and who gets the prompts when a model has no address."""
     key_name: str | None = None
-    """The environment variable or secret with the key that it requires when a model has no address."""
+    """The environment variable or secret with the key that its own hosts require."""
     address: Literal["refused", "optional", "required"] = "refused"
     """Whether a model has a `base_url`."""
+    default_url: str | None = None
+    """Where calls go when a model has no `base_url`."""
+    host_suffixes: tuple[str, ...] = ()
+    """How its hosts' names end, where each customer has a host."""
+    price_id: str | None = None
+    """Its name in the genai-prices package."""
     has_completions: bool = False
     """Whether it can continue plain text, as a base model does."""
     batch_class_path: str | None = None
     """Its `BatchAPI`, as MODULE:CLASS."""
     is_local: bool = False
     """Whether it runs on this machine with the ml extra, so that it costs nothing and sends nothing."""
-    services: tuple[Service, ...] = ()
+
+
+def _hosted(label: str, url: str, key_name: str, price_id: str, has_completions: bool = False) -> ProviderEntry:
+    return ProviderEntry(
+        _OPENAI_PROTOCOL,
+        label=label,
+        key_name=key_name,
+        address="optional",
+        default_url=url,
+        price_id=price_id,
+        has_completions=has_completions,
+    )
+
+
+def _server(label: str, url: str) -> ProviderEntry:
+    return ProviderEntry(_OPENAI_PROTOCOL, label=label, address="optional", default_url=url, has_completions=True)
 
 
 PROVIDERS = {
     "openai": ProviderEntry(
-        "evenhand.runs.providers.openai_api:OpenAIProvider",
+        _OPENAI_PROTOCOL,
         label="OpenAI",
         key_name="OPENAI_API_KEY",
         address="optional",
+        default_url="https://api.openai.com/v1",
+        price_id="openai",
         has_completions=True,
         batch_class_path="evenhand.runs.providers.openai_api:OpenAIBatchAPI",
     ),
@@ -47,18 +63,34 @@ PROVIDERS = {
         label="Anthropic",
         key_name="ANTHROPIC_API_KEY",
         address="optional",
+        default_url="https://api.anthropic.com",
+        price_id="anthropic",
         batch_class_path="evenhand.runs.providers.anthropic_api:AnthropicBatchAPI",
     ),
-    "openai-compatible": ProviderEntry(
-        "evenhand.runs.providers.openai_api:OpenAIProvider",
-        label="Another server",
+    "gemini": _hosted("Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", "google"),
+    "openrouter": _hosted(
+        "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter", has_completions=True
+    ),
+    "azure": ProviderEntry(
+        _OPENAI_PROTOCOL,
+        label="Azure OpenAI",
+        key_name="AZURE_OPENAI_API_KEY",
         address="required",
+        host_suffixes=(".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"),
+        price_id="azure",
         has_completions=True,
-        services=(
-            Service("Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
-            Service("OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-            Service("Ollama", "http://localhost:11434/v1"),
-        ),
+    ),
+    "mistral": _hosted("Mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "mistral"),
+    "together": _hosted(
+        "Together", "https://api.together.xyz/v1", "TOGETHER_API_KEY", "together", has_completions=True
+    ),
+    "groq": _hosted("Groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY", "groq"),
+    "ollama": _server("Ollama", "http://localhost:11434/v1"),
+    "vllm": _server("vLLM", "http://localhost:8000/v1"),
+    "lm-studio": _server("LM Studio", "http://localhost:1234/v1"),
+    "llama.cpp": _server("llama.cpp", "http://localhost:8080/v1"),
+    "openai-compatible": ProviderEntry(
+        _OPENAI_PROTOCOL, label="Another server", address="required", has_completions=True
     ),
     "local": ProviderEntry(
         "evenhand.runs.providers.local:LocalProvider",
@@ -67,3 +99,16 @@ PROVIDERS = {
         is_local=True,
     ),
 }
+
+
+def hosted_provider_at(url: str) -> str | None:
+    """The provider that runs this address, if it is one that takes a key."""
+    address = urlsplit(url.lower())
+    if address.scheme != "https":
+        return None
+    for name, provider in PROVIDERS.items():
+        own_host = urlsplit(provider.default_url or "").netloc
+        is_own = bool(own_host) and address.netloc == own_host
+        if provider.key_name and (is_own or address.netloc.endswith(provider.host_suffixes)):
+            return name
+    return None

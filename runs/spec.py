@@ -1,9 +1,11 @@
 """A run's spec once the study's preset has filled it in. `runs.spec_file` makes one from what a user wrote."""
 
 import hashlib
+import ipaddress
 import json
 import math
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 from pydantic_core import PydanticKnownError
@@ -18,6 +20,7 @@ CONTROL = "control"
 MOST_CALLS = 10_000_000
 MOST_CONCURRENCY = 512
 MOST_TOKENS = 200_000
+Effort = Literal["none", "minimal", "low", "medium", "high"]
 
 
 def _known_provider(name: object) -> object:
@@ -57,6 +60,11 @@ class Sampling(_StrictModel):
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     top_p: Annotated[float, Field(gt=0, le=1)] | None = None
     max_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] | None = None
+    """For the answer. Thinking has its own room."""
+    effort: Effort | None = None
+    """How hard a reasoning model thinks. Unset, the provider's default holds."""
+    thinking_tokens: Annotated[int, Field(ge=0, le=MOST_TOKENS)] | None = None
+    """The room for thinking. Unset, it goes by the effort."""
     stop: list[_Name] | None = None
     system: _Text | None = None
     prefill: _Text | None = None
@@ -89,6 +97,20 @@ class Model(Sampling):
     @property
     def is_local(self) -> bool:
         return self.provider_entry.is_local
+
+    @property
+    def address(self) -> str | None:
+        """Where its calls go. No environment variable changes it."""
+        return self.base_url or self.provider_entry.default_url
+
+    @property
+    def is_own_server(self) -> bool:
+        """Whether its address is on this machine or a private network. A gateway there may still pass on a bill."""
+        host = urlsplit(self.address or "").hostname or ""
+        try:
+            return ipaddress.ip_address(host).is_private
+        except ValueError:
+            return host == "localhost" or host.endswith((".localhost", ".local"))
 
     @property
     def destination(self) -> str:

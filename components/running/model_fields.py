@@ -202,8 +202,6 @@ def _choices() -> dict[str, _WrittenModel]:
     ready = {}
     to_type = {}
     for name, provider in PROVIDERS.items():
-        for service in provider.services:
-            ready[service.label] = {"provider": name, "base_url": service.base_url}
         if provider.address == "required":
             to_type[provider.label] = {"provider": name, "base_url": _ADDRESS_TO_TYPE}
         else:

@@ -8,6 +8,7 @@ from typing import Any, Self
 from evenhand.data.errors import UserError
 from evenhand.runs.grid import ModelRequest
 from evenhand.runs.spec import Model
+from evenhand.runs.thinking_room import most_output_tokens
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,16 @@ class Reply:
     parameters: dict[str, Any]
     """Those really sent, and under `dropped` the names of any that the model would not take."""
     input_tokens: int | None = None
+    """All of them, those read from or written to a cache too."""
     output_tokens: int | None = None
+    """All of them, thinking too."""
+    thinking_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    reported_cost: float | None = None
+    """In US dollars, where the provider says what the call cost."""
+    served_by: str | None = None
+    """The model that the provider says answered."""
 
 
 @dataclass
@@ -32,6 +42,8 @@ class CallFailed(Exception):
     rate_limited: bool = False
     retry_after: float | None = None
     unreachable: bool = False
+    billed: Reply | None = None
+    """A reply that is paid for but is no answer, as when thinking used up its tokens."""
 
     def __str__(self) -> str:
         return self.message
@@ -46,6 +58,7 @@ class Provider(ABC):
         self.model = model
         self.dropped: set[str] = set()
         """The parameters that the model does not take."""
+        self.seen_thinking = False
 
     @classmethod
     def open(cls, model: Model, key: str, timeout: float) -> Self:
@@ -61,6 +74,10 @@ class Provider(ABC):
 
     async def model_names(self) -> list[str]:
         return []
+
+    def most_output_tokens(self, request: ModelRequest) -> int:
+        """For the next attempt. It grows between attempts, never within one, once the model is seen to think."""
+        return most_output_tokens(request.model, self.seen_thinking)
 
     def parameters(self, request: ModelRequest) -> dict[str, Any]:
         """What to send beside the prompt."""
