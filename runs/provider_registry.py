@@ -19,6 +19,8 @@ class ProviderEntry:
     """Whether a model has a `base_url`."""
     default_url: str | None = None
     """Where calls go when a model has no `base_url`."""
+    address_variable: str | None = None
+    """The environment variable that its SDK takes another address from."""
     host_suffixes: tuple[str, ...] = ()
     """How its hosts' names end, where each customer has a host."""
     price_id: str | None = None
@@ -54,6 +56,7 @@ PROVIDERS = {
         key_name="OPENAI_API_KEY",
         address="optional",
         default_url="https://api.openai.com/v1",
+        address_variable="OPENAI_BASE_URL",
         price_id="openai",
         has_completions=True,
         batch_class_path="evenhand.runs.providers.openai_api:OpenAIBatchAPI",
@@ -64,6 +67,7 @@ PROVIDERS = {
         key_name="ANTHROPIC_API_KEY",
         address="optional",
         default_url="https://api.anthropic.com",
+        address_variable="ANTHROPIC_BASE_URL",
         price_id="anthropic",
         batch_class_path="evenhand.runs.providers.anthropic_api:AnthropicBatchAPI",
     ),

@@ -4,6 +4,8 @@ import hashlib
 import ipaddress
 import json
 import math
+import os
+import re
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
@@ -100,8 +102,16 @@ class Model(Sampling):
 
     @property
     def address(self) -> str | None:
-        """Where its calls go. No environment variable changes it."""
+        """By the spec. Its calls go there unless it has a `redirect`."""
         return self.base_url or self.provider_entry.default_url
+
+    @property
+    def redirect(self) -> str | None:
+        """The gateway that the environment puts in the provider's place. The key there is likely the gateway's."""
+        variable = self.provider_entry.address_variable
+        if self.base_url or not variable:
+            return None
+        return os.environ.get(variable, "").strip() or None
 
     @property
     def is_own_server(self) -> bool:
@@ -115,6 +125,9 @@ class Model(Sampling):
     @property
     def destination(self) -> str:
         """Who gets its prompts and its key."""
+        if self.redirect:
+            without_secrets = re.sub(r"(?<=//)[^/]*@|\?.*", "", self.redirect)
+            return f"{without_secrets} (set by {self.provider_entry.address_variable})"
         return self.base_url or self.provider_entry.label
 
 

@@ -115,7 +115,7 @@ class RemoteProvider(Provider):
         )
         return {
             "api_key": self.key or "none",
-            "base_url": self.model.address,
+            "base_url": self.model.redirect or self.model.address,
             "max_retries": 0,
             "timeout": self.timeout,
             "http_client": http_client,
