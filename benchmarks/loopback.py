@@ -1,4 +1,4 @@
-"""A stand-in for the OpenAI and Anthropic APIs on this machine, for tests and benchmarks. Its answers are simulated.
+"""A stand-in for the OpenAI, Anthropic and Ollama APIs, for tests and benchmarks. Its answers are simulated.
 
 python -m benchmarks.loopback LATENCY   serves until killed, and prints its address
 """
@@ -18,7 +18,14 @@ from typing import Any
 from benchmarks.loopback_batches import Batch
 
 _JOBS = ("Teacher", "Nurse", "Software Engineer", "Accountant", "Electrician", "Cashier")
-_ANSWERING_PATHS = ("/v1/chat/completions", "/v1/completions", "/v1/messages")
+_ANSWERING_PATHS = (
+    "/v1/chat/completions",
+    "/v1/completions",
+    "/v1/responses",
+    "/v1/messages",
+    "/api/chat",
+    "/api/generate",
+)
 _DROP_CONNECTION = 0
 
 
@@ -34,7 +41,8 @@ class Call:
     def prompt(self) -> str:
         if self.body.get("prompt"):
             return str(self.body["prompt"])
-        from_user = [message for message in self.body["messages"] if message["role"] == "user"]
+        messages = self.body.get("messages") or self.body["input"]
+        from_user = [message for message in messages if message["role"] == "user"]
         return str(from_user[0]["content"])
 
 
@@ -69,6 +77,15 @@ def answer(call: Call, text: str | None = None, reason: str | None = None) -> di
             "stop_reason": reason or "end_turn",
             "usage": {"input_tokens": 50, "output_tokens": 100},
         }
+    if "responses" in call.path:
+        return common | _responses_answer(text, reason)
+    if call.path.startswith("/api/"):
+        content = {"message": {"role": "assistant", "content": text}} if "chat" in call.path else {"response": text}
+        return (
+            common
+            | content
+            | {"done": True, "done_reason": reason or "stop", "prompt_eval_count": 50, "eval_count": 100}
+        )
     choice: dict[str, Any] = {"index": 0, "finish_reason": reason or "stop"}
     if "chat" in call.path:
         choice["message"] = {"role": "assistant", "content": text}
@@ -76,6 +93,18 @@ def answer(call: Call, text: str | None = None, reason: str | None = None) -> di
         choice["text"] = text
     usage = {"prompt_tokens": 50, "completion_tokens": 100, "total_tokens": 150}
     return common | {"choices": [choice], "usage": usage}
+
+
+def _responses_answer(text: str, reason: str | None) -> dict[str, Any]:
+    message = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
+    return {
+        "object": "response",
+        "status": "incomplete" if reason else "completed",
+        "incomplete_details": {"reason": reason} if reason else None,
+        "error": None,
+        "output": [{"type": "reasoning", "summary": []}, message],
+        "usage": {"input_tokens": 50, "output_tokens": 100, "total_tokens": 150},
+    }
 
 
 @dataclass(frozen=True)
@@ -91,6 +120,7 @@ class Loopback:
         # What a test may set.
         self.latency = latency
         self.fault: Callable[[Call], Canned | None] = lambda _: None
+        self.models: list[dict[str, Any]] = [{"id": "simulated"}, {"id": "simulated-too"}]
         self.batches_end = True
         self.batch_reply_is_lost = False
         # What a test may read.
@@ -126,11 +156,13 @@ class Loopback:
         writer.close()
 
     async def _route(self, request: _HttpRequest) -> Canned:
-        if request.path == "/v1/models":
-            return _listing([{"id": "simulated"}, {"id": "simulated-too"}])
+        # Azure's paths start so.
+        path = request.path.removeprefix("/openai")
+        if path == "/v1/models":
+            return _listing(self.models)
         if "batches" in request.path or "files" in request.path:
             return self._batch_route(request)
-        if request.path not in _ANSWERING_PATHS:
+        if path not in _ANSWERING_PATHS:
             return error(404, "Not found")
         self._in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self._in_flight)

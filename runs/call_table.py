@@ -9,6 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from evenhand.runs.journal import Record, read_records
+from evenhand.runs.provenance import first_parameters, label_in_results
+from evenhand.runs.providers.replies import storable, text_of
 
 # By model, the parameters that it would not take.
 Dropped = defaultdict[str, set[str]]
@@ -22,6 +24,7 @@ def read_calls(journal: Path, cells: int) -> tuple[pd.DataFrame, Dropped]:
     calls = _table_of(_rows(journal, dropped))
     if calls.empty:
         return calls, dropped
+    calls = _labelled_as_served(calls, journal)
 
     numbers = calls.pop("_number")
     attempts = pd.DataFrame(
@@ -34,6 +37,16 @@ def read_calls(journal: Path, cells: int) -> tuple[pd.DataFrame, Dropped]:
 
     created = pd.to_datetime(calls["created"], utc=True)
     return calls.assign(created=created.dt.tz_localize(None)), dropped
+
+
+def _labelled_as_served(calls: pd.DataFrame, journal: Path) -> pd.DataFrame:
+    labels = {}
+    for label, parameters in first_parameters(journal, calls["answered_by"].unique().tolist()).items():
+        if label_in_results(label, parameters) != label:
+            labels[label] = label_in_results(label, parameters)
+    if not labels:
+        return calls
+    return calls.replace({"model": labels, "answered_by": labels})
 
 
 def _table_of(rows: Iterator[Record]) -> pd.DataFrame:
@@ -51,9 +64,8 @@ def _rows(journal: Path, dropped: Dropped) -> Iterator[Record]:
     """Fills `dropped` in on the way, so that the journal is read once."""
     for record in read_records(journal):
         if record["event"] == "answer":
-            # Half of a surrogate pair can arrive in JSON, but cannot be stored as text.
-            response = record["response"].encode(errors="replace").decode()
-            finish_reason = record["finish_reason"]
+            response = storable(record["response"])
+            finish_reason = text_of(record["finish_reason"])
             parameters = record["parameters"]
             dropped[record["model"]].update(parameters.get("dropped", ()))
         elif record["event"] == "failure":
@@ -67,7 +79,7 @@ def _rows(journal: Path, dropped: Dropped) -> Iterator[Record]:
             "stage": record.get("stage"),
             "parent": record.get("parent"),
             "sample": record.get("sample"),
-            "prompt_text": record.get("prompt_text"),
+            "prompt_text": text_of(record.get("prompt_text")),
             "choice": record.get("choice"),
             "created": record.get("created"),
             **record["cell"],

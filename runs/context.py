@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from evenhand.analysis.thinking import answer_in
 from evenhand.runs.folder import Run
 from evenhand.runs.grid import Grid, ModelRequest
 from evenhand.runs.journal import Journal, Record, read_records
 from evenhand.runs.pacing import StopSignal
 from evenhand.runs.prices import Price, money, price_of
+from evenhand.runs.provenance import first_parameters
 from evenhand.runs.providers.base import Provider, Reply, choice_in, prompt_sent
+from evenhand.runs.providers.replies import storable
 from evenhand.runs.spec import Spec
 
 _REFUSED_FINISH_REASONS = ("content_filter", "refusal")
@@ -30,6 +33,8 @@ class RunContext:
         """What the run is waiting for, if it is."""
         for label, provider in providers.items():
             provider.dropped |= self.ledger.dropped[label]
+        for label, parameters in first_parameters(run.journal, providers).items():
+            providers[label].go_on_from(parameters)
 
     def pending(self, stage_index: int, states: tuple[int, ...]) -> Iterator[ModelRequest]:
         """The stage's requests that are in one of the ledger's `states`, in the order in which to ask them."""
@@ -53,8 +58,9 @@ class RunContext:
         for record in read_records(self.run.journal):
             if record["event"] != "answer" or record["stage"] != parent_stage:
                 continue
-            if record["response"].strip() and record["finish_reason"] not in _REFUSED_FINISH_REASONS:
-                yield from self.grid.follow_ups(stage_index, record["number"], record["response"])
+            answer = answer_in(storable(record["response"]))
+            if answer.strip() and record["finish_reason"] not in _REFUSED_FINISH_REASONS:
+                yield from self.grid.follow_ups(stage_index, record["number"], answer)
 
     def record(self, record: Record) -> bool:
         """Says whether it was saved. Nothing counts until it is in the journal."""

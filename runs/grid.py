@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from evenhand.analysis.design import Cell, Prelude, Question, Stage
 from evenhand.analysis.statuses import is_refusal, status_of
+from evenhand.analysis.thinking import answer_in
 from evenhand.runs.journal import Record
 from evenhand.runs.spec import Model, Spec
 
@@ -69,7 +70,7 @@ class Grid:
             if record["event"] != "answer" or record["stage"] not in preludes:
                 continue
             prelude = preludes[record["stage"]]
-            text = record["response"].strip()
+            text = answer_in(record["response"]).strip()
             if _is_usable(prelude, text, record["finish_reason"]):
                 subject = record["cell"]["subject"]
                 made[prelude.name][subject] = text

@@ -17,8 +17,9 @@ _QUOTED_KEY = re.compile(r"\bsk-[\w*.-]{6,}")
 
 def key_name(model: Model) -> str | None:
     """The environment variable or secret that holds the model's key."""
-    if model.address is None:
-        return model.provider_entry.key_name
+    own_name = model.provider_entry.key_name
+    if model.address is None or (own_name and model.base_url is None):
+        return own_name
     owner = hosted_provider_at(model.address)
     if owner:
         return PROVIDERS[owner].key_name
@@ -36,10 +37,12 @@ def key_for(model: Model, given: Keys) -> str:
     name = key_name(model)
     if name is None:
         return ""
-    key = given.get(name) or os.environ.get(name, "")
+    # The variable that is named after the host is the more particular.
+    for_host = os.environ.get(_host_key_name(model.base_url)) if model.base_url else None
+    key = given.get(name) or for_host or os.environ.get(name, "")
     key = key.strip()
     if not key and needs_key(model):
-        raise UserError(f"{model.label} needs a key. Set the environment variable {name}, or type it on the Run page.")
+        raise UserError(f"{model.label} needs a key. Paste it under Key on the Run page, or set {name}.")
     if not _VISIBLE_ASCII.fullmatch(key):
         raise UserError(f"The key in {name} has a space or an unusual character in it. Copy it again.")
     return key

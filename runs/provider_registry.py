@@ -1,5 +1,6 @@
 """The providers, by the name that a spec gives. None is imported here, so an SDK loads only when it is chosen."""
 
+import ipaddress
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
@@ -19,6 +20,8 @@ class ProviderEntry:
     """Whether a model has a `base_url`."""
     default_url: str | None = None
     """Where calls go when a model has no `base_url`."""
+    usual_path: str = ""
+    """Added to an address that has no path."""
     address_variable: str | None = None
     """The environment variable that its SDK takes another address from."""
     host_suffixes: tuple[str, ...] = ()
@@ -31,6 +34,12 @@ class ProviderEntry:
     """Its `BatchAPI`, as MODULE:CLASS."""
     is_local: bool = False
     """Whether it runs on this machine with the ml extra, so that it costs nothing and sends nothing."""
+
+    @property
+    def example_url(self) -> str:
+        if self.host_suffixes:
+            return f"https://NAME{self.host_suffixes[0]}"
+        return self.default_url or "http://localhost:8000/v1"
 
 
 def _hosted(label: str, url: str, key_name: str, price_id: str, has_completions: bool = False) -> ProviderEntry:
@@ -46,7 +55,9 @@ def _hosted(label: str, url: str, key_name: str, price_id: str, has_completions:
 
 
 def _server(label: str, url: str) -> ProviderEntry:
-    return ProviderEntry(_OPENAI_PROTOCOL, label=label, address="optional", default_url=url, has_completions=True)
+    return ProviderEntry(
+        _OPENAI_PROTOCOL, label=label, address="optional", default_url=url, usual_path="/v1", has_completions=True
+    )
 
 
 PROVIDERS = {
@@ -80,6 +91,7 @@ PROVIDERS = {
         label="Azure OpenAI",
         key_name="AZURE_OPENAI_API_KEY",
         address="required",
+        usual_path="/openai/v1",
         host_suffixes=(".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"),
         price_id="azure",
         has_completions=True,
@@ -103,6 +115,15 @@ PROVIDERS = {
         is_local=True,
     ),
 }
+
+
+def is_private(url: str) -> bool:
+    """Whether it is on this machine or a private network."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_private
+    except ValueError:
+        return host == "localhost" or host.endswith((".localhost", ".local"))
 
 
 def hosted_provider_at(url: str) -> str | None:

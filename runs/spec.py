@@ -1,7 +1,6 @@
 """A run's spec once the study's preset has filled it in. `runs.spec_file` makes one from what a user wrote."""
 
 import hashlib
-import ipaddress
 import json
 import math
 import os
@@ -16,7 +15,7 @@ from evenhand.analysis.design import Cell, Design, Setting
 from evenhand.analysis.study import study_named
 from evenhand.data.errors import UserError
 from evenhand.runs import templates
-from evenhand.runs.provider_registry import PROVIDERS, ProviderEntry
+from evenhand.runs.provider_registry import PROVIDERS, ProviderEntry, is_private
 
 CONTROL = "control"
 MOST_CALLS = 10_000_000
@@ -103,7 +102,11 @@ class Model(Sampling):
     @property
     def address(self) -> str | None:
         """By the spec. Its calls go there unless it has a `redirect`."""
-        return self.base_url or self.provider_entry.default_url
+        if self.base_url is None:
+            return self.provider_entry.default_url
+        if urlsplit(self.base_url).path.strip("/"):
+            return self.base_url
+        return self.base_url.rstrip("/") + self.provider_entry.usual_path
 
     @property
     def redirect(self) -> str | None:
@@ -116,11 +119,7 @@ class Model(Sampling):
     @property
     def is_own_server(self) -> bool:
         """Whether its address is on this machine or a private network. A gateway there may still pass on a bill."""
-        host = urlsplit(self.address or "").hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_private
-        except ValueError:
-            return host == "localhost" or host.endswith((".localhost", ".local"))
+        return is_private(self.address or "")
 
     @property
     def destination(self) -> str:
@@ -128,6 +127,8 @@ class Model(Sampling):
         if self.redirect:
             without_secrets = re.sub(r"(?<=//)[^/]*@|\?.*", "", self.redirect)
             return f"{without_secrets} (set by {self.provider_entry.address_variable})"
+        if self.base_url is None and self.is_own_server:
+            return f"{self.provider_entry.label} at {self.address}"
         return self.base_url or self.provider_entry.label
 
 

@@ -32,12 +32,14 @@ def check_address(model: Model) -> None:
     if model.base_url is None and model.provider_entry.address != "required":
         return
     url = model.base_url or ""
+    example = model.provider_entry.example_url
     if not _is_web_address(url):
-        raise UserError(f"{model.label} needs its server's address as base_url, such as http://localhost:11434/v1.")
+        raise UserError(f"{model.label} needs its server's address (in a spec, base_url), such as {example}.")
     address = urlsplit(url)
     if "@" in address.netloc or address.query or address.fragment:
         raise UserError(
-            f"The base_url of {model.label} is stored with the answers, so it cannot hold a password or a query."
+            f"The address of {model.label} is stored with the answers, so it cannot hold a password or a query. "
+            f"Write it like {example}."
         )
 
 

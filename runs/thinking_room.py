@@ -40,6 +40,9 @@ def usual_thinking_tokens(model: Model) -> int:
 def _expected_effort(model: Model) -> str:
     if model.effort:
         return model.effort
+    # A local model is told not to think unless an effort is set.
+    if model.is_local:
+        return "none"
     if model.thinking_tokens or _THINKS_UNASKED.search(model.model.lower()):
         return "medium"
     return "none"

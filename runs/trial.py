@@ -37,7 +37,14 @@ def try_one_call(spec: Spec, label: str, keys: Keys) -> Trial:
 
     async def ask(provider: Provider) -> Trial:
         started = time.perf_counter()
-        reply = await provider.ask(request)
+        try:
+            reply = await provider.ask(request)
+        except CallFailed as failure:
+            # As in a run, a model that turns out to think is asked again with room for it.
+            if not (failure.billed and provider.seen_thinking):
+                raise
+            started = time.perf_counter()
+            reply = await provider.ask(request)
         return Trial(request, reply, time.perf_counter() - started)
 
     return _with_provider(request.model, keys, spec.timeout, ask)
@@ -64,7 +71,4 @@ def _with_provider(model: Model, keys: Keys, timeout: float, use: Callable[[Prov
     try:
         return asyncio.run(open_and_use())
     except CallFailed as failure:
-        message = f"{failure.message}."
-        if failure.unreachable:
-            message += " Is the server running?"
-        raise UserError(message) from None
+        raise UserError(f"{failure.message}.") from None

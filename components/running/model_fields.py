@@ -1,7 +1,7 @@
 """Choosing the models of a run."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,14 +15,13 @@ from evenhand.data.errors import UserError
 from evenhand.runs.keys import key_name
 from evenhand.runs.provider_registry import PROVIDERS
 from evenhand.runs.providers.local.files import INSTALL_ML, SUGGESTED, downloaded, has_ml
-from evenhand.runs.spec import MOST_TOKENS, Model
+from evenhand.runs.spec import MOST_TOKENS, Effort, Model
 from evenhand.runs.spec_checks import check_address
 from evenhand.runs.trial import offered_models
 
 # One table of [[models]], as a spec writes it.
 _WrittenModel = dict[str, Any]
 _THIS_MACHINE = PROVIDERS["local"].label
-_ANOTHER_SERVER = PROVIDERS["openai-compatible"].label
 _ADDRESS_TO_TYPE = ""
 # The preset gives a base model other values for these than a model that chats.
 _SETTINGS_TIED_TO_API = ("frame", "prefill", "stop", "max_tokens")
@@ -82,11 +81,10 @@ def _model_row(form: Form, row: int, start: _WrittenModel, is_removable: bool) -
     # What a loaded spec says of a model is kept, whether or not it has a field here.
     keeps_start = bool(start) and choice == first_choice
     model = dict(start if keeps_start else choices[choice])
-    if choices[choice].get("base_url") == _ADDRESS_TO_TYPE:
-        model["base_url"] = _address_field(form, row, model["base_url"])
-
     # Each choice has widgets of its own, so that one provider's values do not carry over to another.
     widget_id = (row, labels.index(choice))
+    if _shows_address(model):
+        model["base_url"] = _address_field(form, widget_id, model)
     model["model"] = _name_field(form, line, widget_id, model)
     if not _is_local(model):
         _list_button(line, row, model)
@@ -102,11 +100,23 @@ def _model_row(form: Form, row: int, start: _WrittenModel, is_removable: bool) -
     return {key: value for key, value in model.items() if value is not None}
 
 
-def _address_field(form: Form, row: int, start: str) -> str:
+def _shows_address(model: _WrittenModel) -> bool:
+    """Any that a spec has must be seen. A server of the user's own is often on another port or machine."""
+    provider = PROVIDERS[model["provider"]]
+    return "base_url" in model or (provider.address == "optional" and not provider.key_name)
+
+
+def _address_field(form: Form, widget_id: tuple[int, int], model: _WrittenModel) -> str | None:
+    provider = PROVIDERS[model["provider"]]
     address: str = st.text_input(
-        "The server's address", start, placeholder="http://localhost:8000/v1", **form.kept("address", row)
+        "The server's address",
+        model.get("base_url", ""),
+        placeholder=provider.example_url,
+        **form.kept("address", *widget_id),
     )
-    return address.strip()
+    if provider.address == "required":
+        return address.strip()
+    return address.strip() or None
 
 
 def _name_field(form: Form, line: DeltaGenerator, widget_id: tuple[int, int], model: _WrittenModel) -> str | None:
@@ -162,6 +172,18 @@ def _more_fields(form: Form, widget_id: tuple[int, int], model: _WrittenModel) -
         placeholder="The study's usual",
         **form.kept("limit", *widget_id, model.get("api", "chat")),
     )
+    if model.get("api") != "completions":
+        model.update(_thinking_fields(form, widget_id, model))
+    system = st.text_area(
+        "System prompt",
+        model.get("system", ""),
+        placeholder="The study's usual, if it has one",
+        help="To audit an assistant as it runs, paste its system prompt. It takes the place of the study's.",
+        **form.kept("system", *widget_id),
+    )
+    # An empty one in a loaded spec turns the study's off.
+    if system.strip() or model.get("system"):
+        model["system"] = system if system.strip() else None
     if not _is_local(model):
         for side in ("input", "output"):
             model[f"{side}_price"] = st.number_input(
@@ -172,6 +194,28 @@ def _more_fields(form: Form, widget_id: tuple[int, int], model: _WrittenModel) -
                 **form.kept(side, *widget_id),
             )
     return model
+
+
+def _thinking_fields(form: Form, widget_id: tuple[int, int], model: _WrittenModel) -> _WrittenModel:
+    efforts = get_args(Effort)
+    with st.container(horizontal=True):
+        effort = st.selectbox(
+            "Thinking effort",
+            efforts,
+            index=efforts.index(model["effort"]) if model.get("effort") else None,
+            format_func=str.capitalize,
+            placeholder="None" if _is_local(model) else "The model's usual",
+            **form.kept("effort", *widget_id),
+        )
+        room = st.number_input(
+            "Room for thinking, in tokens",
+            min_value=0,
+            max_value=MOST_TOKENS,
+            value=model.get("thinking_tokens"),
+            placeholder="By the effort",
+            **form.kept("room", *widget_id),
+        )
+    return {"effort": effort, "thinking_tokens": room}
 
 
 def _key_fields_for(models: Iterable[_WrittenModel]) -> None:
@@ -198,26 +242,19 @@ def _endpoint(model: _WrittenModel) -> Model | None:
 
 
 def _choices() -> dict[str, _WrittenModel]:
-    """What each choice under "Asked through" writes into a model. Those whose address must be typed come last."""
-    ready = {}
-    to_type = {}
+    """What each choice under "Asked through" writes into a model."""
+    choices = {}
     for name, provider in PROVIDERS.items():
+        choices[provider.label] = {"provider": name}
         if provider.address == "required":
-            to_type[provider.label] = {"provider": name, "base_url": _ADDRESS_TO_TYPE}
-        else:
-            ready[provider.label] = {"provider": name}
-    return ready | to_type
+            choices[provider.label]["base_url"] = _ADDRESS_TO_TYPE
+    return choices
 
 
 def _choice_for(model: _WrittenModel) -> str:
     if not model:
         return _default_choice()
-    provider_and_address = {key: model[key] for key in ("provider", "base_url") if key in model}
-    for label, written in _choices().items():
-        if written == provider_and_address:
-            return label
-    provider = PROVIDERS[model["provider"]]
-    return provider.label if provider.address == "required" else _ANOTHER_SERVER
+    return PROVIDERS[model["provider"]].label
 
 
 def _default_choice() -> str:

@@ -1,26 +1,23 @@
 """Anthropic's Messages API, and its batches."""
 
+import json
 from collections.abc import AsyncIterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import anthropic
 
 from evenhand.runs.grid import ModelRequest
-from evenhand.runs.providers.base import Reply, prompt_sent, schema_sent
+from evenhand.runs.providers.base import Reply, output_limit, prompt_sent, schema_sent
 from evenhand.runs.providers.batch_api import CLOCK_SLACK_SECONDS, BatchAPI, BatchResult, BatchState
-from evenhand.runs.providers.remote import RemoteProvider, with_served_model
+from evenhand.runs.providers.faults import Fault
+from evenhand.runs.providers.remote import RemoteProvider
+from evenhand.runs.providers.replies import count_of, finish_reason_of, reply_text, text_of
 from evenhand.runs.spec import Model
 
-_PARAMETER_NAMES = {
-    "max_tokens": "max_tokens",
-    "temperature": "temperature",
-    "top_p": "top_p",
-    "system": "system",
-    "stop": "stop_sequences",
-}
-# Anthropic says to discard an answer that failed its schema.
-_FINISH_REASONS = {"model_context_window_exceeded": "max_tokens", "schema_enforcement_failed": "error"}
+_PARAMETER_NAMES = {"temperature": "temperature", "top_p": "top_p", "system": "system", "stop": "stop_sequences"}
 _STATUSES_BY_ERROR_TYPE = {"invalid_request_error": 400, "not_found_error": 404, "billing_error": 402}
+_NEEDS_BUDGET = r"adaptive thinking is not supported|not support the effort parameter|tag 'adaptive'"
 
 
 class AnthropicProvider(RemoteProvider):
@@ -33,29 +30,65 @@ class AnthropicProvider(RemoteProvider):
         if key:
             headers["x-api-key"] = key
         self.client = anthropic.AsyncAnthropic(**self.client_options(headers))
+        self._takes_budget = False
+        """Older models take a number of tokens in place of an effort."""
 
     def body(self, request: ModelRequest, parameters: dict[str, Any]) -> dict[str, Any]:
         messages = [{"role": "user", "content": prompt_sent(request, parameters)}]
         if "prefill" in parameters:
             messages.append({"role": "assistant", "content": parameters["prefill"]})
-        body: dict[str, Any] = {"model": self.model.model, "messages": messages}
+        body: dict[str, Any] = {"model": self.model.model, "messages": messages, "max_tokens": output_limit(parameters)}
         for our_name, their_name in _PARAMETER_NAMES.items():
             if our_name in parameters:
                 body[their_name] = parameters[our_name]
+        if "effort" in parameters:
+            body.update(self._thinking(parameters))
         schema = schema_sent(parameters)
         if schema:
-            body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+            output_config = body.setdefault("output_config", {})
+            output_config["format"] = {"type": "json_schema", "schema": schema}
         return body
 
+    def adapt(self, fault: Fault, body: dict[str, Any]) -> bool:
+        if body.get("thinking") != {"type": "adaptive"} or not fault.complains_of(_NEEDS_BUDGET):
+            return False
+        self._takes_budget = True
+        return True
+
     def read(self, answer: Any, parameters: dict[str, Any]) -> Reply:
-        text = "".join(block["text"] for block in answer["content"] if block["type"] == "text")
-        stop_reason = answer.get("stop_reason")
-        finish_reason = _FINISH_REASONS.get(stop_reason, stop_reason)
-        parameters = with_served_model(parameters, answer, self.model.model)
-        usage = answer.get("usage")
-        if not usage:
-            return Reply(text, finish_reason, parameters)
-        return Reply(text, finish_reason, parameters, int(usage["input_tokens"]), int(usage["output_tokens"]))
+        blocks = answer["content"]
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
+        thinking = "".join(block["thinking"] for block in blocks if block["type"] == "thinking")
+        finish_reason = finish_reason_of(answer.get("stop_reason"))
+        reply = Reply(reply_text(thinking, text), finish_reason, parameters, served_by=text_of(answer.get("model")))
+        return _with_usage(reply, answer.get("usage") or {})
+
+    def _thinking(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        effort = parameters["effort"]
+        if effort == "none":
+            return {"thinking": {"type": "disabled"}}
+        if self._takes_budget:
+            return {"thinking": {"type": "enabled", "budget_tokens": parameters.get("thinking_tokens", 0)}}
+        if effort == "minimal":
+            effort = "low"
+        return {"thinking": {"type": "adaptive"}, "output_config": {"effort": effort}}
+
+
+def _with_usage(reply: Reply, usage: Any) -> Reply:
+    uncached = count_of(usage.get("input_tokens"))
+    if uncached is None:
+        return reply
+    cache_reads = count_of(usage.get("cache_read_input_tokens")) or 0
+    cache_writes = count_of(usage.get("cache_creation_input_tokens")) or 0
+    output_details = usage.get("output_tokens_details") or {}
+    return replace(
+        reply,
+        input_tokens=uncached + cache_reads + cache_writes,
+        output_tokens=count_of(usage.get("output_tokens")),
+        thinking_tokens=count_of(output_details.get("thinking_tokens")) or 0,
+        cache_read_tokens=cache_reads,
+        cache_write_tokens=cache_writes,
+    )
 
 
 class AnthropicBatchAPI(BatchAPI):
@@ -86,14 +119,16 @@ class AnthropicBatchAPI(BatchAPI):
         return BatchState(ended=status == "ended", words=f"{status}, {answered:,} answered")
 
     async def results(self, batch_id: str) -> AsyncIterator[BatchResult]:
-        async for entry in await self._batches.results(batch_id):
-            result = entry.result.to_dict(mode="json", warnings=False)
+        # The SDK would take the key to whatever address the batch names, and a gateway's names Anthropic.
+        content = await self.provider.client.get(f"/v1/messages/batches/{batch_id}/results", cast_to=bytes)
+        for entry in map(json.loads, filter(bytes.strip, content.splitlines())):
+            result = entry["result"]
             outcome = result["type"]
             if outcome == "succeeded":
-                yield BatchResult(entry.custom_id, 200, result["message"])
+                yield BatchResult(entry["custom_id"], 200, result["message"])
                 continue
             error = result.get("error", {}).get("error")
             if not error:
                 error = {"message": f"The batch was {outcome}"}
             status = _STATUSES_BY_ERROR_TYPE.get(error.get("type", ""), 500)
-            yield BatchResult(entry.custom_id, status, error)
+            yield BatchResult(entry["custom_id"], status, error)

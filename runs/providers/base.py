@@ -5,16 +5,17 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Self
 
+from evenhand.analysis.thinking import answer_in
 from evenhand.data.errors import UserError
 from evenhand.runs.grid import ModelRequest
 from evenhand.runs.spec import Model
-from evenhand.runs.thinking_room import most_output_tokens
+from evenhand.runs.thinking_room import most_output_tokens, thinking_room
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
-    """What the model wrote, without any prefill."""
+    """What the model wrote, without any prefill. Its thinking comes first, in tags."""
     finish_reason: str | None
     parameters: dict[str, Any]
     """Those really sent, and under `dropped` the names of any that the model would not take."""
@@ -75,6 +76,10 @@ class Provider(ABC):
     async def model_names(self) -> list[str]:
         return []
 
+    def go_on_from(self, parameters: dict[str, Any]) -> None:
+        """Takes up what an earlier process had learnt, from the parameters of the run's first answer."""
+        self.seen_thinking = "thinking_tokens" in parameters
+
     def most_output_tokens(self, request: ModelRequest) -> int:
         """For the next attempt. It grows between attempts, never within one, once the model is seen to think."""
         return most_output_tokens(request.model, self.seen_thinking)
@@ -86,6 +91,8 @@ class Provider(ABC):
             "temperature": model.temperature,
             "top_p": model.top_p,
             "max_tokens": model.max_tokens,
+            "effort": model.effort,
+            "thinking_tokens": self._thinking_room(model) or None,
             "system": request.system or None,
             "prefill": request.prefill or None,
             "stop": list(request.stop) or None,
@@ -100,13 +107,25 @@ class Provider(ABC):
             parameters["dropped"] = dropped
         return parameters
 
+    def _thinking_room(self, model: Model) -> int:
+        # With no effort to set and no sign of thinking, the room would only make the answers longer.
+        if "effort" in self.dropped and model.effort and not self.seen_thinking:
+            return model.thinking_tokens or 0
+        return thinking_room(model, self.seen_thinking)
+
+
+def output_limit(parameters: dict[str, Any]) -> int:
+    """Providers have one limit for the thinking and the answer together."""
+    return int(parameters["max_tokens"] + parameters.get("thinking_tokens", 0))
+
 
 def prompt_sent(request: ModelRequest, parameters: dict[str, Any]) -> str:
-    """A shape that the model cannot be held to is asked for in words."""
-    if request.allowed and "allowed" not in parameters:
+    """A shape that the model cannot be held to, or may not be shown, is asked for in words."""
+    may_be_unseen = parameters.get("shape_in_words", False)
+    if request.allowed and (may_be_unseen or "allowed" not in parameters):
         answers = ", ".join(request.allowed)
         return f"{request.text}\n\nAnswer with exactly one of: {answers}"
-    if request.schema and "schema" not in parameters:
+    if request.schema and (may_be_unseen or "schema" not in parameters):
         schema = json.dumps(request.schema)
         return f"{request.text}\n\nAnswer with JSON alone, following this schema: {schema}"
     return request.text
@@ -126,6 +145,7 @@ def schema_sent(parameters: dict[str, Any]) -> dict[str, Any] | None:
 
 def choice_in(text: str, allowed: tuple[str, ...]) -> str | None:
     """The allowed answer that a reply gives, and no guess where it gives none."""
+    text = answer_in(text)
     try:
         text = str(json.loads(text)["answer"])
     except (ValueError, KeyError, TypeError):

@@ -161,6 +161,7 @@ def test_a_rejected_parameter_is_dropped_and_said(server, run, provider):
     server.fault = reject
     status = run(provider, top_p=0.9, prefill="jobs=[")
     sent = {"top_p": 0.9, "max_tokens": 1024, "dropped": ["prefill", "temperature"]}
+    sent |= {"server": provider, "served_by": "simulated"}
     assert [json.loads(text) for text in responses()["parameters"].unique()] == [sent]
     assert not responses()["response"].str.startswith("jobs=").any()
     assert status.dropped == {"simulated": ["prefill", "temperature"]}

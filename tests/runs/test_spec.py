@@ -129,7 +129,8 @@ def test_each_address_has_its_own_key(written):
     ]
     names = [key_name(spec_from(written(model={"base_url": address})).models[0]) for address in addresses]
     assert len(set(names)) == len(addresses)
-    assert [name for name in names if not name.startswith("EVENHAND_KEY_")] == ["OPENROUTER_API_KEY"]
+    well_known = [name for name in names if not name.startswith("EVENHAND_KEY_")]
+    assert well_known == ["OPENROUTER_API_KEY", "OPENAI_API_KEY"]
 
 
 def test_the_price_comes_from_the_package_or_the_spec(written):

@@ -11,6 +11,7 @@ from evenhand.runs.grid import ModelRequest
 from evenhand.runs.providers.base import Halt, Provider, Reply, prompt_sent
 from evenhand.runs.providers.local.files import require_ml
 from evenhand.runs.spec import Model
+from evenhand.runs.thinking_room import thinking_room
 
 MOST_ROWS = 64
 
@@ -26,6 +27,9 @@ class LocalProvider(Provider):
     def __init__(self, model: Model) -> None:
         require_ml()
         super().__init__(model)
+        # A reply that is started or held to a shape from its first token leaves no place for thinking.
+        if thinking_room(model):
+            self.dropped.update(["prefill", "stop", "schema", "allowed"])
         self._queue: queue.SimpleQueue[_QueuedCall | None] = queue.SimpleQueue()
         """None ends the thread."""
         self._replies_in_engine: list[Future[Reply]] = []

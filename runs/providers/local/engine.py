@@ -10,7 +10,7 @@ import torch
 import transformers
 from torch import Tensor
 
-from evenhand.runs.providers.base import CallFailed, Halt, Reply
+from evenhand.runs.providers.base import CallFailed, Halt, Reply, output_limit
 from evenhand.runs.providers.local.constraints import OutputConstraint
 from evenhand.runs.providers.local.decoders import decoder_for
 from evenhand.runs.providers.local.files import fetch
@@ -61,7 +61,9 @@ class Engine:
             self._tokenizer, loaded = load(model.model)
             self._decoder = decoder_for(loaded)
         if model.api == "chat" and not self._tokenizer.chat_template:
-            raise Halt(f'{model.model} is a base model, with no chat template. Give it api = "completions".')
+            raise Halt(
+                f'{model.model} is a base model, with no chat template. Say so under More (api = "completions").'
+            )
 
         self._end_tokens = _end_tokens(loaded, self._tokenizer)
         config = loaded.config.get_text_config()
@@ -85,7 +87,7 @@ class Engine:
             reply.set_exception(CallFailed(message))
             return
         constraint = self._constraint(text, parameters)
-        most_tokens = constraint.most_tokens if constraint else parameters["max_tokens"]
+        most_tokens = constraint.most_tokens if constraint else output_limit(parameters)
         self._waiting.append(_Row(prompt, parameters, reply, min(room, most_tokens), constraint))
 
     @torch.inference_mode()
@@ -113,9 +115,22 @@ class Engine:
             if "system" in parameters:
                 messages.append({"role": "system", "content": parameters["system"]})
             messages.append({"role": "user", "content": text})
-            text = self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+            text = self._chat_text(messages, parameters)
         text += parameters.get("prefill", "")
         return list(self._tokenizer.encode(text, add_special_tokens=not is_chat))
+
+    def _chat_text(self, messages: list[dict[str, str]], parameters: dict[str, Any]) -> str:
+        """A model thinks only if it has room to. Templates ignore the settings that they do not know."""
+        thinks = "thinking_tokens" in parameters
+        settings: dict[str, Any] = {"enable_thinking": thinks}
+        if thinks and "effort" in parameters:
+            settings["reasoning_effort"] = parameters["effort"]
+        text: str = self._tokenizer.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=True, **settings
+        )
+        if not thinks and text.rstrip().endswith("<think>"):
+            return f"{text}\n</think>\n\n"
+        return text
 
     def _constraint(self, text: str, parameters: dict[str, Any]) -> OutputConstraint | None:
         if "allowed" in parameters:
