@@ -51,7 +51,8 @@ def _labelled_as_served(calls: pd.DataFrame, journal: Path) -> pd.DataFrame:
 
 def _table_of(rows: Iterator[Record]) -> pd.DataFrame:
     chunks = []
-    while chunk := list(islice(rows, _ROWS_A_CHUNK)):
+    for first_row in rows:
+        chunk = [first_row, *islice(rows, _ROWS_A_CHUNK - 1)]
         table = pd.DataFrame(chunk, dtype=object)
         types = dict.fromkeys(table, "str") | {"sample": int, "_number": int}
         chunks.append(table.astype(types))

@@ -40,7 +40,7 @@ def how_served(label: str, parameters: Parameters) -> list[str]:
     if "server" in parameters and parameters.get("served_by", label) != label:
         sentences.append(f"The server calls it {parameters['served_by']}.")
     if "effort" in parameters:
-        sentences.append(f"Its thinking effort was {parameters['effort']}.")
+        sentences.append(f"The thinking effort asked for was {parameters['effort']}.")
     if "thinking_tokens" in parameters:
         sentences.append(f"It had {parameters['thinking_tokens']:,} more tokens for thinking.")
     other_sampling = parameters.get("other_sampling")

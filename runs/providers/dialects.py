@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
 class Dialect:
     limit_name: str = "max_tokens"
     """Older servers ignore the newer name without a word, and newer models reject the older one."""
-    nests_effort: bool = False
+    effort_goes: Literal["plain", "nested", "to template"] = "plain"
     privacy: Mapping[str, Any] = field(default_factory=dict)
     """Asks it not to keep the prompt."""
     whole_prompt: Mapping[str, Any] = field(default_factory=dict)
@@ -28,7 +28,7 @@ DIALECTS = {
     "openai": _OPENAI,
     "azure": _OPENAI,
     "openrouter": Dialect(
-        nests_effort=True,
+        effort_goes="nested",
         privacy={"provider": {"data_collection": "deny"}},
         whole_prompt={"plugins": [{"id": "context-compression", "enabled": False}]},
     ),
@@ -36,8 +36,8 @@ DIALECTS = {
         plain_sampling=_PLAIN | {"top_k": 0, "repeat_penalty": 1},
         whole_prompt={"truncate": False, "shift": False},
     ),
-    "llama.cpp": Dialect(plain_sampling=_PLAIN | {"top_k": 0, "repeat_penalty": 1}),
-    "vllm": Dialect(plain_sampling=_PLAIN | {"top_k": -1, "repetition_penalty": 1}),
+    "llama.cpp": Dialect(effort_goes="to template", plain_sampling=_PLAIN | {"top_k": 0, "repeat_penalty": 1}),
+    "vllm": Dialect(effort_goes="to template", plain_sampling=_PLAIN | {"top_k": -1, "repetition_penalty": 1}),
     "lm-studio": Dialect(may_cut_prompt=True),
     UNKNOWN_SERVER: Dialect(may_cut_prompt=True),
 }

@@ -29,6 +29,8 @@ _FEWEST_BYTES_A_TOKEN = 2
 
 class OpenAIProvider(RemoteProvider):
     sdk = openai
+    _dialect: Dialect
+    _first_limit_name: str
 
     def __init__(self, model: Model, key: str, timeout: float) -> None:
         super().__init__(model, key, timeout)

@@ -24,10 +24,7 @@ def chat_body(request: ModelRequest, parameters: dict[str, Any], dialect: Dialec
     if schema:
         body["response_format"] = {"type": "json_schema", "json_schema": _named(schema)}
     if "effort" in parameters:
-        if dialect.nests_effort:
-            body["reasoning"] = {"effort": parameters["effort"]}
-        else:
-            body["reasoning_effort"] = parameters["effort"]
+        body.update(_chat_effort(parameters["effort"], dialect))
     return body
 
 
@@ -59,6 +56,19 @@ def ollama_body(request: ModelRequest, parameters: dict[str, Any], context_token
     if "effort" in parameters:
         body["think"] = _ollama_effort(request.model.model, parameters["effort"])
     return body
+
+
+def _chat_effort(effort: str, dialect: Dialect) -> dict[str, Any]:
+    if dialect.effort_goes == "plain":
+        return {"reasoning_effort": effort}
+    if dialect.effort_goes == "nested":
+        return {"reasoning": {"effort": effort}}
+    # An open model's template has a switch or three levels. Some servers pass the level on, and some do not.
+    level = "low" if effort in ("none", "minimal") else effort
+    template_settings = {"enable_thinking": effort != "none", "reasoning_effort": level}
+    if effort == "none":
+        return {"chat_template_kwargs": template_settings}
+    return {"chat_template_kwargs": template_settings, "reasoning_effort": level}
 
 
 def _ollama_effort(model: str, effort: str) -> str | bool:

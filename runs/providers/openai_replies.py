@@ -48,7 +48,7 @@ def _read_choices(answer: Any) -> tuple[str, str | None]:
 
 
 def _read_response(answer: Any) -> tuple[str, str | None]:
-    parts = []
+    parts: list[Any] = []
     for item in answer["output"]:
         parts += item.get("summary") or []
         parts += item.get("content") or []

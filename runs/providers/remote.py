@@ -117,8 +117,7 @@ class RemoteProvider(Provider):
     def reply_to(self, status: int, answer: Any, parameters: dict[str, Any]) -> Reply:
         """Raises `Halt` or `CallFailed` where the provider's answer holds no reply."""
         if status != 200:
-            fault = Fault.read(status, answer, headers={}, key=self.key)
-            return self._filtered_reply(fault, parameters)
+            return self._filtered_reply(Fault.read(status, answer, headers={}, key=self.key), parameters)
         reply = None
         with suppress(AttributeError, KeyError, IndexError, TypeError, ValueError):
             reply = self.read(answer, parameters)

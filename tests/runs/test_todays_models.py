@@ -94,6 +94,7 @@ def test_a_model_that_does_not_think_keeps_its_limit(server, ask):
         ("openrouter", "high", {"reasoning": {"effort": "high"}, "provider": {"data_collection": "deny"}}),
         ("anthropic", "minimal", {"thinking": {"type": "adaptive"}, "output_config": {"effort": "low"}}),
         ("anthropic", "none", {"thinking": {"type": "disabled"}, "max_tokens": 1024}),
+        ("llama.cpp", "none", {"chat_template_kwargs": {"enable_thinking": False, "reasoning_effort": "low"}}),
         ("ollama", "none", {"think": False, "truncate": False}),
     ],
 )

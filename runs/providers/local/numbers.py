@@ -46,7 +46,8 @@ class Number:
         most = self.most
         digits = text.removeprefix("-")
         if digits != text:
-            least, most = -most, -least
+            least = -self.most
+            most = -self.least
             if most <= 0:
                 return False
         # The numbers that start so lie in one span, or in one for each further digit before the point.
