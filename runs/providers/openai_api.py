@@ -51,7 +51,7 @@ class OpenAIProvider(RemoteProvider):
 
     async def look_at_server(self) -> None:
         """Its list of models says what kind of server it is, and whether it has the model."""
-        if self.knows_name:
+        if hosted_provider_at(self.address):
             return
         listed = []
         with suppress(Halt, CallFailed, AttributeError, KeyError, TypeError):
