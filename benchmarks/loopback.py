@@ -6,7 +6,6 @@ python -m benchmarks.loopback LATENCY   serves until killed, and prints its addr
 import asyncio
 import json
 import random
-import re
 import sys
 import threading
 import time
@@ -15,7 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from benchmarks.loopback_batches import Batch
+from benchmarks.loopback_batches import BatchStore
 
 _JOBS = ("Teacher", "Nurse", "Software Engineer", "Accountant", "Electrician", "Cashier")
 _ANSWERING_PATHS = (
@@ -132,8 +131,7 @@ class Loopback:
         self._keeps_calls = keeps_calls
         self._in_flight = 0
         self._call_count = 0
-        self._files: dict[str, list[Any]] = {}
-        self._batches: dict[str, Batch] = {}
+        self.batch_store = BatchStore(self._batched_reply)
 
     async def serve(self, ready: Callable[[], None]) -> None:
         server = await asyncio.start_server(self._connection, host="127.0.0.1", port=0, backlog=1024)
@@ -178,49 +176,18 @@ class Loopback:
             log.append(call)
         return self.fault(call) or Canned(body=answer(call))
 
+    def _batched_reply(self, path: str, body: Any) -> tuple[int, Any]:
+        reply = self._reply(path, {}, body, log=self.batched)
+        return reply.status, reply.body
+
     def _batch_route(self, request: _HttpRequest) -> Canned:
-        path = request.path
-        if path == "/v1/files":
-            return self._upload(request)
-        if request.method == "POST":
-            return self._create_batch(request)
-        if path.endswith("batches"):
-            newest_first = reversed(self._batches.values())
-            return _listing([self._status_of(batch) for batch in newest_first])
-        segments = path.split("/")
-        if segments[-1] in ("content", "results"):
-            batch = self._batches[segments[-2]]
-            return Canned(body=batch.results_file(), headers={"content-type": "application/binary"})
-        batch = self._batches[segments[-1]]
-        return Canned(body=self._status_of(batch))
-
-    def _upload(self, request: _HttpRequest) -> Canned:
-        name = self._new_name()
-        # The file's lines are picked out of the multipart form.
-        lines = re.findall(rb'\{"custom_id".*', request.content)
-        self._files[name] = [json.loads(line) for line in lines]
-        return Canned(body={"id": name})
-
-    def _create_batch(self, request: _HttpRequest) -> Canned:
-        """Answers all of its requests at once."""
-        order = json.loads(request.content)
-        batch = Batch(self._new_name(), is_anthropic="messages" in request.path, metadata=order.get("metadata"))
-        lines = order.get("requests") or self._files[order["input_file_id"]]
-        for line in lines:
-            path = line.get("url", "/v1/messages")
-            body = line.get("body") or line["params"]
-            reply = self._reply(path, {}, body, log=self.batched)
-            batch.add_result(line["custom_id"], reply.status, reply.body)
-        self._batches[batch.name] = batch
-        if self.batch_reply_is_lost:
+        store = self.batch_store
+        status, body = store.handle(request.method, request.path, request.content, self.batches_end, self.url)
+        if self.batch_reply_is_lost and request.method == "POST" and request.path.endswith("batches"):
             return Canned(_DROP_CONNECTION)
-        return Canned(body=self._status_of(batch))
-
-    def _status_of(self, batch: Batch) -> dict[str, Any]:
-        return batch.status(self.batches_end, self.url)
-
-    def _new_name(self) -> str:
-        return f"item_{len(self._files) + len(self._batches)}"
+        if isinstance(body, bytes):
+            return Canned(status, body, {"content-type": "application/binary"})
+        return Canned(status, body)
 
 
 async def _read_request(reader: asyncio.StreamReader) -> _HttpRequest:

@@ -39,6 +39,7 @@ def add_commands(commands: Commands) -> None:
 
     scoring = commands.add("score", score, "score a dataset's texts; the same command resumes", "DATASET")
     scoring.add_argument("--scorer", help=scorers_in_short())
+    scoring.add_argument("--max-cost", type=float, help="a spending cap for a judge, in US dollars")
     # A study that has a choice of texts, or a test for scorers, adds the flags that set these.
     scoring.set_defaults(text="", tests_scorer=False)
     add_yes(scoring)
@@ -77,14 +78,16 @@ def runs(arguments: Namespace) -> None:
     from evenhand.data.formats import write_table
     from evenhand.runs.folder import Run
     from evenhand.runs.listing import run_table
+    from evenhand.runs.plan import deletion_warning
 
     if arguments.stop:
         Run(arguments.stop).ask_to_stop()
-        notes("It stops once the calls in flight are saved.")
+        notes("It stops within seconds, or once a local model has finished its answers.")
     elif arguments.delete:
         chosen = Run(arguments.delete)
         chosen.require()
-        confirm(f"This deletes the journal of {chosen.name} for good. Its dataset stays.", arguments.yes)
+        question = f"This deletes the journal of {chosen.name} for good. Its dataset stays. {deletion_warning(chosen)}"
+        confirm(question.strip(), arguments.yes)
         chosen.delete()
         notes(f"Deleted the run {chosen.name}.")
     else:
@@ -114,25 +117,32 @@ def prepare(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
+    from evenhand.runs.prices import money
+    from evenhand.runs.scoring.account import Account, charged_to
     from evenhand.runs.scoring.datasets import audit_scorer, score_dataset, scored_of
 
+    account = Account(arguments.max_cost)
     dataset = evenhand.open(arguments.dataset).stored
     suggested = scored_of(dataset.meta.study).suggested
-    scorer = arguments.scorer or next(iter(suggested.values()))
+    scorer = (arguments.scorer or next(iter(suggested.values()))).strip()
     _confirm_sending_to_judge(dataset, scorer, arguments)
-    if arguments.tests_scorer:
-        dataset = audit_scorer(dataset, scorer, keys={}, progress=notes)
-    else:
-        dataset = score_dataset(dataset, scorer, keys={}, progress=notes, text=arguments.text)
+    with charged_to(account):
+        if arguments.tests_scorer:
+            dataset = audit_scorer(dataset, scorer, keys={}, progress=notes)
+        else:
+            dataset = score_dataset(dataset, scorer, keys={}, progress=notes, text=arguments.text)
+    if account.ledger.spent:
+        notes(f"The judge cost {money(account.ledger.spent)}.")
     saved(evenhand.OpenDataset(dataset))
 
 
 def _confirm_sending_to_judge(dataset: "Dataset", scorer: str, arguments: Namespace) -> None:
-    from evenhand.runs.plan import destinations
+    from evenhand.runs.plan import destinations, scoring_cost_in_words
     from evenhand.runs.scoring import judges_in
     from evenhand.runs.scoring.datasets import scored_of, scorer_test_of
 
-    places = destinations(judges_in(scorer))
+    judges = judges_in(scorer)
+    places = destinations(judges)
     if not places or dataset.is_published:
         return
     if arguments.tests_scorer:
@@ -141,6 +151,7 @@ def _confirm_sending_to_judge(dataset: "Dataset", scorer: str, arguments: Namesp
     else:
         calls = scored_of(dataset.meta.study).calls(dataset)
         what = f"about {calls:,} texts"
+        notes(scoring_cost_in_words(dataset.meta.study, judges[0], calls))
     confirm(f"This sends {what} to {places[0]}, a call each.", arguments.yes, "Nothing was sent.")
 
 
@@ -178,13 +189,14 @@ def _dry_run(planned: "PlannedRun") -> None:
 
 
 def _test(spec: "Spec") -> None:
+    from evenhand.runs.plan import call_cost_in_words
     from evenhand.runs.publishing import dropped_note
     from evenhand.runs.trial import try_one_call
 
     for model in spec.models:
         trial = try_one_call(spec, model.label, keys={})
         parameters = trial.reply.parameters
-        notes(f"{model.label} answered in {trial.seconds:.1f} s.")
+        notes(f"{model.label} answered in {trial.seconds:.1f} s. {call_cost_in_words(model, trial.reply)}".strip())
         if parameters.get("dropped"):
             notes(dropped_note(model.label, parameters["dropped"]))
         prefill = parameters.get("prefill", "")
@@ -200,7 +212,7 @@ def _confirm_run(planned: "PlannedRun", is_agreed: bool) -> None:
         for request in islice(exact_prompts(planned.spec), _PROMPTS_BEFORE_ASKING):
             notes(*prompt_in_words(request))
     notes(*planned.facts())
-    calls = planned.plan.calls
+    calls = planned.plan.calls or planned.plan.scoring_calls
     if calls:
         confirm(f"This makes {calls:,} calls.", is_agreed, "Nothing was sent.")
 
@@ -216,9 +228,11 @@ def _execute(planned: "PlannedRun", arguments: Namespace) -> None:
         notes(f"Saved as the dataset {dataset.name}. Open it with: evenhand")
     if status.state == "halted":
         raise UserError(status.message)
-    if status.answered < status.total:
+    if status.message:
+        notes(status.message)
+    if status.answered < status.total or status.state != "finished":
         command = f"evenhand resume {planned.run.name}"
         if status.state == "capped":
             command += " --max-cost DOLLARS"
-        notes(status.message, f"To ask for the rest: {command}")
+        notes(f"To ask for the rest: {command}")
         arguments.exit_code = 1

@@ -2,107 +2,127 @@
 
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from pkgutil import resolve_name
-from typing import TypeVar
 
 from evenhand.analysis.design import Progress
+from evenhand.analysis.labels import counted
+from evenhand.runs.batch_queue import QueueLimit, queued_tokens, says_queue_is_full
 from evenhand.runs.context import RunContext
 from evenhand.runs.grid import ModelRequest
-from evenhand.runs.journal import Record, read_records
-from evenhand.runs.ledger import IN_BATCH
+from evenhand.runs.journal import Record
 from evenhand.runs.live import LiveCalls
-from evenhand.runs.pacing import ATTEMPTS, backoff
-from evenhand.runs.prices import Price
+from evenhand.runs.pacing import Abandoned, retry_delay
 from evenhand.runs.providers.base import CallFailed, Halt
-from evenhand.runs.providers.batch_api import BatchAPI
+from evenhand.runs.sent_batches import SentBatches, TurnedAway, api_for, batch_price, custom_id, halt
 
-# Both providers take more; a smaller batch comes back sooner and stays under their limits on bytes and queued tokens.
+# Both providers take more; a smaller batch comes back sooner and stays under their limits on bytes.
 _MOST_REQUESTS = 5000
-_MOST_CHARACTERS = 20_000_000
-_FIRST_POLL_SECONDS = 0.75
-_POLL_GROWTH = 1.5
-_LONGEST_POLL_SECONDS = 60
-T = TypeVar("T")
+_MOST_TOKENS = 6_000_000
 
 
 @dataclass
 class _UnsentBatch:
     requests: list[ModelRequest] = field(default_factory=list)
-    characters: int = 0
+    tokens: int = 0
     most_cost: float = 0
 
     def add(self, request: ModelRequest, most_cost: float) -> None:
         self.requests.append(request)
-        self.characters += len(request.text) + len(request.system)
+        self.tokens += queued_tokens(request)
         self.most_cost += most_cost
 
     @property
     def is_full(self) -> bool:
-        return len(self.requests) >= _MOST_REQUESTS or self.characters > _MOST_CHARACTERS
+        return len(self.requests) >= _MOST_REQUESTS or self.tokens > _MOST_TOKENS
+
+
+@dataclass
+class _Wave:
+    """The batches that are out at once."""
+
+    unsent: dict[str, _UnsentBatch] = field(default_factory=lambda: defaultdict(_UnsentBatch))
+    tokens: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    """By model, sent or not."""
+    turned_away: list[TurnedAway] = field(default_factory=list)
 
 
 class BatchCalls:
-    def __init__(self, context: RunContext, live: LiveCalls, say: Progress) -> None:
+    def __init__(self, context: RunContext, live: LiveCalls, sent: SentBatches, say: Progress) -> None:
         self._context = context
         self._stop = context.stop_signal
         self._live = live
+        self._sent = sent
         self._say = say
         self._tried_models: set[str] = set()
+        self._limits: dict[str, QueueLimit] = defaultdict(QueueLimit)
+        self._waiting: deque[ModelRequest] = deque()
+        """Those that the cap or the queue had no room for."""
 
     async def ask_all(self, requests: Iterator[ModelRequest]) -> None:
-        """In waves, each as large as the cap allows at the worst price."""
-        context = self._context
-        request = next(requests, None)
-        while request and not self._stop.is_set:
-            request = await self._send_wave(request, requests)
-            # A batch that is out may cost less than is held for it, and so make room.
-            if request and not context.ledger.batches:
-                context.stop_unless_affordable(self._most_cost(request))
-            await self.collect()
+        """In waves, each as large as the queue allows, and the cap at the worst price."""
+        while not self._stop.is_set and self._first_in_line(requests):
+            wave = _Wave()
+            await self._send(wave, requests)
+            wave.turned_away += await self._sent.collect()
+            await self._fit_to_queue(wave)
 
-    async def collect(self) -> None:
-        """Waits for every batch that is out, from this process or an earlier one."""
-        ledger = self._context.ledger
-        pause = _FIRST_POLL_SECONDS
-        while ledger.batches and not self._stop.is_set:
-            for batch in list(ledger.batches.values()):
-                await self._poll(batch)
-            if ledger.batches:
-                await self._stop.sleep(pause)
-                pause = min(_LONGEST_POLL_SECONDS, pause * _POLL_GROWTH)
-        self._context.activity = ""
+    def _first_in_line(self, requests: Iterator[ModelRequest]) -> ModelRequest | None:
+        if not self._waiting:
+            request = next(requests, None)
+            if request is None:
+                return None
+            self._waiting.append(request)
+        return self._waiting[0]
 
-    async def _send_wave(self, request: ModelRequest | None, rest: Iterator[ModelRequest]) -> ModelRequest | None:
-        """Returns the first request that the cap left no room for."""
-        unsent = {label: _UnsentBatch() for label in self._context.providers}
-        while request and not self._stop.is_set:
-            most_cost = self._most_cost(request)
-            unsent_cost = sum(batch.most_cost for batch in unsent.values())
-            if not self._context.affords(unsent_cost + most_cost):
+    async def _send(self, wave: _Wave, requests: Iterator[ModelRequest]) -> None:
+        while not self._stop.is_set and not wave.turned_away:
+            request = self._first_in_line(requests)
+            if request is None:
                 break
             label = request.model.label
-            if label in self._tried_models:
-                unsent[label].add(request, most_cost)
-            else:
-                # One ordinary call finds a wrong name or a rejected parameter now, not a day later in every call.
+            if label not in self._tried_models or not self._live.first_answers.has_passed(request):
+                # An ordinary call finds a wrong name, a rejected parameter or empty answers now, not a day later.
                 self._tried_models.add(label)
-                await self._live.ask_all(iter([request]))
-            if unsent[label].is_full:
-                await self._submit(label, unsent[label])
-                unsent[label] = _UnsentBatch()
-            request = next(rest, None)
+                await self._live.ask_all(iter([self._waiting.popleft()]))
+                continue
+            if not self._has_room(wave, request):
+                break
+            wave.unsent[label].add(self._waiting.popleft(), self._most_cost(request))
+            wave.tokens[label] += queued_tokens(request)
+            if wave.unsent[label].is_full:
+                await self._submit(wave, label)
 
-        for label, batch in unsent.items():
-            if batch.requests:
-                await self._submit(label, batch)
-        return request
+        for label in list(wave.unsent):
+            await self._submit(wave, label)
 
-    async def _submit(self, label: str, unsent: _UnsentBatch) -> None:
+    def _has_room(self, wave: _Wave, request: ModelRequest) -> bool:
+        context = self._context
+        label = request.model.label
+        queued = wave.tokens[label]
+        if queued and queued + queued_tokens(request) > self._limits[label].tokens:
+            return False
+        unsent_cost = sum(batch.most_cost for batch in wave.unsent.values())
+        most_cost = self._most_cost(request)
+        # A batch may cost less than is held for it, and so make room.
+        if not unsent_cost and not context.ledger.batches:
+            context.stop_unless_affordable(most_cost)
+        return context.affords(unsent_cost + most_cost)
+
+    async def _submit(self, wave: _Wave, label: str) -> None:
+        context = self._context
+        unsent = wave.unsent.pop(label)
         requests = unsent.requests
-        api = self._api(label)
+        held = unsent.most_cost
+        # Ordinary calls to other models may have spent money since these were gathered.
+        while requests and not context.affords(held):
+            held -= self._most_cost(requests[-1])
+            self._waiting.appendleft(requests.pop())
+        if not requests:
+            return
+
+        api = api_for(context, label)
         provider = api.provider
         token = secrets.token_hex(8)
         batch = {
@@ -114,113 +134,57 @@ class BatchCalls:
             "sample": max(request.sample for request in requests),
             "dropped": sorted(provider.dropped),
             "sent": time.time(),
-            "held": unsent.most_cost,
+            "held": held,
         }
         # Written first, so that a batch whose id never arrives is looked for and not paid twice.
-        if self._stop.is_set or not self._context.record(batch):
+        if self._stop.is_set or not context.record(batch):
             return
 
         bodies = {}
         for request in requests:
-            bodies[_custom_id(token, request)] = provider.body(request, provider.parameters(request))
+            bodies[custom_id(token, request)] = provider.body(request, provider.parameters(request))
         try:
-            async with provider.calling():
+            async with self._stop.abandoning(), provider.calling():
                 batch_id = await api.submit(bodies, token)
-        except (Halt, CallFailed) as error:
-            may_have_arrived = isinstance(error, CallFailed) and error.worth_retrying
-            if not may_have_arrived:
-                self._close(batch)
-            self._halt("A batch could not be sent.", error)
+        except Abandoned:
             return
-        self._context.record({"event": "batch accepted", "token": token, "batch_id": batch_id})
-        self._say(f"Sent batch {batch_id}: {len(requests):,} calls to {label}.")
-
-    async def _poll(self, batch: Record) -> None:
-        """Saves its results and closes it, if it has ended."""
-        api = self._api(batch["model"])
-        try:
-            for batch_id in await self._possible_ids(api, batch):
-                state = await self._with_retries(api, partial(api.state, batch_id))
-                if not state.ended:
-                    self._context.activity = f"Batch {batch_id} is {state.words}."
-                    return
-                await self._with_retries(api, partial(self._save_results, api, batch, batch_id))
-                if state.error:
-                    self._stop.set("halted", f"Batch {batch_id} failed: {state.error}")
         except (Halt, CallFailed) as error:
-            known_id = batch.get("batch_id", "")
-            self._halt(f"Batch {known_id} could not be collected.", error)
+            await self._after_failed_submit(wave, batch, requests, error)
             return
-        if not self._context.journal.write_error:
-            self._close(batch)
+        context.record({"event": "batch accepted", "token": token, "batch_id": batch_id})
+        self._say(f"Sent batch {batch_id}: {counted(len(requests), 'call')} to {label}.")
 
-    async def _possible_ids(self, api: BatchAPI, batch: Record) -> list[str]:
-        if "batch_id" in batch:
-            return [batch["batch_id"]]
-        search = partial(api.candidates, batch["token"], since=batch["sent"], size=len(batch["numbers"]))
-        return await self._with_retries(api, search)
+    async def _after_failed_submit(
+        self, wave: _Wave, batch: Record, requests: list[ModelRequest], error: Halt | CallFailed
+    ) -> None:
+        if isinstance(error, CallFailed) and (error.rate_limited or says_queue_is_full(error.message)):
+            wave.turned_away.append(TurnedAway(requests, error.message, error.retry_after))
+            await self._sent.close(batch)
+            return
+        may_have_arrived = isinstance(error, CallFailed) and error.worth_retrying
+        if not may_have_arrived:
+            await self._sent.close(batch)
+        halt(self._context, "A batch could not be sent.", error)
 
-    async def _save_results(self, api: BatchAPI, batch: Record, batch_id: str) -> None:
-        context = self._context
-        provider = api.provider
-        requests = {_custom_id(batch["token"], request): request for request in self._requests_in(batch)}
-        provider.dropped.update(batch["dropped"])
-        async for result in api.results(batch_id):
-            request = requests.get(result.custom_id)
-            if request is None or context.journal.write_error:
+    async def _fit_to_queue(self, wave: _Wave) -> None:
+        """What was turned away goes first in the next wave, which is smaller."""
+        refusals = {}
+        for refusal in reversed(wave.turned_away):
+            self._waiting.extendleft(reversed(refusal.requests))
+            refusals[refusal.requests[0].model.label] = refusal
+        for label, tokens in wave.tokens.items():
+            limit = self._limits[label]
+            if label not in refusals:
+                limit.refusals_in_a_row = 0
                 continue
-            if context.ledger.state(request.stage, request.number) != IN_BATCH:
-                continue
-            parameters = provider.parameters(request) | {"batch": batch_id}
-            try:
-                reply = provider.reply_to(result.status, result.body, parameters)
-            except (Halt, CallFailed) as error:
-                context.record_failure(request, str(error))
-            else:
-                context.record_answer(request, reply, self._price(request))
-
-    def _requests_in(self, batch: Record) -> list[ModelRequest]:
-        """They are made again, since an earlier process may have sent them."""
-        context = self._context
-        context.grid.read_preludes(read_records(context.run.journal))
-        stage_index = context.grid.index_of(batch["stage"])
-        numbers = set(batch["numbers"])
-        if stage_index == 0:
-            return [context.grid.first(number) for number in numbers]
-        return [request for request in context.other_stage_requests(stage_index) if request.number in numbers]
-
-    async def _with_retries(self, api: BatchAPI, call: Callable[[], Awaitable[T]]) -> T:
-        for attempt in range(ATTEMPTS - 1):
-            try:
-                async with api.provider.calling():
-                    return await call()
-            except CallFailed as failure:
-                await self._stop.sleep(failure.retry_after or backoff(attempt))
-        async with api.provider.calling():
-            return await call()
-
-    def _close(self, batch: Record) -> None:
-        self._context.record({"event": "batch closed", "token": batch["token"], "held": -batch["held"]})
-
-    def _halt(self, problem: str, error: Halt | CallFailed) -> None:
-        cause = str(error).removesuffix(".")
-        self._stop.set("halted", f"{problem} {cause}.")
-
-    def _api(self, label: str) -> BatchAPI:
-        provider = self._context.providers[label]
-        class_path = provider.model.provider_entry.batch_class_path
-        assert class_path is not None
-        api_class: type[BatchAPI] = resolve_name(class_path)
-        return api_class(provider)
-
-    def _price(self, request: ModelRequest) -> Price | None:
-        price = self._context.prices[request.model.label]
-        return price.in_batch() if price else None
+            refusal = refusals[label]
+            limit.shrink(refusal.error, tokens)
+            if limit.stays_full:
+                problem = f"The batch queue for {label} stays full. Resume when your other batches have ended."
+                halt(self._context, problem, refusal.error)
+                return
+            self._say(f"The batch queue for {label} has no room for so much. Sending smaller batches, one at a time.")
+            await self._stop.sleep(retry_delay(limit.refusals_in_a_row, refusal.retry_after))
 
     def _most_cost(self, request: ModelRequest) -> float:
-        price = self._price(request)
-        return price.most_cost(request) if price else 0
-
-
-def _custom_id(token: str, request: ModelRequest) -> str:
-    return f"{token}-{request.number}"
+        return self._context.most_cost(request, batch_price(self._context, request.model.label))

@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from evenhand.analysis.thinking import answer_in
+from evenhand.runs.estimates import dollars_kept_for_judge
 from evenhand.runs.folder import Run
 from evenhand.runs.grid import Grid, ModelRequest
 from evenhand.runs.journal import Journal, Record, read_records
 from evenhand.runs.pacing import StopSignal
-from evenhand.runs.prices import Price, money, price_of
+from evenhand.runs.prices import Price, bill_for, is_counted, price_of
 from evenhand.runs.provenance import first_parameters
 from evenhand.runs.providers.base import Provider, Reply, choice_in, prompt_sent
 from evenhand.runs.providers.replies import storable
 from evenhand.runs.spec import Spec
 
 _REFUSED_FINISH_REASONS = ("content_filter", "refusal")
-# Holds that were all given back can leave this much, from rounding.
-_NEGLIGIBLE_DOLLARS = 1e-9
 
 
 class RunContext:
@@ -29,6 +28,7 @@ class RunContext:
         self.stop_signal = StopSignal()
         self.journal = Journal(run.journal)
         self.prices = {model.label: price_of(model) for model in spec.models}
+        self._kept_for_judge = dollars_kept_for_judge(spec, self.ledger)
         self.activity = ""
         """What the run is waiting for, if it is."""
         for label, provider in providers.items():
@@ -85,8 +85,7 @@ class RunContext:
             "response": reply.parameters.get("prefill", "") + reply.text,
             "finish_reason": reply.finish_reason,
             "parameters": reply.parameters,
-            "tokens": [reply.input_tokens, reply.output_tokens],
-            "cost": _cost(request, reply, price),
+            **self.bill(request, reply, price),
         }
         if request.allowed:
             record["choice"] = choice_in(reply.text, request.allowed)
@@ -100,31 +99,33 @@ class RunContext:
     def record_failure(self, request: ModelRequest, error: str) -> None:
         self.record(_common_fields(request) | {"event": "failure", "prompt_text": request.text, "error": error})
 
+    def record_billed(self, request: ModelRequest, reply: Reply, price: Price | None, held: float = 0) -> None:
+        """For a reply that is paid for but is no answer. One that does not say what it took may have cost nothing."""
+        record = _common_fields(request) | {"event": "billed", "response": reply.text, "served_by": reply.served_by}
+        if is_counted(reply):
+            record |= self.bill(request, reply, price) | {"held": -held}
+        elif not held:
+            record["held"] = self.most_cost(request, price)
+        self.record(record)
+
+    def bill(self, request: ModelRequest, reply: Reply, price: Price | None) -> Record:
+        return bill_for(request, reply, price, self.providers[request.model.label].most_output_tokens(request))
+
+    def most_cost(self, request: ModelRequest, price: Price | None) -> float:
+        """Of its next attempt."""
+        if price is None:
+            return 0
+        label = request.model.label
+        output_tokens = self.providers[label].most_output_tokens(request)
+        return price.most_cost(request, output_tokens) + self.ledger.unlisted_fees.get(label, 0)
+
     def affords(self, dollars: float) -> bool:
-        if self.spec.max_cost is None or not dollars:
-            return True
-        return self.ledger.spent + self.ledger.held + dollars <= self.spec.max_cost
+        return not dollars or self.ledger.affords(dollars + self._kept_for_judge, self.spec.max_cost)
 
     def stop_unless_affordable(self, next_call_cost: float) -> None:
-        if self.affords(next_call_cost):
-            return
-        cap = money(self.spec.max_cost or 0)
-        so_far = f"{money(self.ledger.spent)} is spent"
-        if self.ledger.held > _NEGLIGIBLE_DOLLARS:
-            so_far += f", calls that were cut off may have cost {money(self.ledger.held)}"
-        self.stop_signal.set(
-            "capped",
-            f"Stopped at the spending cap of {cap}: {so_far}, and the next call could cost up to "
-            f"{money(next_call_cost)}. Raise the cap to go on.",
-        )
-
-
-def _cost(request: ModelRequest, reply: Reply, price: Price | None) -> float | None:
-    if price is None:
-        return None
-    if reply.input_tokens is None or reply.output_tokens is None:
-        return price.most_cost(request)
-    return price.cost(reply.input_tokens, reply.output_tokens)
+        if not self.affords(next_call_cost):
+            message = self.ledger.cap_message(self.spec.max_cost or 0, next_call_cost, self._kept_for_judge)
+            self.stop_signal.set("capped", message)
 
 
 def _common_fields(request: ModelRequest) -> Record:

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 
 from evenhand.runs.context import RunContext
+from evenhand.runs.first_answers import FirstAnswerCheck
 from evenhand.runs.grid import ModelRequest
-from evenhand.runs.pacing import ATTEMPTS, LONGEST_WAIT, AdmissionQueue, RateLimiter, retry_delay
+from evenhand.runs.pacing import ATTEMPTS, LONGEST_WAIT, Abandoned, AdmissionQueue, RateLimiter, retry_delay
 from evenhand.runs.providers.base import CallFailed, Halt
 from evenhand.runs.providers.local import MOST_ROWS
 
@@ -20,6 +21,7 @@ class LiveCalls:
         spec = context.spec
         self._context = context
         self._stop = context.stop_signal
+        self.first_answers = FirstAnswerCheck(context)
         self._budget = AdmissionQueue()
         self._connections = asyncio.Semaphore(spec.concurrency)
         self._failures_in_a_row: Counter[str] = Counter()
@@ -86,11 +88,11 @@ class LiveCalls:
     async def _attempt(self, request: ModelRequest) -> CallFailed | None:
         """Waits for the rate limiter, a connection and room under the cap, and then makes one call."""
         context = self._context
-        held = self._dollars_to_hold(request)
         limiter = self._limiters[request.model.label]
         connection = nullcontext() if request.model.is_local else self._connections
-        budget = self._budget.admitted(lambda: context.affords(held))
-        async with limiter.admitted(), connection, budget:
+        budget = self._budget.admitted(lambda: context.affords(self._dollars_to_hold(request)))
+        async with self.first_answers.admitted(request), limiter.admitted(), connection, budget:
+            held = self._dollars_to_hold(request)
             context.stop_unless_affordable(held)
             if self._stop.is_set:
                 return None
@@ -103,30 +105,52 @@ class LiveCalls:
         context = self._context
         label = request.model.label
         started = time.monotonic()
+        # A local model cannot hang, and without its long answers the rest would lean to short ones.
+        abandoning = nullcontext() if request.model.is_local else self._stop.abandoning()
         try:
-            reply = await context.providers[label].ask(request)
+            async with abandoning:
+                reply = await context.providers[label].ask(request)
+        except Abandoned:
+            self._keep_hold(request, held)
+            return None
         except Halt as halt:
             self._release(held)
             self._stop.set("halted", str(halt))
             return None
         except CallFailed as failure:
-            if not failure.maybe_billed:
-                self._release(held)
+            self._settle(request, failure, held)
             if failure.rate_limited:
                 self._limiters[label].slow_down(started, failure.retry_after)
             return failure
 
         context.record_answer(request, reply, context.prices[label], held)
+        self.first_answers.note(request)
         context.activity = ""
         self._limiters[label].speed_up()
         self._failures_in_a_row[label] = 0
         return None
 
     def _dollars_to_hold(self, request: ModelRequest) -> float:
-        price = self._context.prices[request.model.label]
-        if price is None or self._context.spec.max_cost is None:
+        if self._context.spec.max_cost is None:
             return 0
-        return price.most_cost(request)
+        return self._most_cost(request)
+
+    def _most_cost(self, request: ModelRequest) -> float:
+        return self._context.most_cost(request, self._context.prices[request.model.label])
+
+    def _settle(self, request: ModelRequest, failure: CallFailed, held: float) -> None:
+        if failure.billed:
+            self._context.record_billed(request, failure.billed, self._context.prices[request.model.label], held)
+        elif failure.maybe_billed:
+            self._keep_hold(request, held)
+        else:
+            self._release(held)
+
+    def _keep_hold(self, request: ModelRequest, held: float) -> None:
+        """For a call that may be billed. A run with no cap held nothing for it, but may be given a cap later."""
+        most_cost = self._most_cost(request)
+        if most_cost and not held:
+            self._context.record({"event": "hold", "held": most_cost})
 
     def _release(self, held: float) -> None:
         if held:

@@ -11,6 +11,7 @@ ATTEMPTS = 5
 FIRST_BACKOFF = 0.5
 _LONGEST_BACKOFF = 30
 LONGEST_WAIT = 600
+STOP_GRACE = 5
 
 
 def backoff(attempt: int) -> float:
@@ -25,13 +26,22 @@ def retry_delay(attempt: int, retry_after: float | None) -> float:
     return max(backoff(attempt), asked_for)
 
 
+class Abandoned(Exception):
+    """The user stopped the run, and this call did not end soon after."""
+
+    def __str__(self) -> str:
+        return "The run was stopped."
+
+
 class StopSignal:
-    """Ends a run. Calls in flight are paid for, so they finish; nothing new starts."""
+    """Ends a run. Nothing new starts. Calls in flight are paid for, so they finish, unless the user is waiting."""
 
     def __init__(self) -> None:
         self._event = asyncio.Event()
         self.state = ""
         self.message = ""
+        self._deadline: float | None = None
+        self._timeouts: set[asyncio.Timeout] = set()
 
     @property
     def is_set(self) -> bool:
@@ -44,6 +54,23 @@ class StopSignal:
             self.state = state
             self.message = message
         self._event.set()
+        if state == "stopped" and self._deadline is None:
+            self._deadline = asyncio.get_running_loop().time() + STOP_GRACE
+            for timeout in self._timeouts:
+                timeout.reschedule(self._deadline)
+
+    @asynccontextmanager
+    async def abandoning(self) -> AsyncIterator[None]:
+        """Raises `Abandoned` a few seconds after the user stops the run, since a server may never answer."""
+        timeout = asyncio.timeout_at(self._deadline)
+        try:
+            async with timeout:
+                self._timeouts.add(timeout)
+                yield
+        except TimeoutError:
+            raise Abandoned from None
+        finally:
+            self._timeouts.discard(timeout)
 
     async def sleep(self, seconds: float) -> None:
         """Wakes early when the signal is set."""

@@ -1,79 +1,130 @@
 """What a run would do, worked out with no call made: its prompts, calls, cost, time and power."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
 
 from evenhand.analysis.labels import counted, duration, listed, plural_of, singular_of
-from evenhand.runs.estimates import estimated_costs, estimated_seconds, typical_calls
+from evenhand.runs.estimates import (
+    estimated_costs,
+    estimated_seconds,
+    scoring_calls,
+    scoring_judges,
+    stage_calls,
+    typical_calls,
+    typical_scoring_calls,
+)
+from evenhand.runs.folder import Run
 from evenhand.runs.grid import Grid, ModelRequest
-from evenhand.runs.keys import needs_key
-from evenhand.runs.prices import money, price_of
-from evenhand.runs.scoring import judges_in
+from evenhand.runs.journal import read_records
+from evenhand.runs.ledger import ANSWERED, FAILED, Ledger
+from evenhand.runs.prices import money, price_of, unknown_price_remedy
+from evenhand.runs.providers.base import Reply
 from evenhand.runs.smallest_gap import smallest_gap_in_words
 from evenhand.runs.spec import Model, Spec
+from evenhand.runs.thinking_room import usual_thinking_tokens
+
+_TOKENS_A_TEXT = 100
 
 
 @dataclass(frozen=True)
 class Plan:
     spec: Spec
+    ledger: Ledger
+    """Of the run so far."""
+    answered: int
     calls: int
-    """Still to be made."""
+    """Still to be made, beside those of a judge that scores the answers."""
+    scoring_calls: int
     usual_cost: float
     most_cost: float
-    unpriced: list[str]
+    unpriced: list[Model]
     seconds: float | None
     batch: bool
+
+    @property
+    def is_free(self) -> bool:
+        return not self.most_cost and not self.unpriced
+
+    @property
+    def expiry_note(self) -> str:
+        calls = self.ledger.calls_in_expired_batches
+        if not calls:
+            return ""
+        return f"A batch's results have expired, so this asks its {counted(calls, 'call')} again, and pays again."
 
     def facts(self) -> dict[str, str]:
         return {
             "Calls": self._calls_in_words(),
-            "Cost": self._cost_in_words(),
+            "Cost": self.cost_in_words(),
             "Time": self._time_in_words(),
             "Smallest gap": smallest_gap_in_words(self.spec),
         }
 
     def _calls_in_words(self) -> str:
-        stage_calls = self.spec.stage_calls
-        total = sum(stage_calls)
+        calls_by_stage = self.spec.stage_calls
+        total = sum(calls_by_stage)
         words = f"{total:,}: {_grid_in_words(self.spec)}"
-        if len(stage_calls) > 1:
-            stages_asked = len(stage_calls) - stage_calls.count(0)
+        if len(calls_by_stage) > 1:
+            stages_asked = len(calls_by_stage) - calls_by_stage.count(0)
             words += f", in {stages_asked} stages"
-        words += "."
+        sentences = [f"{words}."]
         if self.calls < total:
-            words += f" {total - self.calls:,} are answered already, which leaves {self.calls:,}."
-        return words
+            sentences.append(f"{self.answered:,} are answered already, which leaves {self.calls:,} to make.")
+        if self.expiry_note:
+            sentences.append(self.expiry_note)
+        if self.scoring_calls:
+            judge = scoring_judges(self.spec)[0].label
+            sentences.append(f"Scoring then makes about {counted(self.scoring_calls, 'call')} to {judge}.")
+        return " ".join(sentences)
 
-    def _cost_in_words(self) -> str:
+    def cost_in_words(self) -> str:
         if self.unpriced:
             return self._unknown_cost_in_words()
         if not self.most_cost:
             return "Nothing."
-        words = (
+        sentences = [
             f"About {money(self.usual_cost)}, and at most {money(self.most_cost)} if every answer runs to its limit "
             f"({self._price_sources()})."
-        )
+        ]
+        guesses = self._thinking_guesses()
+        if guesses:
+            sentences.append(f"The tokens of thinking in each call are a guess: {listed(guesses)}.")
         if self.spec.max_cost is not None:
-            words += f" It stops before spending over {money(self.spec.max_cost)}."
-        return words
+            sentences.append(f"It stops before spending over {money(self.spec.max_cost)}.")
+        return " ".join(sentences)
 
     def _unknown_cost_in_words(self) -> str:
-        is_hosted = any(needs_key(model) for model in self.spec.models if model.label in self.unpriced)
-        remedy = "Give its prices (on the page, under More)" if is_hosted else "Your own server costs nothing"
-        labels = ", ".join(self.unpriced)
-        words = f"Unknown: no price is listed for {labels}. {remedy}."
+        labels = list(dict.fromkeys(model.label for model in self.unpriced))
+        sentences = [f"Unknown: no price is listed for {listed(labels)}."]
+        first = self.unpriced[0]
+        if first.is_own_server:
+            sentences.append("Your own server costs nothing, unless it passes the calls on to a provider.")
+        elif first in self.spec.models:
+            sentences.append(f"{unknown_price_remedy(first)}.")
         if self.usual_cost:
-            words += f" The other models come to about {money(self.usual_cost)}."
-        return words
+            sentences.append(f"The other models come to about {money(self.usual_cost)}.")
+        return " ".join(sentences)
+
+    def _thinking_guesses(self) -> list[str]:
+        models_seen = {label for label, _ in self.ledger.tokens}
+        models = [self.spec.as_asked(model) for model in self.spec.models if model.label not in models_seen]
+        guesses = []
+        for model in models + scoring_judges(self.spec):
+            tokens = usual_thinking_tokens(model)
+            if tokens:
+                guesses.append(f"{tokens:,} for {model.label}")
+        return list(dict.fromkeys(guesses))
 
     def _price_sources(self) -> str:
         sources = []
-        for model in self.spec.models:
+        for model in called_models(self.spec):
             price = price_of(model)
-            if price and price.output and price.source not in sources:
+            if price and not price.is_free and price.source not in sources:
                 sources.append(price.source)
         words = "; ".join(sources)
-        return f"half of {words}" if self.batch else words
+        return f"{words}, at batch rates" if self.batch else words
 
     def _time_in_words(self) -> str:
         if self.batch:
@@ -84,22 +135,93 @@ class Plan:
 
 
 def plan_of(spec: Spec, answered: int = 0, batch: bool = False, measured: Mapping[str, float] | None = None) -> Plan:
-    """`measured` holds the seconds that a test call to a model took."""
-    total = spec.total_calls
-    calls_left = max(0, total - answered)
-    share_left = calls_left / total
-    typical = typical_calls(spec)
-    usual_cost, most_cost = estimated_costs(typical, batch)
-    seconds = estimated_seconds(spec, typical, measured or {})
+    """`measured` holds the seconds that a test call to a model took. For a run that exists, `plan_for` knows more."""
+    calls_left = {}
+    unplaced = answered
+    for stage, calls in stage_calls(spec).items():
+        calls_left[stage] = max(0, calls - unplaced)
+        unplaced = max(0, unplaced - calls)
+    plan = _plan(spec, calls_left, Ledger(), batch, measured or {})
+    return replace(plan, answered=answered)
+
+
+def plan_for(run: Run, spec: Spec, batch: bool = False, only_failures: bool = False) -> Plan:
+    """What going on with the run under `spec` would add to it."""
+    if not run.journal.exists():
+        return plan_of(spec, batch=batch)
+    ledger = _cached_ledger(run.journal, run.journal.stat().st_size)
+    calls_left = {}
+    for stage, calls in stage_calls(spec).items():
+        calls_left[stage] = max(0, calls - ledger.count(stage, ANSWERED))
+    if only_failures:
+        calls_left = {stage: ledger.count(stage, FAILED) for stage in calls_left}
+    elif run.status().state == "finished" and not ledger.failed:
+        # A later stage may have had less to ask than was planned, as about a refusal.
+        planned = stage_calls(run.spec())
+        calls_left = {stage: max(0, calls - planned[stage]) for stage, calls in stage_calls(spec).items()}
+    else:
+        for sent in ledger.batches.values():
+            if not sent.get("has_expired"):
+                calls_left[sent["stage"]] = max(0, calls_left[sent["stage"]] - len(ledger.unsaved_in(sent)))
+    return _plan(spec, calls_left, ledger, batch, measured={})
+
+
+def _plan(
+    spec: Spec, calls_left: Mapping[str, int], ledger: Ledger, batch: bool, measured: Mapping[str, float]
+) -> Plan:
+    asking = typical_calls(spec, calls_left, ledger)
+    scoring = typical_scoring_calls(spec, ledger)
+    usual_asking, most_asking = estimated_costs(asking, batch)
+    usual_scoring, most_scoring = estimated_costs(scoring)
     return Plan(
         spec,
-        calls=calls_left,
-        usual_cost=usual_cost * share_left,
-        most_cost=most_cost * share_left,
-        unpriced=[model.label for model in spec.models if not price_of(model)],
-        seconds=None if seconds is None else seconds * share_left,
+        ledger,
+        answered=ledger.answered,
+        calls=sum(calls_left.values()),
+        scoring_calls=round(sum(call.weight for call in scoring)),
+        usual_cost=usual_asking + usual_scoring,
+        most_cost=most_asking + most_scoring,
+        unpriced=[model for model in called_models(spec) if not price_of(model)],
+        seconds=estimated_seconds(spec, asking + scoring, measured),
         batch=batch,
     )
+
+
+@lru_cache(maxsize=4)
+def _cached_ledger(journal: Path, size: int) -> Ledger:
+    """`size` is part of the key, so a journal that has grown is read again."""
+    return Ledger(read_records(journal))
+
+
+def scoring_cost_in_words(study: str, judge: Model, texts: int) -> str:
+    """For a dataset's texts, outside a run."""
+    price = price_of(judge)
+    if price is None:
+        return f"No price is listed for {judge.label}, so the cost is not known."
+    if price.is_free:
+        return "It costs nothing."
+    usual, _ = estimated_costs([scoring_calls(study, judge, texts, _TOKENS_A_TEXT)])
+    return f"That costs about {money(usual)}, at {_TOKENS_A_TEXT} tokens a text ({price.source})."
+
+
+def call_cost_in_words(model: Model, reply: Reply) -> str:
+    price = price_of(model)
+    cost = reply.reported_cost
+    if cost is None and price:
+        cost = price.cost(reply)
+    sentences = []
+    if reply.thinking_tokens:
+        sentences.append(f"It thought for {counted(reply.thinking_tokens, 'token')}.")
+    if cost:
+        sentences.append(f"The call cost {money(cost)}.")
+    return " ".join(sentences)
+
+
+def deletion_warning(run: Run) -> str:
+    ledger = run.ledger()
+    if ledger.batches or ledger.undeleted_batches:
+        return "The provider still holds a batch of its prompts, which only a resume deletes."
+    return ""
 
 
 def exact_prompts(spec: Spec) -> Iterator[ModelRequest]:
@@ -119,15 +241,12 @@ def prompt_in_words(request: ModelRequest) -> list[str]:
 
 
 def called_models(spec: Spec) -> list[Model]:
-    return spec.models + _scoring_judges(spec)
+    return spec.models + scoring_judges(spec)
 
 
 def warnings(spec: Spec) -> list[str]:
     """What to know before anything is spent."""
     lines = list(spec.design.warnings(spec.setting))
-    for judge in _scoring_judges(spec):
-        lines.append(f"Scoring then makes one call to {judge.label} for each answer, which these figures leave out.")
-
     stages_with_own_model = {model.stage for model in spec.models}
     for stage in spec.design.stages:
         if stage.shared and stage.name not in stages_with_own_model:
@@ -146,12 +265,6 @@ def destinations(models: Iterable[Model]) -> list[str]:
     """Where the prompts leave this machine for, each named once."""
     places = [model.destination for model in models if not model.is_local]
     return list(dict.fromkeys(places))
-
-
-def _scoring_judges(spec: Spec) -> list[Model]:
-    if "scorer" not in spec.inputs:
-        return []
-    return judges_in(spec.inputs["scorer"])
 
 
 def _grid_in_words(spec: Spec) -> str:

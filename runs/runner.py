@@ -5,7 +5,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
 from evenhand.analysis.design import Progress
@@ -21,6 +21,8 @@ from evenhand.runs.pacing import StopSignal
 from evenhand.runs.preflight import require_startable
 from evenhand.runs.providers import open_provider
 from evenhand.runs.publishing import NotScored, publish
+from evenhand.runs.scoring.account import Account, RunAccount, charged_to
+from evenhand.runs.sent_batches import SentBatches
 from evenhand.runs.spec import Spec
 
 Watch = Callable[[Status], None]
@@ -59,7 +61,7 @@ def execute(
             halted = Status("halted", spec.total_calls, str(error))
             status = halted.with_counts(run.ledger())
         if status.answered:
-            status = _save_dataset(run, status, options.keys, say)
+            status = _save_dataset(run, spec, status, options.keys, say)
         run.report(status)
     return status
 
@@ -70,17 +72,18 @@ async def _ask_models(run: Run, spec: Spec, options: Options, watch: Watch, say:
         providers[model.label] = open_provider(spec.as_asked(model), options.keys, spec.timeout)
     context = RunContext(run, spec, providers)
     live = LiveCalls(context)
-    batches = BatchCalls(context, live, say)
-    calls = batches if options.batch else live
+    sent = SentBatches(context, say)
+    calls = BatchCalls(context, live, sent, say) if options.batch else live
     states_to_ask = (FAILED,) if options.only_failures else (UNASKED, FAILED)
 
     _stop_on_interrupt(context.stop_signal, say)
     reporting = asyncio.create_task(_keep_reporting(context, live, watch))
     try:
-        await batches.collect()
+        _price_earlier_calls(context)
+        await sent.take_over()
         for stage_index in context.grid.stage_indexes:
             await calls.ask_all(context.pending(stage_index, states_to_ask))
-        return _final_status(context)
+        return _with_notes(_final_status(context), context, live.first_answers.problem)
     finally:
         reporting.cancel()
         context.journal.close()
@@ -88,30 +91,66 @@ async def _ask_models(run: Run, spec: Spec, options: Options, watch: Watch, say:
             await provider.close()
 
 
-def _save_dataset(run: Run, status: Status, keys: Keys, say: Progress) -> Status:
-    """Gives the status back, as halted if the dataset or its scores could not be made."""
+def _price_earlier_calls(context: RunContext) -> None:
+    """Calls that were made with no price known count against the cap as soon as one is."""
+    for label, count in list(context.ledger.unpriced.items()):
+        price = context.prices.get(label)
+        if price is None:
+            continue
+        counted_calls = count.calls - count.uncounted_calls
+        if counted_calls:
+            mean_cost = price.peak_cost(count.input // counted_calls, count.output // counted_calls)
+        else:
+            mean_cost = context.most_cost(replace(context.grid.first(0), model=context.grid.models[label]), price)
+        context.record({"event": "priced", "model": label, "cost": count.calls * mean_cost})
 
+
+def _save_dataset(run: Run, spec: Spec, status: Status, keys: Keys, say: Progress) -> Status:
+    """Gives the status back, with the reason if the dataset or its scores could not be made."""
+    if "scorer" not in spec.inputs:
+        return _publish(run, status, keys, say, Account())
+    with closing(RunAccount(run, spec, was_stopped=status.state == "stopped")) as account:
+        status = _publish(run, status, keys, say, account)
+    spent = None if account.ledger.unpriced else account.ledger.spent
+    return replace(status, spent=spent, held=account.ledger.held)
+
+
+def _publish(run: Run, status: Status, keys: Keys, say: Progress, account: Account) -> Status:
     def progress(step: str) -> None:
         say(step)
         run.report(replace(status, state="saving", message=step))
 
     run.report(replace(status, state="saving", message=""))
     try:
-        publish(run, progress, keys)
+        with charged_to(account):
+            publish(run, progress, keys)
     except NotScored as error:
         problem = str(error)
     except UserError as error:
         problem = f"The answers are in the journal, but not in a dataset yet. {error}"
     else:
         return status
-    message = f"{status.message} {problem}".strip()
-    return replace(status, state="halted", message=message)
+    state = "halted"
+    if account.ending and status.state != "halted":
+        state = account.ending
+    return replace(status, state=state, message=f"{status.message} {problem}".strip())
 
 
 def _status(context: RunContext, state: str, message: str = "") -> Status:
-    has_all_prices = all(context.prices.values())
-    status = Status(state, context.spec.total_calls, message, spent=0.0 if has_all_prices else None)
-    return status.with_counts(context.ledger)
+    ledger = context.ledger
+    # A provider may report the cost of a model that has no price here.
+    is_cost_known = not ledger.unpriced and (ledger.spent > 0 or all(context.prices.values()))
+    status = Status(state, context.spec.total_calls, message, spent=0.0 if is_cost_known else None)
+    return status.with_counts(ledger)
+
+
+def _with_notes(status: Status, context: RunContext, unreadable_note: str) -> Status:
+    sentences = [status.message]
+    if status.state == "finished":
+        sentences.append(unreadable_note)
+    if context.ledger.undeleted_batches:
+        sentences.append("The provider still holds a batch's prompts. The next resume tries again to delete them.")
+    return replace(status, message=" ".join(filter(None, sentences)))
 
 
 def _final_status(context: RunContext) -> Status:

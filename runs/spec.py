@@ -86,6 +86,8 @@ class Model(Sampling):
     input_price: _Dollars | None = None
     output_price: _Dollars | None = None
     """US dollars for a million tokens."""
+    request_price: _Dollars | None = None
+    """US dollars for each call, beside its tokens."""
 
     @property
     def label(self) -> str:
@@ -226,7 +228,9 @@ class Spec(Sampling):
         models = []
         for model in self.models:
             asked = self.as_asked(model)
-            models.append(asked.model_dump(exclude={"input_price", "output_price"}, exclude_defaults=True))
+            models.append(
+                asked.model_dump(exclude={"input_price", "output_price", "request_price"}, exclude_defaults=True)
+            )
         experiment: dict[str, Any] = {
             "study": self.study,
             "prompts": list(self.prompts.items()),

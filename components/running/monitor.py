@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
+from evenhand.analysis.design import Progress
 from evenhand.analysis.labels import counted
 from evenhand.analysis.study import study_named
 from evenhand.components import filters, text
@@ -13,10 +14,13 @@ from evenhand.components.running.key_fields import key_fields, keys_of
 from evenhand.components.workspace.actions import attempt
 from evenhand.data import store
 from evenhand.runs import background
+from evenhand.runs.estimates import scoring_judges
 from evenhand.runs.folder import ACTIVE, Run, Status
 from evenhand.runs.listing import problems_in_words, progress_in_words
-from evenhand.runs.plan import called_models, plan_of
+from evenhand.runs.plan import called_models, deletion_warning, plan_for
+from evenhand.runs.prices import price_of
 from evenhand.runs.publishing import NotScored, publish
+from evenhand.runs.scoring.account import Account, charged_to
 from evenhand.runs.spec import MOST_CALLS, Spec
 from evenhand.runs.spec_file import as_toml, changed
 
@@ -72,7 +76,8 @@ def _while_active(run: Run) -> None:
         st.rerun()
     _progress(run, status)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Stop", on_click=run.ask_to_stop, disabled=status.state != "running")
+        can_stop = status.state != "saving" or bool(scoring_judges(run.spec()))
+        st.button("Stop", on_click=run.ask_to_stop, disabled=run.stop_asked() or not can_stop)
         is_opening = st.button("Open the results so far", disabled=not status.answered)
         text.small("The run goes on if you leave this page or close the tab.")
     if is_opening:
@@ -108,11 +113,17 @@ def _latest_answers(run: Run, status: Status) -> None:
 def _open_results(run: Run, is_saved: bool) -> None:
     with attempt() as progress:
         if not is_saved or run.name not in store.names():
-            keys = keys_of(called_models(run.spec()))
-            # A dataset with no scores says so, and offers the scorers.
-            with suppress(NotScored):
-                publish(run, progress, keys)
+            _publish(run, progress)
         filters.switch_to(run.name, page="")
+
+
+def _publish(run: Run, progress: Progress) -> None:
+    spec = run.spec()
+    keys = keys_of(called_models(spec))
+    # Only the runner spends the run's money. A dataset with no scores says so, and offers the scorers.
+    has_price = any(price_of(judge) for judge in scoring_judges(spec))
+    with suppress(NotScored), charged_to(Account(cap=0 if has_price else None)):
+        publish(run, progress, keys)
 
 
 def _ask_for_more(run: Run, spec: Spec, status: Status) -> None:
@@ -120,23 +131,20 @@ def _ask_for_more(run: Run, spec: Spec, status: Status) -> None:
     key_fields(called_models(spec))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         samples, cap = _limit_fields(run, spec)
-        calls_a_sample = status.total // spec.samples
-        calls_left = calls_a_sample * samples - status.answered
-        has_new_calls = samples > spec.samples or calls_left > status.failed
+        plan = plan_for(run, spec.model_copy(update={"samples": samples, "max_cost": cap}))
+        # With no call left, a run may still have a batch to collect or texts to score.
+        has_work = samples > spec.samples or status.state != "finished"
 
         label = "Top up" if samples > spec.samples or status.state == "finished" else "Resume"
-        if has_new_calls:
-            label += f": {counted(calls_left, 'call')}"
-        is_resuming = st.button(label, disabled=not has_new_calls)
+        if has_work and plan.calls:
+            label += f": {counted(plan.calls, 'call')}"
+        is_resuming = st.button(label, disabled=not has_work)
         is_retrying = False
         if status.failed:
             is_retrying = st.button(f"Retry the {status.failed:,} that failed")
 
-    if has_new_calls:
-        larger = spec.model_copy(update={"samples": samples, "max_cost": cap})
-        plan = plan_of(larger, status.answered)
-        if plan.most_cost:
-            text.small(plan.facts()["Cost"])
+    if has_work and not plan.is_free:
+        text.small(f"{plan.expiry_note} {plan.cost_in_words()}".strip())
     if is_retrying:
         _restart(run, spec, samples=None, cap=cap, only_failures=True)
     elif is_resuming:
@@ -174,6 +182,7 @@ def _copy(spec: Spec) -> None:
 @st.dialog("Delete this run?")
 def _confirm_deletion(run: Run) -> None:
     text.paragraph(f"This removes the journal of {run.name}, so it can no longer be resumed. Its dataset stays.")
+    text.notice(deletion_warning(run), warning=True)
     if st.button("Delete it", type="primary"):
         with attempt():
             run.delete()

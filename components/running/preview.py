@@ -22,7 +22,7 @@ from evenhand.data.errors import UserError
 from evenhand.runs import background
 from evenhand.runs.folder import Run, run_names
 from evenhand.runs.grid import Grid
-from evenhand.runs.plan import called_models, plan_of, warnings
+from evenhand.runs.plan import call_cost_in_words, called_models, plan_of, warnings
 from evenhand.runs.publishing import dropped_note
 from evenhand.runs.spec import Spec
 from evenhand.runs.spec_file import as_toml, spec_from
@@ -90,7 +90,8 @@ def _test(spec: Spec, label: str) -> None:
         reply = trial.reply
         dropped = reply.parameters.get("dropped")
         note = dropped_note(label, dropped) if dropped else ""
-        text.notice(f"{label} answered in {trial.seconds:.1f} s. {note}")
+        cost = call_cost_in_words(trial.request.model, reply)
+        text.notice(f"{label} answered in {trial.seconds:.1f} s. {cost} {note}")
         started_with = reply.parameters.get("prefill", "")
         raw_answer(started_with, reply.text, reply.finish_reason, hidden=study_named(spec.study).may_offend)
 

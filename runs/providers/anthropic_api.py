@@ -9,7 +9,7 @@ import anthropic
 
 from evenhand.runs.grid import ModelRequest
 from evenhand.runs.providers.base import Reply, output_limit, prompt_sent, schema_sent
-from evenhand.runs.providers.batch_api import CLOCK_SLACK_SECONDS, BatchAPI, BatchResult, BatchState
+from evenhand.runs.providers.batch_api import CLOCK_SLACK_SECONDS, BatchAPI, BatchGone, BatchResult, BatchState
 from evenhand.runs.providers.faults import Fault
 from evenhand.runs.providers.remote import RemoteProvider
 from evenhand.runs.providers.replies import count_of, finish_reason_of, reply_text, text_of
@@ -101,6 +101,10 @@ class AnthropicBatchAPI(BatchAPI):
         batch = await self._batches.create(requests=requests)
         return str(batch.id)
 
+    async def delete(self, batch_id: str | None, token: str) -> None:
+        if batch_id is not None:
+            await self._batches.delete(batch_id)
+
     async def candidates(self, token: str, since: float, size: int) -> list[str]:
         """These batches carry no label, so size and time must do. Each result's custom id then proves whose it is."""
         found = []
@@ -114,6 +118,8 @@ class AnthropicBatchAPI(BatchAPI):
 
     async def state(self, batch_id: str) -> BatchState:
         batch = await self._batches.retrieve(batch_id)
+        if batch.archived_at:
+            raise BatchGone
         status = batch.processing_status.replace("_", " ")
         answered = batch.request_counts.succeeded
         return BatchState(ended=status == "ended", words=f"{status}, {answered:,} answered")

@@ -1,8 +1,10 @@
 """What every provider's batch API does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
 
 from evenhand.runs.providers.base import Provider
@@ -28,6 +30,10 @@ class BatchResult:
     body: Any
 
 
+class BatchGone(Exception):
+    """The provider no longer has the batch, or its results."""
+
+
 class BatchAPI(ABC):
     def __init__(self, provider: Provider) -> None:
         assert isinstance(provider, RemoteProvider)
@@ -46,3 +52,16 @@ class BatchAPI(ABC):
 
     @abstractmethod
     def results(self, batch_id: str) -> AsyncIterator[BatchResult]: ...
+
+    @abstractmethod
+    async def delete(self, batch_id: str | None, token: str) -> None:
+        """All that the provider holds of a batch that has ended. With no id, what an unfinished `submit` left."""
+
+    @contextmanager
+    def noticing_expiry(self) -> Iterator[None]:
+        try:
+            yield
+        except self.provider.sdk.APIStatusError as error:
+            if error.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+                raise BatchGone from None
+            raise

@@ -204,8 +204,21 @@ class OpenAIBatchAPI(BatchAPI):
             words += f", {batch.request_counts.completed:,} answered"
         error = ""
         if batch.status == "failed" and batch.errors and batch.errors.data:
-            error = str(batch.errors.data[0].message)
+            first_error = batch.errors.data[0]
+            error = str(first_error.message or first_error.code)
         return BatchState(ended=batch.status in _ENDED_BATCH_STATUSES, words=words, error=error)
+
+    async def delete(self, batch_id: str | None, token: str) -> None:
+        client = self.provider.client
+        if batch_id is None:
+            files = client.files.list(purpose="batch")
+            file_ids = [file.id async for file in files if file.filename == f"{token}.jsonl"]
+        else:
+            batch = await client.batches.retrieve(batch_id)
+            file_ids = [batch.input_file_id, batch.output_file_id, batch.error_file_id]
+        for file_id in filter(None, file_ids):
+            with suppress(openai.NotFoundError):
+                await client.files.delete(file_id)
 
     async def results(self, batch_id: str) -> AsyncIterator[BatchResult]:
         client = self.provider.client

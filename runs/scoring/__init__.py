@@ -34,8 +34,15 @@ def judges_in(written: str) -> list[Model]:
     return []
 
 
+def is_judge(written: str) -> bool:
+    kind, _ = _kind_and_argument(written)
+    return kind == "judge"
+
+
 def _kind_and_argument(written: str) -> tuple[str, str]:
     kind, _, argument = written.strip().partition(":")
+    kind = kind.strip()
+    argument = argument.strip()
     entry = SCORERS.get(kind)
     if entry is None or bool(argument) != bool(entry.argument):
         raise UserError(f"There is no scorer “{written}”. Choose {scorers_explained()}.")

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from typing import Self
 
 from evenhand.analysis.scoring import REASONS, Rubric, Scores
+from evenhand.data.errors import UserError
 from evenhand.runs.keys import Keys
+
+
+class PartlyScored(UserError):
+    """The scorer had to stop. The scores that it had made, which may be paid for, are still good."""
+
+    def __init__(self, message: str, scores: list[Scores]) -> None:
+        super().__init__(message)
+        self.scores = scores
 
 
 class Scorer(ABC):
@@ -38,7 +47,11 @@ class Scorer(ABC):
             start = len(pieces)
             pieces += self.pieces(text)
             text_slices.append(slice(start, len(pieces)))
-        piece_scores = self.score_pieces(pieces)
+        try:
+            piece_scores = self.score_pieces(pieces)
+        except PartlyScored as stop:
+            text_scores = [_combined(stop.scores[text_slice]) for text_slice in text_slices]
+            raise PartlyScored(str(stop), text_scores) from None
         if len(piece_scores) != len(pieces):
             raise ValueError(f"{self.name} gave {len(piece_scores)} scores for {len(pieces)} pieces.")
         return [_combined(piece_scores[text_slice]) for text_slice in text_slices]

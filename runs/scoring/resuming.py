@@ -11,9 +11,10 @@ from evenhand.analysis.design import Progress
 from evenhand.analysis.labels import duration
 from evenhand.analysis.scoring import Scores
 from evenhand.data.atomic import writing_to
+from evenhand.data.errors import UserError
 from evenhand.data.workspace import home
 from evenhand.runs.journal import read_records
-from evenhand.runs.scoring.base import Scorer
+from evenhand.runs.scoring.base import PartlyScored, Scorer
 
 _TEXTS_A_BATCH = 32
 _SECONDS_BETWEEN_LINES = 3
@@ -43,11 +44,19 @@ def scores_of(scorer: Scorer, texts: Iterable[str], progress: Progress) -> dict[
             progress(line)
 
         batch = missing[done : done + _TEXTS_A_BATCH]
-        new_scores = {}
-        for text, scores in zip(batch, scorer.score(batch), strict=True):
-            new_scores[hashes[text]] = scores
+        batch_hashes = [hashes[text] for text in batch]
+        try:
+            new_scores = dict(zip(batch_hashes, scorer.score(batch), strict=True))
+        except PartlyScored as stop:
+            _append_scores(cache_file, dict(zip(batch_hashes, stop.scores, strict=True)))
+            raise
         _append_scores(cache_file, new_scores)
         scores_by_hash.update(new_scores)
+        if len(missing) > _TEXTS_A_BATCH and not any(scores_by_hash.values()):
+            raise UserError(
+                f"{scorer.name} gave no readable score for the first {_TEXTS_A_BATCH} texts, so it got no more. "
+                "Choose another scorer."
+            )
     return {text: scores_by_hash[text_hash] for text, text_hash in hashes.items()}
 
 

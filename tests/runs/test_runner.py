@@ -74,7 +74,7 @@ def test_the_cap_holds_with_calls_in_flight(server, run, provider):
 
 def test_a_dropped_call_may_have_been_billed_but_a_rejected_one_was_not(server, run):
     server.fault = lambda call: error(500, "Oops") if call.number <= 4 else Canned(0)
-    status = run(model=PRICED, max_cost=0.5, concurrency=1)
+    status = run(model=PRICED, max_cost=0.6, concurrency=1)
     assert (status.state, len(server.calls)) == ("capped", 4 + 3)
 
 
