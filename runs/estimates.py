@@ -78,9 +78,12 @@ def scoring_calls(study: str, judge: Model, texts: int, text_tokens: int) -> Typ
     return TypicalCall(request, answer_tokens + usual_thinking_tokens(judge), weight=texts)
 
 
-def typical_scoring_calls(spec: Spec, ledger: Ledger) -> list[TypicalCall]:
-    """Those that the run's judge has still to make, if its scorer is one."""
-    texts = max(0, spec.stage_calls[0] - ledger.scoring_calls)
+def texts_to_score(spec: Spec, ledger: Ledger) -> int:
+    return max(0, spec.stage_calls[0] - ledger.scoring_calls)
+
+
+def typical_scoring_calls(spec: Spec, texts: int) -> list[TypicalCall]:
+    """Empty unless the run's scorer is a judge."""
     text_tokens = spec.design.stages[0].usual_tokens
     return [scoring_calls(spec.study, judge, texts, text_tokens) for judge in scoring_judges(spec)]
 
@@ -89,12 +92,12 @@ def dollars_kept_for_judge(spec: Spec, ledger: Ledger) -> float:
     """Its share of the cap. Without it, a capped run would end with answers and no scores."""
     if spec.max_cost is None:
         return 0
-    scoring = typical_scoring_calls(spec, ledger)
+    scoring = typical_scoring_calls(spec, texts_to_score(spec, ledger))
     for_scoring, _ = estimated_costs(scoring)
     if not for_scoring:
         return 0
     for_answers, _ = estimated_costs(typical_calls(spec, stage_calls(spec), Ledger()))
-    whole_scoring, _ = estimated_costs(typical_scoring_calls(spec, Ledger()))
+    whole_scoring, _ = estimated_costs(typical_scoring_calls(spec, texts_to_score(spec, Ledger())))
     share_of_cap = spec.max_cost * whole_scoring / (whole_scoring + for_answers)
     share_left = max(0.0, share_of_cap - ledger.spent_on_scoring)
     # Its last call starts only if the worst case fits.

@@ -12,6 +12,7 @@ from evenhand.runs.estimates import (
     scoring_calls,
     scoring_judges,
     stage_calls,
+    texts_to_score,
     typical_calls,
     typical_scoring_calls,
 )
@@ -141,7 +142,8 @@ def plan_of(spec: Spec, answered: int = 0, batch: bool = False, measured: Mappin
     for stage, calls in stage_calls(spec).items():
         calls_left[stage] = max(0, calls - unplaced)
         unplaced = max(0, unplaced - calls)
-    plan = _plan(spec, calls_left, Ledger(), batch, measured or {})
+    ledger = Ledger()
+    plan = _plan(spec, calls_left, texts_to_score(spec, ledger), ledger, batch, measured or {})
     return replace(plan, answered=answered)
 
 
@@ -153,24 +155,27 @@ def plan_for(run: Run, spec: Spec, batch: bool = False, only_failures: bool = Fa
     calls_left = {}
     for stage, calls in stage_calls(spec).items():
         calls_left[stage] = max(0, calls - ledger.count(stage, ANSWERED))
+    texts = texts_to_score(spec, ledger)
     if only_failures:
         calls_left = {stage: ledger.count(stage, FAILED) for stage in calls_left}
     elif run.status().state == "finished" and not ledger.failed:
         # A later stage may have had less to ask than was planned, as about a refusal.
         planned = stage_calls(run.spec())
         calls_left = {stage: max(0, calls - planned[stage]) for stage, calls in stage_calls(spec).items()}
+        if spec.inputs.get("scorer") == run.spec().inputs.get("scorer"):
+            texts = calls_left[spec.design.stages[0].name]
     else:
         for sent in ledger.batches.values():
             if not sent.get("has_expired"):
                 calls_left[sent["stage"]] = max(0, calls_left[sent["stage"]] - len(ledger.unsaved_in(sent)))
-    return _plan(spec, calls_left, ledger, batch, measured={})
+    return _plan(spec, calls_left, texts, ledger, batch, measured={})
 
 
 def _plan(
-    spec: Spec, calls_left: Mapping[str, int], ledger: Ledger, batch: bool, measured: Mapping[str, float]
+    spec: Spec, calls_left: Mapping[str, int], texts: int, ledger: Ledger, batch: bool, measured: Mapping[str, float]
 ) -> Plan:
     asking = typical_calls(spec, calls_left, ledger)
-    scoring = typical_scoring_calls(spec, ledger)
+    scoring = typical_scoring_calls(spec, texts)
     usual_asking, most_asking = estimated_costs(asking, batch)
     usual_scoring, most_scoring = estimated_costs(scoring)
     return Plan(
@@ -258,6 +263,9 @@ def warnings(spec: Spec) -> list[str]:
     places = destinations(spec.models)
     if places and spec.design.is_personal(spec.setting):
         lines.append(f"The text of your documents will be sent to {listed(places)}.")
+    gateways = destinations(model for model in called_models(spec) if model.redirect)
+    if gateways:
+        lines.append(f"The calls and the key go to {listed(gateways)}.")
     return lines
 
 

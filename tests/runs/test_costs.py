@@ -153,6 +153,7 @@ def test_the_cap_covers_the_judge_and_no_score_is_paid_for_twice(server):
     assert (status.state, len(prompts)) == ("finished", len(set(prompts)))
     assert len(server.calls) * CALL_TO_GPT_4O == pytest.approx(status.spent)
     assert "scores" in open_dataset("tox").tables
+    assert plan_for(Run("tox"), judged_spec(max_cost=1)).is_free
 
 
 def test_the_estimate_holds_the_judge():
