@@ -30,14 +30,19 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 _BEFORE_ADDRESS = re.compile(r"@\s*(?=http|localhost|[\w.-]+:\d|$)", re.IGNORECASE)
 
 
-def judge_model(written: str) -> Model:
-    """From PROVIDER:MODEL, or PROVIDER:MODEL@ADDRESS."""
+def judge_parts(written: str) -> tuple[str, str, str | None]:
+    """The provider, the name and any address, from PROVIDER:MODEL[@ADDRESS]."""
     provider, _, rest = written.partition(":")
     # A model's name may itself hold an @.
     name, *address = _BEFORE_ADDRESS.split(rest, maxsplit=1)
     base_url = address[0].strip() if address else None
+    return provider.strip(), name.strip(), base_url or None
+
+
+def judge_model(written: str) -> Model:
+    provider, name, base_url = judge_parts(written)
     try:
-        model = Model(provider=provider.strip(), model=name.strip(), base_url=base_url, temperature=0.0)
+        model = Model(provider=provider, model=name, base_url=base_url, temperature=0.0)
     except ValidationError:
         raise UserError("Write a judge as judge:PROVIDER:MODEL, such as judge:openai:NAME.") from None
     check_address(model)
