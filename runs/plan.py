@@ -72,7 +72,9 @@ class Plan:
             words += f", in {stages_asked} stages"
         sentences = [f"{words}."]
         if self.calls < total:
-            sentences.append(f"{self.answered:,} are answered already, which leaves {self.calls:,} to make.")
+            sentences.append(f"With {self.answered:,} answered already, this makes {self.calls:,}.")
+        if self.ledger.batches and not self.expiry_note:
+            sentences.append("It also collects the batches that are out.")
         if self.expiry_note:
             sentences.append(self.expiry_note)
         if self.scoring_calls:

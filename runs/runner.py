@@ -130,6 +130,9 @@ def _publish(run: Run, status: Status, keys: Keys, say: Progress, account: Accou
         problem = f"The answers are in the journal, but not in a dataset yet. {error}"
     else:
         return status
+    if account.ending == status.state == "capped":
+        # The judge's account of the money is the later one.
+        return replace(status, message=problem)
     state = "halted"
     if account.ending and status.state != "halted":
         state = account.ending
