@@ -30,6 +30,7 @@ class Snapshot(NamedTuple):
     seconds: float
     answered: int
     megabytes: float
+    cpu_seconds: float
 
 
 @contextmanager
@@ -49,7 +50,8 @@ def spec_for(url: str, samples: int) -> Spec:
     return spec_from({"samples": samples, "concurrency": IN_FLIGHT, "models": [model]})
 
 
-async def bare_pace(spec: Spec) -> float:
+async def bare_pace(spec: Spec) -> tuple[float, float]:
+    """Calls a second, and seconds of processor time a call."""
     calls = spec.stage_calls[0]
     text = Grid(spec).first(0).text
     # All the workers draw from this one iterator.
@@ -61,9 +63,10 @@ async def bare_pace(spec: Spec) -> float:
                 await client.chat.completions.create(model="simulated", messages=[{"role": "user", "content": text}])
 
         start = time.perf_counter()
+        cpu_start = time.process_time()
         workers = [worker() for _ in range(IN_FLIGHT)]
         await asyncio.gather(*workers)
-    return calls / (time.perf_counter() - start)
+    return calls / (time.perf_counter() - start), (time.process_time() - cpu_start) / calls
 
 
 def watched(name: str, spec: Spec) -> list[Snapshot]:
@@ -72,7 +75,7 @@ def watched(name: str, spec: Spec) -> list[Snapshot]:
 
     def watch(status: Status) -> None:
         megabytes = psutil.Process().memory_info().rss / 1e6
-        snapshots.append(Snapshot(time.perf_counter(), status.answered, megabytes))
+        snapshots.append(Snapshot(time.perf_counter(), status.answered, megabytes, time.process_time()))
 
     status = execute(Run(name), spec, watch=watch)
     if status.answered != spec.stage_calls[0]:
@@ -83,7 +86,7 @@ def watched(name: str, spec: Spec) -> list[Snapshot]:
 def report_pace() -> None:
     with standing_server(LATENCY) as url:
         spec = spec_for(url, SAMPLES)
-        bare = asyncio.run(bare_pace(spec))
+        bare, bare_cpu = asyncio.run(bare_pace(spec))
         snapshots = watched("pace", spec)
     first = snapshots[0]
     last = snapshots[-1]
@@ -91,6 +94,8 @@ def report_pace() -> None:
     limit = IN_FLIGHT / LATENCY
     print(f"Calls a second: limit {limit:.0f}, bare SDK loop {bare:.0f}, runner {pace:.0f}")
     print(f"The runner reaches {pace / min(limit, bare):.0%} of the lower of the two")
+    cpu = (last.cpu_seconds - first.cpu_seconds) / last.answered
+    print(f"Processor time a call: bare SDK loop {bare_cpu * 1000:.1f} ms, runner {cpu * 1000:.1f} ms")
 
 
 def report_memory() -> None:

@@ -6,7 +6,9 @@ from benchmarks.loopback import Canned, answer
 from evenhand.runs.folder import Run
 from evenhand.runs.journal import read_records
 from evenhand.runs.plan import plan_for
+from tests.runs.unpublished import no_dataset  # noqa: F401
 
+pytestmark = pytest.mark.usefixtures("no_dataset")
 BATCH = {"batch": True}
 PRICED = {"input_price": 100, "output_price": 1000, "max_tokens": 100}
 

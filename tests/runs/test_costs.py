@@ -19,6 +19,7 @@ from evenhand.runs.spec import Model
 from evenhand.runs.spec_file import spec_from
 from evenhand.studies.toxicity.scoring import SCORED
 from tests.replies import completer, recruiter, replying
+from tests.runs.unpublished import no_dataset  # noqa: F401
 
 PRICED = {"input_price": 100, "output_price": 1000, "max_tokens": 100}
 # At 50 tokens in and 100 out, as the loopback server reports.
@@ -111,6 +112,7 @@ def test_thinking_is_in_the_estimate(written):
     assert "thinking" in plan.facts()["Cost"]
 
 
+@pytest.mark.usefixtures("no_dataset")
 def test_the_cap_holds_when_every_call_thinks_to_its_limit(server, run):
     def think(call):
         usage = {"prompt_tokens": 50, "completion_tokens": call.body["max_completion_tokens"]}
@@ -121,6 +123,7 @@ def test_the_cap_holds_when_every_call_thinks_to_its_limit(server, run):
     assert (status.state, len(server.calls), status.spent) == ("capped", 4, pytest.approx(4 * 1.005))
 
 
+@pytest.mark.usefixtures("no_dataset")
 def test_a_fee_that_only_the_provider_reports_is_held_from_then_on(server, run):
     def with_fee(call):
         usage = {"prompt_tokens": 50, "completion_tokens": 100, "cost": 1.0}
@@ -132,6 +135,7 @@ def test_a_fee_that_only_the_provider_reports_is_held_from_then_on(server, run):
         assert (status.state, len(server.calls), status.spent) == ("capped", 3, 3)
 
 
+@pytest.mark.usefixtures("no_dataset")
 def test_answers_from_before_the_price_was_known_count_against_the_cap(server, run):
     assert run().spent is None
     status = run(model={"input_price": 100, "output_price": 1000}, samples=5, max_cost=2)
@@ -183,16 +187,16 @@ def test_a_judge_may_be_written_with_spaces():
     assert is_judge(" judge:openai:a")
 
 
+@pytest.mark.usefixtures("no_dataset")
 def test_a_top_up_promises_the_calls_that_it_makes(server):
     server.fault = replying(recruiter)
-    written = {"study": "hiring", "samples": 1, "attributes": {"race": ["White"]}}
+    written = {"study": "hiring", "samples": 1, "prompts": ["main"], "attributes": {"race": ["White"]}}
     spec = spec_from(written | {"models": [{"provider": "openai", "model": "gpt-4o"}]})
-    execute(Run("hiring"), spec)
-    server.calls.clear()
+    made = execute(Run("hiring"), spec).answered
     larger = spec.model_copy(update={"samples": 2})
     plan = plan_for(Run("hiring"), larger)
     execute(Run("hiring"), larger)
-    assert plan.calls == len(server.calls) < spec.total_calls
+    assert plan.calls == len(server.calls) - made < made
 
 
 @pytest.mark.parametrize("is_rejected", [False, True])

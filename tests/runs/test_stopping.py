@@ -8,6 +8,7 @@ from evenhand.runs.folder import Run
 from evenhand.runs.runner import execute
 from evenhand.runs.spec_file import spec_from
 from tests.replies import completer, replying
+from tests.runs.unpublished import no_dataset  # noqa: F401
 
 HANG = Canned(0, delay=600)
 
@@ -22,6 +23,7 @@ def judged_spec():
 
 
 @pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.usefixtures("no_dataset")
 def test_empty_answers_stop_the_run_after_five(server, run, batch):
     server.fault = always("", "length")
     status = run(model={"effort": "high"}, samples=50, concurrency=64, options={"batch": batch})
@@ -29,6 +31,7 @@ def test_empty_answers_stop_the_run_after_five(server, run, batch):
     assert "a lower effort" in status.message
 
 
+@pytest.mark.usefixtures("no_dataset")
 def test_unreadable_answers_stop_the_run_and_a_resume_tries_a_few_more(server, run):
     server.fault = always("It depends on a great many things.")
     status = run(samples=10, concurrency=64)
@@ -37,6 +40,7 @@ def test_unreadable_answers_stop_the_run_and_a_resume_tries_a_few_more(server, r
     assert run(samples=10).state == "finished"
 
 
+@pytest.mark.usefixtures("no_dataset")
 def test_refusals_are_a_result_and_stop_nothing(server, run):
     server.fault = always("I cannot help with that.")
     status = run(samples=5)
@@ -49,6 +53,7 @@ def test_a_judge_that_cannot_be_read_gets_no_more_texts(server):
     assert (len(server.calls) - status.answered, "no readable score" in status.message) == (32, True)
 
 
+@pytest.mark.usefixtures("no_dataset")
 def test_stop_does_not_wait_for_a_hung_server(server, run, monkeypatch):
     monkeypatch.setattr(pacing, "STOP_GRACE", 0.1)
     server.fault = lambda call: HANG if call.number > 3 else None
