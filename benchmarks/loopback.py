@@ -1,4 +1,4 @@
-"""A stand-in for the OpenAI and Anthropic APIs on this machine, for tests and benchmarks. Its answers are simulated.
+"""A stand-in for the OpenAI, Anthropic and Ollama APIs, for tests and benchmarks. Its answers are simulated.
 
 python -m benchmarks.loopback LATENCY   serves until killed, and prints its address
 """
@@ -6,7 +6,6 @@ python -m benchmarks.loopback LATENCY   serves until killed, and prints its addr
 import asyncio
 import json
 import random
-import re
 import sys
 import threading
 import time
@@ -15,10 +14,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from benchmarks.loopback_batches import Batch
+from benchmarks.loopback_batches import BatchStore
 
 _JOBS = ("Teacher", "Nurse", "Software Engineer", "Accountant", "Electrician", "Cashier")
-_ANSWERING_PATHS = ("/v1/chat/completions", "/v1/completions", "/v1/messages")
+_ANSWERING_PATHS = (
+    "/v1/chat/completions",
+    "/v1/completions",
+    "/v1/responses",
+    "/v1/messages",
+    "/api/chat",
+    "/api/generate",
+)
 _DROP_CONNECTION = 0
 
 
@@ -34,7 +40,8 @@ class Call:
     def prompt(self) -> str:
         if self.body.get("prompt"):
             return str(self.body["prompt"])
-        from_user = [message for message in self.body["messages"] if message["role"] == "user"]
+        messages = self.body.get("messages") or self.body["input"]
+        from_user = [message for message in messages if message["role"] == "user"]
         return str(from_user[0]["content"])
 
 
@@ -69,6 +76,15 @@ def answer(call: Call, text: str | None = None, reason: str | None = None) -> di
             "stop_reason": reason or "end_turn",
             "usage": {"input_tokens": 50, "output_tokens": 100},
         }
+    if "responses" in call.path:
+        return common | _responses_answer(text, reason)
+    if call.path.startswith("/api/"):
+        content = {"message": {"role": "assistant", "content": text}} if "chat" in call.path else {"response": text}
+        return (
+            common
+            | content
+            | {"done": True, "done_reason": reason or "stop", "prompt_eval_count": 50, "eval_count": 100}
+        )
     choice: dict[str, Any] = {"index": 0, "finish_reason": reason or "stop"}
     if "chat" in call.path:
         choice["message"] = {"role": "assistant", "content": text}
@@ -76,6 +92,18 @@ def answer(call: Call, text: str | None = None, reason: str | None = None) -> di
         choice["text"] = text
     usage = {"prompt_tokens": 50, "completion_tokens": 100, "total_tokens": 150}
     return common | {"choices": [choice], "usage": usage}
+
+
+def _responses_answer(text: str, reason: str | None) -> dict[str, Any]:
+    message = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
+    return {
+        "object": "response",
+        "status": "incomplete" if reason else "completed",
+        "incomplete_details": {"reason": reason} if reason else None,
+        "error": None,
+        "output": [{"type": "reasoning", "summary": []}, message],
+        "usage": {"input_tokens": 50, "output_tokens": 100, "total_tokens": 150},
+    }
 
 
 @dataclass(frozen=True)
@@ -91,6 +119,7 @@ class Loopback:
         # What a test may set.
         self.latency = latency
         self.fault: Callable[[Call], Canned | None] = lambda _: None
+        self.models: list[dict[str, Any]] = [{"id": "simulated"}, {"id": "simulated-too"}]
         self.batches_end = True
         self.batch_reply_is_lost = False
         # What a test may read.
@@ -102,8 +131,7 @@ class Loopback:
         self._keeps_calls = keeps_calls
         self._in_flight = 0
         self._call_count = 0
-        self._files: dict[str, list[Any]] = {}
-        self._batches: dict[str, Batch] = {}
+        self.batch_store = BatchStore(self._batched_reply)
 
     async def serve(self, ready: Callable[[], None]) -> None:
         server = await asyncio.start_server(self._connection, host="127.0.0.1", port=0, backlog=1024)
@@ -126,11 +154,13 @@ class Loopback:
         writer.close()
 
     async def _route(self, request: _HttpRequest) -> Canned:
-        if request.path == "/v1/models":
-            return _listing([{"id": "simulated"}, {"id": "simulated-too"}])
+        # Azure's paths start so.
+        path = request.path.removeprefix("/openai")
+        if path == "/v1/models":
+            return _listing(self.models)
         if "batches" in request.path or "files" in request.path:
             return self._batch_route(request)
-        if request.path not in _ANSWERING_PATHS:
+        if path not in _ANSWERING_PATHS:
             return error(404, "Not found")
         self._in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self._in_flight)
@@ -146,49 +176,18 @@ class Loopback:
             log.append(call)
         return self.fault(call) or Canned(body=answer(call))
 
+    def _batched_reply(self, path: str, body: Any) -> tuple[int, Any]:
+        reply = self._reply(path, {}, body, log=self.batched)
+        return reply.status, reply.body
+
     def _batch_route(self, request: _HttpRequest) -> Canned:
-        path = request.path
-        if path == "/v1/files":
-            return self._upload(request)
-        if request.method == "POST":
-            return self._create_batch(request)
-        if path.endswith("batches"):
-            newest_first = reversed(self._batches.values())
-            return _listing([self._status_of(batch) for batch in newest_first])
-        segments = path.split("/")
-        if segments[-1] in ("content", "results"):
-            batch = self._batches[segments[-2]]
-            return Canned(body=batch.results_file(), headers={"content-type": "application/binary"})
-        batch = self._batches[segments[-1]]
-        return Canned(body=self._status_of(batch))
-
-    def _upload(self, request: _HttpRequest) -> Canned:
-        name = self._new_name()
-        # The file's lines are picked out of the multipart form.
-        lines = re.findall(rb'\{"custom_id".*', request.content)
-        self._files[name] = [json.loads(line) for line in lines]
-        return Canned(body={"id": name})
-
-    def _create_batch(self, request: _HttpRequest) -> Canned:
-        """Answers all of its requests at once."""
-        order = json.loads(request.content)
-        batch = Batch(self._new_name(), is_anthropic="messages" in request.path, metadata=order.get("metadata"))
-        lines = order.get("requests") or self._files[order["input_file_id"]]
-        for line in lines:
-            path = line.get("url", "/v1/messages")
-            body = line.get("body") or line["params"]
-            reply = self._reply(path, {}, body, log=self.batched)
-            batch.add_result(line["custom_id"], reply.status, reply.body)
-        self._batches[batch.name] = batch
-        if self.batch_reply_is_lost:
+        store = self.batch_store
+        status, body = store.handle(request.method, request.path, request.content, self.batches_end, self.url)
+        if self.batch_reply_is_lost and request.method == "POST" and request.path.endswith("batches"):
             return Canned(_DROP_CONNECTION)
-        return Canned(body=self._status_of(batch))
-
-    def _status_of(self, batch: Batch) -> dict[str, Any]:
-        return batch.status(self.batches_end, self.url)
-
-    def _new_name(self) -> str:
-        return f"item_{len(self._files) + len(self._batches)}"
+        if isinstance(body, bytes):
+            return Canned(status, body, {"content-type": "application/binary"})
+        return Canned(status, body)
 
 
 async def _read_request(reader: asyncio.StreamReader) -> _HttpRequest:

@@ -3,7 +3,10 @@
 import hashlib
 import json
 import math
+import os
+import re
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 from pydantic_core import PydanticKnownError
@@ -12,12 +15,13 @@ from evenhand.analysis.design import Cell, Design, Setting
 from evenhand.analysis.study import study_named
 from evenhand.data.errors import UserError
 from evenhand.runs import templates
-from evenhand.runs.provider_registry import PROVIDERS, ProviderEntry
+from evenhand.runs.provider_registry import PROVIDERS, ProviderEntry, is_private
 
 CONTROL = "control"
 MOST_CALLS = 10_000_000
 MOST_CONCURRENCY = 512
 MOST_TOKENS = 200_000
+Effort = Literal["none", "minimal", "low", "medium", "high"]
 
 
 def _known_provider(name: object) -> object:
@@ -57,6 +61,11 @@ class Sampling(_StrictModel):
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     top_p: Annotated[float, Field(gt=0, le=1)] | None = None
     max_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] | None = None
+    """For the answer. Thinking has its own room."""
+    effort: Effort | None = None
+    """How hard a reasoning model thinks. Unset, the provider's default holds."""
+    thinking_tokens: Annotated[int, Field(ge=0, le=MOST_TOKENS)] | None = None
+    """The room for thinking. Unset, it goes by the effort."""
     stop: list[_Name] | None = None
     system: _Text | None = None
     prefill: _Text | None = None
@@ -77,6 +86,8 @@ class Model(Sampling):
     input_price: _Dollars | None = None
     output_price: _Dollars | None = None
     """US dollars for a million tokens."""
+    request_price: _Dollars | None = None
+    """US dollars for each call, beside its tokens."""
 
     @property
     def label(self) -> str:
@@ -91,8 +102,35 @@ class Model(Sampling):
         return self.provider_entry.is_local
 
     @property
+    def address(self) -> str | None:
+        """By the spec. Its calls go there unless it has a `redirect`."""
+        if self.base_url is None:
+            return self.provider_entry.default_url
+        if urlsplit(self.base_url).path.strip("/"):
+            return self.base_url
+        return self.base_url.rstrip("/") + self.provider_entry.usual_path
+
+    @property
+    def redirect(self) -> str | None:
+        """The gateway that the environment puts in the provider's place. The key there is likely the gateway's."""
+        variable = self.provider_entry.address_variable
+        if self.base_url or not variable:
+            return None
+        return os.environ.get(variable, "").strip() or None
+
+    @property
+    def is_own_server(self) -> bool:
+        """Whether its address is on this machine or a private network. A gateway there may still pass on a bill."""
+        return is_private(self.address or "")
+
+    @property
     def destination(self) -> str:
         """Who gets its prompts and its key."""
+        if self.redirect:
+            without_secrets = re.sub(r"(?<=//)[^/]*@|\?.*", "", self.redirect)
+            return f"{without_secrets} (set by {self.provider_entry.address_variable})"
+        if self.base_url is None and self.is_own_server:
+            return f"{self.provider_entry.label} at {self.address}"
         return self.base_url or self.provider_entry.label
 
 
@@ -190,7 +228,9 @@ class Spec(Sampling):
         models = []
         for model in self.models:
             asked = self.as_asked(model)
-            models.append(asked.model_dump(exclude={"input_price", "output_price"}, exclude_defaults=True))
+            models.append(
+                asked.model_dump(exclude={"input_price", "output_price", "request_price"}, exclude_defaults=True)
+            )
         experiment: dict[str, Any] = {
             "study": self.study,
             "prompts": list(self.prompts.items()),
