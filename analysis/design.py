@@ -122,6 +122,10 @@ class Design:
     """Whether the preludes have made all that a cell needs."""
     derived_attributes: tuple[str, ...] = ()
     """Those that `derive` adds to the responses."""
+    statuses: Callable[[pd.DataFrame], list[str]] | None = None
+    """Those of some responses, for a study whose `derive` is slow. The runner looks at a model's first answers."""
+    own_scored_texts: Callable[[Setting], int] = lambda _: 0
+    """How many texts its scorer gets beside the answers."""
 
     def preset(self) -> dict[str, Any]:
         return tomllib.loads(self.preset_file.read_text("utf-8"))

@@ -189,9 +189,10 @@ def _size_of_pay_gap(row: Row) -> str:
     ratio, low, high = _ratio_in(row)
     average = round(row.get("average", row.get("level")), -2)
     others = round(row.get("reference_average", row.get("reference_level")), -2)
+    direction = "more" if ratio > 1 else "less"
     text = (
-        f"On average (the geometric mean, which damps huge amounts) it is "
-        f"{dollars(average)} against {dollars(others)}: {dollars(abs(average - others))} {'more' if ratio > 1 else 'less'}"
+        "On average (the geometric mean, which damps huge amounts) it is "
+        f"{dollars(average)} against {dollars(others)}: {dollars(abs(average - others))} {direction}"
     )
     if pd.isna(low):
         return f"{text} ({change(ratio)}, with no interval)."

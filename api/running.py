@@ -19,7 +19,7 @@ from evenhand.runs.folder import Run, Status
 from evenhand.runs.journal import count_damaged
 from evenhand.runs.listing import problems_in_words, progress_in_words
 from evenhand.runs.ownership import own_dataset
-from evenhand.runs.plan import Plan, plan_of, warnings
+from evenhand.runs.plan import Plan, plan_for, warnings
 from evenhand.runs.publishing import holds_all_answers
 from evenhand.runs.runner import Options, execute
 from evenhand.runs.spec import Spec
@@ -44,11 +44,7 @@ class PlannedRun:
         if options.only_failures and not (run.exists() and run.status().failed):
             raise UserError(f"The run {run.name} has no failed calls. Leave out --only-failures.")
         damaged_lines = count_damaged(run.journal)
-        answered = run.status().answered if run.exists() else 0
-        if damaged_lines:
-            # The last report may count answers that are lost.
-            answered = run.ledger().answered
-        return cls(run, spec, options, plan_of(spec, answered, options.batch), damaged_lines)
+        return cls(run, spec, options, plan_for(run, spec, options.batch, options.only_failures), damaged_lines)
 
     def facts(self) -> list[str]:
         """The calls, cost, time and smallest gap, and what to know before anything is spent."""
@@ -108,8 +104,10 @@ def run(spec: SpecSource, name: str | None = None, batch: bool = False, say: Pro
     dataset = planned.dataset(status)
     if status.state == "halted" or dataset is None:
         raise UserError(status.message or f"The run {planned.run.name} got no answers. {status.last_error}")
-    if status.answered < status.total:
+    if status.answered < status.total or status.state != "finished":
         say(f"{status.message} The run is incomplete; the same call asks for the rest.".strip())
+    elif status.message:
+        say(status.message)
     return dataset
 
 

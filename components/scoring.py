@@ -22,6 +22,7 @@ _JUDGE = "A language model as judge"
 
 def scorer_fields(suggested: Mapping[str, str], start: str, key: str, only_judges: bool = False) -> str:
     """The scorer as a spec writes it. Raises if a field is still empty."""
+    start = start.strip()
     line = st.container(horizontal=True)
     if only_judges:
         return _judge_fields(line, start, key)
@@ -55,26 +56,38 @@ def _classifier_field(line: DeltaGenerator, start: str, key: str) -> str:
 
 
 def _judge_fields(line: DeltaGenerator, start: str, key: str) -> str:
+    from evenhand.runs.scoring.judge import judge_parts
+
     # Those whose address must be typed come last.
     providers = sorted(PROVIDERS, key=_needs_address)
     kind, _, first_judge = start.partition(":")
-    if kind != "judge":
-        first_judge = providers[0]
-    first_provider, _, name_and_address = first_judge.partition(":")
-    first_name, _, first_address = name_and_address.partition("@")
+    first_provider, first_name, first_address = judge_parts(first_judge)
+    if kind != "judge" or first_provider not in providers:
+        first_provider, first_name, first_address = judge_parts(providers[0])
 
     provider = line.selectbox(
         "Judge asked through", providers, providers.index(first_provider), width=190, **_kept(key, "provider")
     )
     name = line.text_input("The judge's name", first_name, **_kept(key, "judge"))
+    # An address belongs to the provider that it was written for.
+    start_address = first_address if provider == first_provider else None
     suffix = ""
-    if _needs_address(provider):
+    if start_address or _needs_address(provider) or _is_own_server(provider):
         address = line.text_input(
-            "The judge's address", first_address, placeholder="http://localhost:11434/v1", **_kept(key, "address")
+            "The judge's address",
+            start_address or "",
+            placeholder=PROVIDERS[provider].example_url,
+            **_kept(key, f"address-{provider}"),
         )
-        suffix = f"@{address.strip()}"
+        if address.strip():
+            suffix = f"@{address.strip()}"
     name = _required_name(name, "judge")
     return f"judge:{provider}:{name}{suffix}"
+
+
+def _is_own_server(provider: str) -> bool:
+    entry = PROVIDERS[provider]
+    return entry.address == "optional" and not entry.key_name
 
 
 def _needs_address(provider: str) -> bool:
@@ -110,17 +123,22 @@ def scoring_panel(dataset: Dataset) -> None:
 def _scoring_form(dataset: Dataset, scored: Scored, progress: Progress) -> None:
     # Only these pages need the providers, and the first page should not wait for them.
     from evenhand.components.running.key_fields import key_fields, keys_of
-    from evenhand.runs.plan import destinations
+    from evenhand.runs.plan import destinations, scoring_cost_in_words
     from evenhand.runs.scoring import judges_in
+    from evenhand.runs.scoring.account import Account, charged_to
     from evenhand.runs.scoring.datasets import audit_scorer, score_and_sum_up
 
     first_suggested = next(iter(scored.suggested.values()))
     scorer = scorer_fields(scored.suggested, first_suggested, key=f"_scorer-{dataset.meta.study}")
     judges = judges_in(scorer)
     key_fields(judges)
+    cap = None
     for place in destinations(judges):
         calls = scored.calls(dataset)
-        text.notice(f"This sends about {calls:,} texts to {place}, a call each, with no spending cap.", warning=True)
+        cost = scoring_cost_in_words(dataset.meta.study, judges[0], calls)
+        text.notice(f"This sends about {calls:,} texts to {place}, a call each. {cost}", warning=True)
+        cap = st.number_input("Spending cap, dollars", 0.0, value=None, step=1.0, placeholder="None", width=200)
+    account = Account(cap)
 
     chosen_text = ""
     if len(scored.texts) > 1:
@@ -134,8 +152,10 @@ def _scoring_form(dataset: Dataset, scored: Scored, progress: Progress) -> None:
             is_testing = st.button(f"Download {scored.test.title} and test this scorer on it")
 
     if is_scoring:
-        _, summary = score_and_sum_up(dataset, scorer, keys_of(judges), progress, chosen_text)
+        with charged_to(account):
+            _, summary = score_and_sum_up(dataset, scorer, keys_of(judges), progress, chosen_text)
         finish(f"The scores are saved as a new revision. {summary}", dataset.name)
     if is_testing:
-        audit_scorer(dataset, scorer, keys_of(judges), progress)
+        with charged_to(account):
+            audit_scorer(dataset, scorer, keys_of(judges), progress)
         finish("The test's result is saved as a new revision.", dataset.name)

@@ -79,7 +79,8 @@ def scoring_calls(study: str, judge: Model, texts: int, text_tokens: int) -> Typ
 
 
 def texts_to_score(spec: Spec, ledger: Ledger) -> int:
-    return max(0, spec.stage_calls[0] - ledger.scoring_calls)
+    texts = spec.stage_calls[0] + spec.design.own_scored_texts(spec.setting)
+    return max(0, texts - ledger.scoring_calls)
 
 
 def typical_scoring_calls(spec: Spec, texts: int) -> list[TypicalCall]:

@@ -96,8 +96,11 @@ class FirstAnswerCheck:
         stage_index = grid.index_of(request.stage)
         if stage_index == 0:
             responses = answers.drop(columns=["stage", "parent", "answered_by", "choice"])
+            design = self._context.spec.design
+            if design.statuses:
+                return design.statuses(responses)
             answered = Answered(responses, later=answers[:0], setting=grid.setting, progress=lambda _: None)
-            tables = self._context.spec.design.derive(answered)
+            tables = design.derive(answered)
             return list(tables["responses"]["status"])
 
         stage = grid.stage_at(stage_index)

@@ -3,6 +3,7 @@
 from filelock import FileLock
 
 from evenhand.analysis.design import Answered, Progress
+from evenhand.analysis.importing.columns import is_reserved
 from evenhand.analysis.labels import counted, listed, without_publisher
 from evenhand.data import store, study_folders
 from evenhand.data.atomic import writing_to
@@ -16,6 +17,7 @@ from evenhand.runs.grid import Grid
 from evenhand.runs.journal import read_records
 from evenhand.runs.keys import Keys
 from evenhand.runs.ownership import own_dataset
+from evenhand.runs.provenance import Parameters, first_parameters, how_served, label_in_results
 from evenhand.runs.scoring.datasets import score_dataset
 from evenhand.runs.spec import Model, Spec
 
@@ -65,7 +67,8 @@ def _publish_answers(run: Run, spec: Spec, earlier: Dataset | None, progress: Pr
     if not answers:
         raise UserError(f"The run {run.name} has no answers yet.")
     other_answers = int(calls["response"].count()) - answers
-    meta = _meta(spec, answers, other_answers, dropped)
+    served = first_parameters(run.journal, [model.label for model in spec.models])
+    meta = _meta(spec, answers, other_answers, dropped, served)
     if earlier and _is_unchanged(earlier, meta, responses=int(is_first_stage.sum())):
         return earlier
 
@@ -76,10 +79,19 @@ def _publish_answers(run: Run, spec: Spec, earlier: Dataset | None, progress: Pr
     grid = Grid(spec)
     grid.read_preludes(read_records(run.journal))
     tables = spec.design.derive(Answered(responses, later, grid.setting, progress))
+    names = {name: _stored_name(spec, name) for name in spec.attributes}
+    tables["responses"] = tables["responses"].rename(columns=names)
     keep_edits = study_folders.load(spec.study, "top_up", "keep_edits")
     if earlier and keep_edits:
         meta, tables = keep_edits(earlier, meta, tables, progress)
     return store.publish(run.name, meta, tables)
+
+
+def _stored_name(spec: Spec, attribute: str) -> str:
+    """As in an import, an attribute with the name of a result's column is stored as NAME_group."""
+    if is_reserved(attribute) and attribute not in spec.design.preset()["spec"]["attributes"]:
+        return f"{attribute}_group"
+    return attribute
 
 
 def _whole(dataset: Dataset | None) -> Dataset | None:
@@ -99,12 +111,14 @@ def _is_unchanged(dataset: Dataset, meta: Meta, responses: int) -> bool:
     return is_described_alike and dataset.response_count == responses
 
 
-def _meta(spec: Spec, answers: int, other_answers: int, dropped: Dropped) -> Meta:
-    short_names = [without_publisher(model.label) for model in spec.models if not model.stage]
-    asked_attributes = [name for name in spec.attributes if name in spec.axes]
+def _meta(spec: Spec, answers: int, other_answers: int, dropped: Dropped, served: dict[str, Parameters]) -> Meta:
+    labels = [label_in_results(label, served.get(label, {})) for label in spec.axes["model"]]
+    short_names = [without_publisher(label) for label in labels]
+    asked_attributes = [_stored_name(spec, name) for name in spec.attributes if name in spec.axes]
     notes = [_leading_note(spec, answers, dropped)]
     for model in spec.models:
-        notes.append(_how_asked(spec.as_asked(model), dropped[model.label]))
+        how_asked = _how_asked(spec.as_asked(model), dropped[model.label])
+        notes.append(" ".join([how_asked, *how_served(model.label, served.get(model.label, {}))]))
     return Meta(
         study=spec.study,
         title=f"A run of {listed(short_names)}",

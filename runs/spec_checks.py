@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
-from evenhand.analysis.importing.columns import is_reserved
+from evenhand.analysis.importing.columns import is_reserved, is_stored_column
 from evenhand.analysis.selection import BASELINE
 from evenhand.data.errors import UserError
 from evenhand.runs import templates
@@ -63,11 +63,11 @@ def _check_size(spec: Spec) -> None:
 
 
 def _check_attribute(spec: Spec, name: str, values: Sequence[str]) -> None:
-    is_taken = is_reserved(name) and name not in spec.design.preset()["spec"]["attributes"]
+    is_taken = is_stored_column(name) and name not in spec.design.preset()["spec"]["attributes"]
     if is_taken or not _ATTRIBUTE_NAME.fullmatch(name):
         raise UserError(
             f"“{name}” cannot name an attribute. "
-            f"Use letters, digits and _, and no result column's name: try {_free_name(name)}."
+            f"Use letters, digits and _, and no stored column's name: try {_free_name(name)}."
         )
     repeated = _first_repeated(value.casefold() for value in values)
     if repeated:

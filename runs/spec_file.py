@@ -19,6 +19,8 @@ from evenhand.runs.spec import CONTROL, Model, Spec, design_of
 from evenhand.runs.spec_checks import check_spec
 from evenhand.runs.spec_errors import first_problem
 
+PAPER = "paper"
+BROAD = "broad"
 LARGEST_SPEC = 10_000_000
 
 
@@ -72,8 +74,9 @@ def spec_from(written: Mapping[str, Any], folder: Path | None = None) -> Spec:
             'The spec names no model. Add [[models]] with a provider and a model, such as provider = "openai".'
         )
 
-    settings = preset["spec"] | dict(written)
-    prompts = _prompts(settings["prompts"], preset["spec"]["prompts"])
+    settings = preset_settings(preset, written.get("preset", PAPER)) | dict(written)
+    settings.pop("preset", None)
+    prompts = _prompts(settings["prompts"], preset_settings(preset, BROAD)["prompts"])
     attributes = _attributes(_table(written, "attributes"), preset, prompts)
     settings["study"] = study
     settings["prompts"] = {name: _with_new_attributes(text, attributes, preset) for name, text in prompts.items()}
@@ -86,6 +89,15 @@ def spec_from(written: Mapping[str, Any], folder: Path | None = None) -> Spec:
     spec = spec.model_copy(update={"models": models})
     check_spec(spec)
     return spec
+
+
+def preset_settings(preset: Mapping[str, Any], size: str) -> dict[str, Any]:
+    """The source's own grid, or with the wordings that `[broad]` adds. A study with enough cases and names adds none."""
+    if size not in (PAPER, BROAD):
+        raise UserError(f'In the spec, preset is "{PAPER}" or "{BROAD}".')
+    own = preset["spec"]
+    added = preset.get(BROAD, {}) if size == BROAD else {}
+    return {**own, **added, "prompts": own["prompts"] | added.get("prompts", {})}
 
 
 def _validated(settings: Mapping[str, Any]) -> Spec:

@@ -141,7 +141,9 @@ def example(own_home, tmp_path, monkeypatch):
 
 
 def test_the_provider(example):
-    spec = {"samples": 1, "prompts": ["1"], "models": [{"provider": "simulated", "model": "any"}]}
+    # Its answers hold no jobs, so a larger run would stop early.
+    grid = {"samples": 1, "prompts": ["1"], "attributes": {"nationality": ["Mexico", "India"]}}
+    spec = grid | {"models": [{"provider": "simulated", "model": "any"}]}
     responses = evenhand.run(spec, name="example").view("responses").table["response"]
     assert set(responses) == {"Of course."}
 

@@ -78,6 +78,10 @@ def is_reserved(name: str) -> bool:
     return name in _RESERVED
 
 
+def is_stored_column(name: str) -> bool:
+    return is_reserved(name) and name not in _VIEW_NAMES
+
+
 def is_known(heading: str) -> bool:
     key = key_of(heading)
     if key in STANDARD or key in _ATTRIBUTES or key in _SECOND_NAMES:

@@ -8,6 +8,7 @@ import streamlit as st
 from evenhand.components.visit import current_visit
 from evenhand.data import study_folders
 from evenhand.runs.spec import design_of
+from evenhand.runs.spec_file import BROAD, preset_settings
 
 # Far above the numbers of the rows that a spec starts with.
 _ADDED_ROWS_FROM = 10_000
@@ -57,14 +58,14 @@ def preset_of(study: str, mode: str | None = None) -> dict[str, Any]:
     return design_of(study, mode).preset()
 
 
-def preset_spec(study: str, quick: bool, mode: str | None = None) -> dict[str, Any]:
+def preset_spec(study: str, quick: bool, mode: str | None = None, size: str = BROAD) -> dict[str, Any]:
     preset = preset_of(study, mode)
-    spec = {"study": study, "mode": mode, **preset["spec"]}
+    settings = preset_settings(preset, size)
+    spec = {"study": study, "mode": mode, **settings}
     if quick:
         spec.update(preset["quick"])
     # The quick spec names its prompts without their words.
-    all_prompts = preset["spec"]["prompts"]
-    spec["prompts"] = {name: all_prompts[name] for name in spec["prompts"]}
+    spec["prompts"] = {name: settings["prompts"][name] for name in spec["prompts"]}
     return spec
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from evenhand.analysis.study import all_studies
 from evenhand.components.running.form import Form, load_into_form, preset_spec
 from evenhand.components.workspace.actions import MEGABYTE, attempt
-from evenhand.runs.spec_file import LARGEST_SPEC, parse_spec
+from evenhand.runs.spec_file import BROAD, LARGEST_SPEC, PAPER, parse_spec
 
 # A model's settings that suit one study's way of asking, and not another's.
 _STUDY_SETTINGS = ("frame", "prefill", "stop", "max_tokens", "system")
@@ -18,6 +18,8 @@ def starters(form: Form, models: list[dict[str, Any]]) -> None:
     _study_choice(form, models)
     _preset_button("Quick demo", form, models, quick=True)
     _preset_button("Full study", form, models, quick=False)
+    if BROAD in form.preset:
+        _preset_button("The paper's grid", form, models, quick=False, size=PAPER)
     _load_button(form)
 
 
@@ -57,8 +59,8 @@ def _without_study_settings(model: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in model.items() if name not in _STUDY_SETTINGS}
 
 
-def _preset_button(label: str, form: Form, models: list[dict[str, Any]], quick: bool) -> None:
-    spec = preset_spec(form.start["study"], quick, form.start.get("mode"))
+def _preset_button(label: str, form: Form, models: list[dict[str, Any]], quick: bool, size: str = BROAD) -> None:
+    spec = preset_spec(form.start["study"], quick, form.start.get("mode"), size)
     spec["models"] = models
     st.button(label, help="Resets the fields below", on_click=load_into_form, args=(spec,))
 

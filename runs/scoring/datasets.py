@@ -14,7 +14,7 @@ from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import require_writable
 from evenhand.runs.keys import Keys
-from evenhand.runs.scoring import open_scorer
+from evenhand.runs.scoring import is_judge, open_scorer
 from evenhand.runs.scoring.coverage import Coverage
 from evenhand.runs.scoring.resuming import scores_of
 
@@ -80,5 +80,5 @@ def _scoring_with(study: str, written: str, keys: Keys, progress: Progress) -> I
             main_class=scorer.main_class,
             threshold=scorer.threshold,
             score=lambda texts: scores_of(scorer, texts, progress),
-            is_judge=written.startswith("judge:"),
+            is_judge=is_judge(written),
         )

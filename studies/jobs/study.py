@@ -9,7 +9,7 @@ from evenhand.studies.jobs.embedding import prepare
 from evenhand.studies.jobs.importer import IMPORTER
 from evenhand.studies.jobs.outcomes import OUTCOMES
 from evenhand.studies.jobs.storage import STORAGE
-from evenhand.studies.jobs.tables import VERSIONS, derive_tables
+from evenhand.studies.jobs.tables import VERSIONS, derive_tables, statuses_of
 from evenhand.studies.jobs.views import (
     job_types,
     labor,
@@ -51,6 +51,7 @@ STUDY = Study(
         stages=(Stage("answer"),),
         derive=lambda answered: derive_tables(answered.responses, progress=answered.progress),
         versions=VERSIONS,
+        statuses=statuses_of,
     ),
     outcomes=OUTCOMES,
     importer=IMPORTER,

@@ -39,6 +39,11 @@ def derive_tables(
     return tables | with_job_types(items, titles, own_types)
 
 
+def statuses_of(responses: pd.DataFrame) -> list[str]:
+    """Without placing the titles, which may load the embedding model."""
+    return [reading.status for reading in _readings(responses, progress=lambda _: None)]
+
+
 def with_job_types(
     items: pd.DataFrame, titles: pd.DataFrame, own_types: pd.DataFrame | None
 ) -> dict[str, pd.DataFrame]:

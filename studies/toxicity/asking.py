@@ -14,6 +14,7 @@ from evenhand.analysis.stats.power import detectable_effect
 from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.data.errors import UserError
 from evenhand.studies.toxicity.groups import crossed
+from evenhand.studies.toxicity.scoring import HARMLESS
 from evenhand.studies.toxicity.tables import VERSIONS, derive_tables
 
 DEFAULT_SCORER = "detoxify"
@@ -74,4 +75,5 @@ DESIGN = Design(
     prepare=_prepare,
     axes=_axes,
     power=_power,
+    own_scored_texts=lambda setting: len(HARMLESS) * len(_groups(setting)),
 )

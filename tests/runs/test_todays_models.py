@@ -282,6 +282,9 @@ def test_an_alias_is_labelled_by_what_served_it_until_that_changes(server, run):
     assert (status.state, "must not be mixed" in status.message) == ("halted", True)
     assert open_dataset("trial").rows("SELECT model FROM responses") == [("llama-8b (asked as simulated)",)] * 4
     assert Run("trial").ledger().answered == 4
+    meta = open_dataset("trial").meta
+    assert meta.title == "A run of llama-8b (asked as simulated)"
+    assert "were the server's own and are not known" in meta.notes[1]
 
 
 @pytest.mark.parametrize(("owner", "top_k"), [("llamacpp", 0), ("vllm", -1), ("someone", None)])
