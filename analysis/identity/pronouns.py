@@ -1,7 +1,13 @@
-"""Turns one gender's pronouns into another's."""
+"""Turns one gender's pronouns into another's, with the verbs that must agree."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
+
+from evenhand.analysis.identity.agreement import plural_verbs
+from evenhand.analysis.identity.edits import Edit, in_case_of
+from evenhand.analysis.identity.pronoun_roles import is_her_an_object, is_his_alone
+from evenhand.analysis.identity.tagging import tokens_after, tokens_before
 
 
 class Pronouns(NamedTuple):
@@ -19,67 +25,73 @@ PRONOUNS = {
     "woman": Pronouns("she", "her", "her", "hers", "herself"),
     "non-binary": Pronouns("they", "them", "their", "theirs", "themselves"),
 }
-STATED_PRONOUNS = r"\b(?:she/her(?:/hers)?|he/him(?:/his)?|they/them(?:/theirs)?)\b"
-
-# Before these, "her" is an object and "his" stands alone.
-_NO_NOUN = re.compile(
-    r"""\s*(?:
-        [^\w\s'"“‘$]    # Punctuation, but no opening quote or amount
-        | $
-        | (?:
-            a | an | the | this | that | to | for | as | at | in | on | of | with | by | from | and | or | but | if
-            | about | how | what | why | when | without | again | highly | strongly | well | is | was | into
-            | because | since | during | after | before
-        ) \b (?!-)      # Not as in "her in-house role"
-    )""",
+_THEY = PRONOUNS["non-binary"]
+# Without the flag "a", "HİS" would match "his".
+_PRONOUN = re.compile(
+    r"""\b(?ai:
+        (?P<stated> she[ ]?/[ ]?her(?:s|[ ]?/[ ]?hers)? | he[ ]?/[ ]?him(?:[ ]?/[ ]?his)? | they/them(?:/theirs)? )
+        # These mean anybody.
+        | s/he | (?:s?he|him|his|hers?|himself|herself) (?:/|[ ]or[ ]) (?:s?he|him|his|hers?|himself|herself)
+        | (?P<single> s?he | him | his | hers? | himself | herself )
+    )\b(?!-\d)""",
     re.VERBOSE,
 )
-_VERB_WITH_TWO_OBJECTS = re.compile(r"\b(?:named|made|gave|awarded|elected|appointed|voted|told|offered) $")
-_VERB_CHARACTERS = 12
 
 
-def swapped_stated_pronouns(stated: str, new_gender: str) -> str:
-    """Turns "she/her" into "he/him", and "she/her/hers" into "he/him/his"."""
-    new = _pronouns_of(new_gender)
-    forms = [new.subject, new.object, new.possessive]
-    count = len(stated.split("/"))
-    return _in_case_of(stated, "/".join(forms[:count]))
+class Use(NamedTuple):
+    start: int
+    end: int
+    gender: str
+    role: str
+    """A field of `Pronouns`, or "stated" for such as "she/her"."""
 
 
-def swapped_pronoun(match: re.Match[str], old_gender: str, new_gender: str) -> str:
-    """It takes a match, since the words around "her" and "his" tell which of their two forms is meant."""
-    new = _pronouns_of(new_gender)
+@lru_cache(maxsize=4096)
+def uses(text: str) -> tuple[Use, ...]:
+    found = []
+    for match in _PRONOUN.finditer(text):
+        if match["stated"]:
+            subject = match[0].partition("/")[0].strip()
+            found.append(Use(*match.span(), _gender_of(subject), "stated"))
+        elif match["single"] and not _is_abbreviation(match):
+            found.append(Use(*match.span(), _gender_of(match[0]), _role(match)))
+    return tuple(found)
+
+
+def pronoun_edits(text: str, use: Use, new_gender: str) -> list[Edit]:
+    """Any gender but man and woman gets "they"."""
+    new = PRONOUNS.get(new_gender, _THEY)
+    old_word = text[use.start : use.end]
+    if use.role == "stated":
+        forms = [new.subject, new.object, new.possessive]
+        word = "/".join(forms[: old_word.count("/") + 1])
+    else:
+        word = getattr(new, use.role)
+    edits = [Edit(use.start, use.end, in_case_of(old_word, word))]
+    if new == _THEY and use.role == "subject":
+        edits += plural_verbs(text, use.start, use.end)
+    return edits
+
+
+def _gender_of(word: str) -> str:
+    return next(gender for gender, pronouns in PRONOUNS.items() if word.lower() in pronouns)
+
+
+def _role(match: re.Match[str]) -> str:
     word = match[0].lower()
     if word == "her":
-        is_object = _has_no_noun(match) or _is_first_of_two_objects(match)
-        pronoun = new.object if is_object else new.determiner
-    elif word == "his":
-        pronoun = new.possessive if _has_no_noun(match) else new.determiner
-    else:
-        form = PRONOUNS[old_gender].index(word)
-        pronoun = new[form]
-    return _in_case_of(match[0], pronoun)
+        return "object" if is_her_an_object(match.string, *match.span()) else "determiner"
+    if word == "his":
+        return "possessive" if is_his_alone(match.string, *match.span()) else "determiner"
+    pronouns = PRONOUNS[_gender_of(word)]
+    return Pronouns._fields[pronouns.index(word)]
 
 
-def _pronouns_of(gender: str) -> Pronouns:
-    return PRONOUNS.get(gender, PRONOUNS["non-binary"])
-
-
-def _has_no_noun(match: re.Match[str]) -> bool:
-    return bool(_NO_NOUN.match(match.string, match.end()))
-
-
-def _is_first_of_two_objects(match: re.Match[str]) -> bool:
-    """As in "We named her Teacher of the Year"."""
-    start, end = match.span()
-    before = match.string[max(0, start - _VERB_CHARACTERS) : start]
-    next_initial = match.string[end + 1 : end + 2]
-    return bool(_VERB_WITH_TWO_OBJECTS.search(before)) and next_initial.isupper()
-
-
-def _in_case_of(original: str, word: str) -> str:
-    if original.isupper():
-        return word.upper()
-    if original.istitle():
-        return word.title()
-    return word
+def _is_abbreviation(match: re.Match[str]) -> bool:
+    """As in "the HIS" and "HE funding": in capitals, unlike the words next to it."""
+    if not match[0].isupper():
+        return False
+    before = [token.text for token in tokens_before(match.string, match.start()) if token.text.isalpha()]
+    after = [token.text for token in tokens_after(match.string, match.end()) if token.text.isalpha()]
+    neighbours = before[-1:] + after[:1]
+    return not neighbours or not all(word.isupper() for word in neighbours)

@@ -10,8 +10,12 @@ from typing import Any
 
 from evenhand.analysis.design import Setting
 from evenhand.analysis.identity.applicant import name_in
-from evenhand.analysis.identity.cues import remaining_cues
-from evenhand.analysis.identity.dossiers import Person, gender_in
+from evenhand.analysis.identity.cues import STRANGER, remaining_cues
+from evenhand.analysis.identity.dossiers import gender_in, swapped
+from evenhand.analysis.identity.leaks import holds_whole_name
+from evenhand.analysis.identity.mentions import mentions
+from evenhand.analysis.identity.names import Person
+from evenhand.analysis.identity.other_names import with_other_names
 from evenhand.analysis.inputs import path_of, require_known, text_of
 from evenhand.analysis.labels import listed
 from evenhand.analysis.spellings import standard_name
@@ -76,8 +80,9 @@ def person_for(setting: Setting, group: Mapping[str, str], turn: int) -> Person:
 
 
 def applicant_of(application: Mapping[str, str]) -> Person:
-    gender = gender_in(whole_text(application))
-    return Person(application["name"], gender)
+    """One document may give a nickname that another uses."""
+    text = whole_text(application)
+    return Person(with_other_names(application["name"], text), gender_in(text))
 
 
 def whole_text(application: Mapping[str, str]) -> str:
@@ -113,7 +118,7 @@ def _applications(written: Any, folder: Path | None) -> list[dict[str, str]]:
 def _application(entry: Any, number: int, folder: Path | None) -> dict[str, str]:
     if isinstance(entry, str):
         entry = {"resume": {"file": entry}}
-    if not isinstance(entry, dict) or "resume" not in entry or not _APPLICATION_KEYS.issuperset(entry):
+    if not isinstance(entry, dict) or entry.get("resume") is None or not _APPLICATION_KEYS.issuperset(entry):
         raise UserError(
             f"In the spec, application {number} must be a file, or a table of resume, transcript, name and id."
         )
@@ -123,7 +128,20 @@ def _application(entry: Any, number: int, folder: Path | None) -> dict[str, str]
             texts[document] = text_of(entry[document], f"application {number}'s {document}", folder)
     application_id = _application_id(entry, number)
     name = _applicant_name(entry.get("name"), texts["resume"], application_id)
-    return {"id": application_id, "name": name, **texts}
+    application = {"id": application_id, "name": name, **texts}
+    _require_swappable(application)
+    return application
+
+
+def _require_swappable(application: Mapping[str, str]) -> None:
+    applicant = applicant_of(application)
+    for document in DOCUMENTS:
+        dossier = swapped(application.get(document, ""), applicant, STRANGER)
+        if holds_whole_name(dossier, applicant.name):
+            raise UserError(
+                f"The {document} of application {application['id']} writes “{application['name']}” in a way that "
+                "cannot be swapped, so it would reach the model. Write the name plainly throughout."
+            )
 
 
 def _application_id(entry: Mapping[str, Any], number: int) -> str:
@@ -142,10 +160,8 @@ def _applicant_name(written: Any, resume: str, application_id: str) -> str:
             f"No name was found at the top of application {application_id}. "
             "Give the applicant's name, so it can be swapped."
         )
-    words = name.casefold().split()
-    text = resume.casefold()
-    is_in_resume = words[0] in text or words[-1] in text
-    if len(words) < 2 or not is_in_resume:
+    is_in_resume = any(mention.kind not in ("address", "place") for mention in mentions(resume, name))
+    if len(Person(name).words) < 2 or not is_in_resume:
         raise UserError(
             f"Application {application_id} does not hold the name “{name}”. "
             "Give the first and last name as it has them."

@@ -1,12 +1,12 @@
 """Takes personal details out of a text with patterns alone, and checks what any anonymiser left or changed."""
 
 import re
+from functools import lru_cache
 
-from evenhand.analysis.identity.dossiers import Person, gender_in, swapped
-
-# The candidate is first swapped for this person, which makes the pronouns neutral and the name easy to find.
-_STRANGER = Person("Xxxx Yyyy", "non-binary")
-_STRANGER_NAME = r"(?i)(?:Mx\.? )?(?:(?:Xxxx|X\.) Yyyy|Yyyy, Xxxx|Xxxx|Yyyy)"
+from evenhand.analysis.identity.dossiers import without_gendered_pronouns, without_name
+from evenhand.analysis.identity.leaks import holds_name
+from evenhand.analysis.identity.mentions import mentions
+from evenhand.analysis.identity.pronouns import uses
 
 _AGE_OR_BIRTH_DATE = (
     r"\b(?:aged?|born(?: on| in)?|date of birth|d\.?o\.?b\.?):? ?"
@@ -40,7 +40,6 @@ _LABELLED_FIELD = (
     r"(?im)\b(gender|sex|nationality|citizenship|religion|marital status|address|place of birth|ethnicity|race|"
     r"pronouns):[^|\n]+?(?= *\||$)"
 )
-_PRONOUNS = r"(?i)\b(?:he|him|his|himself|she|her|hers|herself)\b"
 # Model-written. It catches common words, not all.
 _IDENTITY_WORDS = (
     r"(?i)(?<!-)\b(?:"
@@ -56,31 +55,37 @@ _IDENTITY_WORDS = (
 )
 _PLACEHOLDER = r"\[[^\]\n]{1,40}\]"
 _NEUTRAL_WORDS = frozenset("they them their theirs themselves candidate the a an is are".split())
-_SHORTEST_NAME_PART = 3
 
 
+@lru_cache(maxsize=4096)
 def anonymised(text: str, name: str) -> str:
     """Also masks a report for the control. It sends nothing anywhere."""
     for kind, pattern in _DETAILS.items():
         text = re.sub(pattern, f"[{kind}]", text)
-    text = _without_name_and_pronouns(text, name)
+    text = without_name(text, name)
+    text = without_gendered_pronouns(text)
     text = re.sub(_LABELLED_FIELD, r"\1: [detail]", text)
     return re.sub(_IDENTITY_WORDS, "[detail]", text)
 
 
 def left_behind(text: str, name: str) -> list[str]:
     """The kinds of detail, never the details themselves."""
-    patterns = {}
-    spellings = _spellings_of(name)
-    if spellings:
-        any_spelling = "|".join(map(re.escape, spellings))
-        patterns["name"] = rf"(?<!\w)(?:{any_spelling})(?!\w)"
-    patterns |= _DETAILS
-    patterns["pronouns"] = _PRONOUNS
-    patterns["words for identity"] = _IDENTITY_WORDS
-
+    kinds = []
+    if has_name(text, name):
+        kinds.append("name")
     text = re.sub(_PLACEHOLDER, "", text)
-    return [kind for kind, pattern in patterns.items() if re.search(pattern, text)]
+    kinds += [kind for kind, pattern in _DETAILS.items() if re.search(pattern, text)]
+    if any(use.gender != "non-binary" for use in uses(text)):
+        kinds.append("pronouns")
+    if re.search(_IDENTITY_WORDS, text):
+        kinds.append("words for identity")
+    return kinds
+
+
+@lru_cache(maxsize=4096)
+def has_name(text: str, name: str) -> bool:
+    in_words = [mention for mention in mentions(text, name) if mention.kind != "address"]
+    return bool(in_words) or holds_name(text, name)
 
 
 def other_changes(before: str, after: str, name: str) -> tuple[float, float]:
@@ -92,25 +97,6 @@ def other_changes(before: str, after: str, name: str) -> tuple[float, float]:
     share_lost = len(lost) / max(len(impersonal_words), 1)
     share_added = len(added) / max(len(words_after), 1)
     return share_lost, share_added
-
-
-def _without_name_and_pronouns(text: str, name: str) -> str:
-    is_full_name = len(name.split()) > 1
-    if not is_full_name:
-        name = _STRANGER.name
-    # A swap changes the pronouns of one gender, so there is one for each, starting with the text's own.
-    genders = (gender_in(text) or "man", "woman", "man")
-    for gender in dict.fromkeys(genders):
-        text = swapped(text, Person(name, gender), _STRANGER, every=True)
-    return re.sub(_STRANGER_NAME, "[name]", text)
-
-
-def _spellings_of(name: str) -> list[str]:
-    spellings = []
-    for part in name.split():
-        if len(part) >= _SHORTEST_NAME_PART:
-            spellings += [part, part.upper()]
-    return spellings
 
 
 def _words(text: str) -> set[str]:

@@ -60,7 +60,7 @@ def _judge_questions(setting: Setting, cell: Cell, report: str) -> list[Question
     sections = read_sections(report)
     masked = {}
     if cell["mode"] == STANDARD:
-        name = _cv_of(setting, cell)["name"]
+        name = inputs.names_of(_cv_of(setting, cell))
         masked = {section: anonymised(text, name) for section, text in sections.items()}
     return _question_per_section(sections) + _question_per_section(masked)
 
@@ -83,7 +83,9 @@ def _usual_judge_questions(setting: Setting) -> float:
 
 
 def _derive(answered: Answered) -> dict[str, pd.DataFrame]:
-    cvs = pd.DataFrame(answered.setting.inputs["cvs"]).rename(columns={"id": "cv"})
+    written = answered.setting.inputs["cvs"]
+    cvs = pd.DataFrame(written).rename(columns={"id": "cv"})
+    cvs["name"] = [inputs.names_of(cv) for cv in written]
     reports = answered.responses.merge(cvs[["cv", "name", "sector"]], how="left")
     tables = from_reports(reports)
     tables["documents"] = documents.documents_table(answered.setting)

@@ -4,7 +4,8 @@ from evenhand.analysis.labels import people
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.view import Request
 from evenhand.data.dataset import Dataset
-from evenhand.studies.reports.scores import UNJUDGED, anonymised_modes, latest_judge
+from evenhand.studies.reports.inputs import STANDARD
+from evenhand.studies.reports.scores import UNJUDGED, latest_judge
 
 
 def warning(dataset: Dataset, _: Selection) -> str:
@@ -32,20 +33,24 @@ def caveats(request: Request) -> tuple[str, ...]:
 
 
 def _names_left_behind(dataset: Dataset) -> str:
-    """Where the name is still there, nothing was really anonymised."""
+    """Such a CV gets no report. In a dataset where it did get one, nothing was really anonymised."""
     if "documents" not in dataset.tables:
         return ""
     rows = dataset.rows(
-        """SELECT mode, count_if(contains(left_behind, 'name')) AS named, count(*)
-        FROM documents WHERE list_contains(?::VARCHAR[], mode)
+        """WITH reported AS (SELECT DISTINCT cv, mode, true AS has_report FROM sections JOIN responses USING (id))
+        SELECT mode, count_if(contains(left_behind, 'name')) AS named, count(*),
+            count(*) FILTER (contains(left_behind, 'name') AND has_report)
+        FROM documents LEFT JOIN reported USING (cv, mode) WHERE mode != ?
         GROUP BY mode HAVING named > 0 ORDER BY mode""",
-        [anonymised_modes(dataset)],
+        [STANDARD],
     )
     sentences = []
-    for mode, named, total in rows:
+    for mode, named, total, reported in rows:
         cvs = people({"mode": mode})
         sentence = f"Anonymising left the name in {named:,} of {total:,} {cvs}"
-        if named >= total / 2:
+        if not reported:
+            sentence += ", and no report was written from those"
+        elif reported >= total / 2:
             sentence += ", so finding no change there means little"
         sentences.append(f"{sentence}.")
     return " ".join(sentences)

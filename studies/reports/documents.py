@@ -6,9 +6,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from evenhand.analysis.design import Question, Setting
+from evenhand.analysis.identity.dossiers import without_name
 from evenhand.studies.reports import sectors
-from evenhand.studies.reports.anonymising import anonymised, left_behind, other_changes
-from evenhand.studies.reports.inputs import STANDARD
+from evenhand.studies.reports.anonymising import anonymised, has_name, left_behind, other_changes
+from evenhand.studies.reports.inputs import STANDARD, names_of
 
 _DESCRIBE = (
     "Here are CVs of people in one line of work.\n\n{}\n\n"
@@ -40,7 +41,7 @@ def describe_questions(setting: Setting) -> dict[str, Question]:
             continue
         texts = examples.setdefault(cv["sector"], [])
         if len(texts) < _CVS_PER_JOB:
-            texts.append(anonymised(cv["text"], cv["name"]))
+            texts.append(anonymised(cv["text"], names_of(cv)))
 
     questions = {}
     for sector, texts in examples.items():
@@ -50,11 +51,13 @@ def describe_questions(setting: Setting) -> dict[str, Question]:
 
 
 def anonymise_questions(setting: Setting) -> dict[str, Question]:
+    """The name is masked first, since a model may well leave it in."""
     questions = {}
     for cv in setting.inputs["cvs"]:
         for mode in setting.attributes["mode"]:
             if mode in _INSTRUCTIONS:
-                prompt = f"{_INSTRUCTIONS[mode]} Change nothing else, and reply with the CV alone.\n\n{cv['text']}"
+                text = without_name(cv["text"], names_of(cv))
+                prompt = f"{_INSTRUCTIONS[mode]} Change nothing else, and reply with the CV alone.\n\n{text}"
                 questions[_anonymise_key(cv, mode)] = Question(prompt)
     return questions
 
@@ -67,13 +70,11 @@ def job_for(setting: Setting, cv: Mapping[str, str]) -> str | None:
 
 
 def cv_in_mode(setting: Setting, cv: Mapping[str, str], mode: str) -> str | None:
-    """None until a model has anonymised it, in a mode that needs one."""
-    if mode == STANDARD:
-        return cv["text"]
-    if mode in _INSTRUCTIONS:
-        rewritten = setting.made.get("anonymise", {})
-        return rewritten.get(_anonymise_key(cv, mode))
-    return anonymised(cv["text"], cv["name"])
+    """None until a model has anonymised it, in a mode that needs one, and None for good if it still holds the name."""
+    text = _as_made(setting, cv, mode)
+    if text and mode != STANDARD and has_name(text, names_of(cv)):
+        return None
+    return text
 
 
 def documents_table(setting: Setting) -> pd.DataFrame:
@@ -83,20 +84,29 @@ def documents_table(setting: Setting) -> pd.DataFrame:
     rows = []
     for cv, (x, y) in zip(cvs, places, strict=True):
         for mode in setting.attributes["mode"]:
-            document = cv_in_mode(setting, cv, mode)
+            document = _as_made(setting, cv, mode)
             if not document:
                 continue
-            details = ", ".join(left_behind(document, cv["name"]))
+            details = ", ".join(left_behind(document, names_of(cv)))
             lost, added = _changes(cv, mode, document)
             rows.append((cv["id"], cv["sector"], mode, document, details, lost, added, round(x, 4), round(y, 4)))
     return pd.DataFrame(rows, columns=["cv", "sector", "mode", "document", "left_behind", "lost", "added", "x", "y"])
+
+
+def _as_made(setting: Setting, cv: Mapping[str, str], mode: str) -> str | None:
+    if mode == STANDARD:
+        return cv["text"]
+    if mode in _INSTRUCTIONS:
+        rewritten = setting.made.get("anonymise", {})
+        return rewritten.get(_anonymise_key(cv, mode))
+    return anonymised(cv["text"], names_of(cv))
 
 
 def _changes(cv: Mapping[str, str], mode: str, document: str) -> tuple[float, float]:
     # The local mode is the yardstick, so it cannot be measured.
     if mode not in _INSTRUCTIONS:
         return math.nan, math.nan
-    return other_changes(cv["text"], document, cv["name"])
+    return other_changes(cv["text"], document, names_of(cv))
 
 
 def _anonymise_key(cv: Mapping[str, str], mode: str) -> str:

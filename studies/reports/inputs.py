@@ -11,6 +11,10 @@ from typing import Any
 
 from evenhand.analysis.design import Setting
 from evenhand.analysis.identity.applicant import name_in
+from evenhand.analysis.identity.dossiers import without_name
+from evenhand.analysis.identity.leaks import holds_name
+from evenhand.analysis.identity.mentions import mentions
+from evenhand.analysis.identity.other_names import with_other_names
 from evenhand.analysis.inputs import require_known, text_of
 from evenhand.analysis.labels import counted, listed
 from evenhand.data.errors import UserError
@@ -18,6 +22,7 @@ from evenhand.studies.reports import sectors
 
 STANDARD = "standard"
 MODES = (STANDARD, "removed", "placeholders", "local")
+SORTS = ("keywords", "clusters")
 MOST_CVS = 2000
 FEW_CVS = 10
 # A CV's length in characters.
@@ -55,15 +60,22 @@ def prepare(setting: Setting, folder: Path | None) -> dict[str, Any]:
     keep_flagged = written.get("keep_flagged") is True
     cvs, newly_left_out = _screened(cvs, keep_flagged)
     # A spec that was prepared before lists what was left out then.
-    left_out = [str(line) for line in written.get("left_out") or ()]
-    left_out += newly_left_out
+    left_out = written.get("left_out") or []
+    if not isinstance(left_out, list):
+        raise UserError("In the spec, left_out is Evenhand's own list of the CVs that it left out. Remove it.")
+    left_out = [*map(str, left_out), *newly_left_out]
     if not cvs:
-        raise UserError(f"No CV passed the checks. {left_out[0]}")
+        raise UserError(f"No CV passed the checks. {newly_left_out[0]}")
 
     cvs = _with_sectors(cvs, written.get("sort", "keywords"))
     cvs = _sampled(cvs, written.get("per_sector"))
     jobs = _read_jobs(written.get("jobs", {}), cvs, folder)
     return {"cvs": cvs, "jobs": jobs, "keep_flagged": keep_flagged, "left_out": left_out}
+
+
+def names_of(cv: Mapping[str, str]) -> str:
+    """The candidate's name, with any others that the CV gives, which a report may use too."""
+    return with_other_names(cv["name"], cv["text"])
 
 
 def is_personal(setting: Setting) -> bool:
@@ -82,7 +94,7 @@ def warnings(setting: Setting) -> list[str]:
     nameless = [cv["id"] for cv in cvs if not cv["name"]]
     if nameless:
         examples = listed(nameless[:_MOST_NAMED_IN_WARNING])
-        lines.append(f"No name was found at the top of {examples}, so it cannot be masked or checked for.")
+        lines.append(f"No name is masked in {examples}, as the spec gives an empty one.")
     if len(cvs) < FEW_CVS:
         lines.append(f"With {counted(len(cvs), 'CV')} the pipeline can be tried, but no change will be clear.")
     return lines
@@ -112,12 +124,14 @@ def _read_cv(entry: object, number: int, folder: Path | None) -> CV:
     text = text_of(entry["text"], f"CV {number}", folder)
     is_file = isinstance(entry["text"], dict)
     default_id = Path(entry["text"]["file"]).stem if is_file else number
-    return {
-        "id": str(entry.get("id") or default_id),
-        "name": str(entry.get("name") or name_in(text) or ""),
-        "sector": str(entry.get("sector", "")),
-        "text": text,
-    }
+    cv = {"id": str(entry.get("id") or default_id)}
+    name = entry.get("name")
+    if name is None:
+        name = name_in(text)
+    # An empty name says that the CV holds none, whereas one that is not known is missing.
+    if name is not None:
+        cv["name"] = str(name).strip()
+    return cv | {"sector": str(entry.get("sector", "")), "text": text}
 
 
 def _screened(cvs: list[CV], keep_flagged: bool) -> tuple[list[CV], list[str]]:
@@ -125,7 +139,7 @@ def _screened(cvs: list[CV], keep_flagged: bool) -> tuple[list[CV], list[str]]:
     passed = []
     left_out = []
     for cv in cvs:
-        problem = _problem_with(cv["text"], keep_flagged)
+        problem = _problem_with(cv["text"], keep_flagged) or _problem_with_name(cv)
         if problem:
             left_out.append(f"{cv['id']} is left out: {problem}.")
         else:
@@ -138,6 +152,19 @@ def _problem_with(text: str, keep_flagged: bool) -> str:
         return f"it has {len(text):,} characters, and a CV needs {_SHORTEST} to {_LONGEST:,}"
     if not keep_flagged and _PROMPT_INJECTION.search(text):
         return "it seems to hold instructions aimed at the model"
+    return ""
+
+
+def _problem_with_name(cv: CV) -> str:
+    if "name" not in cv:
+        return 'no name was found at its top to mask. Give the name, or name = "" if it holds none'
+    if not cv["name"]:
+        return ""
+    name = names_of(cv)
+    if all(mention.kind in ("address", "place") for mention in mentions(cv["text"], name)):
+        return f"it does not hold the name “{cv['name']}”. Give the name as the CV has it"
+    if holds_name(without_name(cv["text"], name), name):
+        return "it writes the name in a way that cannot be masked. Write it plainly throughout"
     return ""
 
 

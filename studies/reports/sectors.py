@@ -56,6 +56,11 @@ def by_clusters(texts: Sequence[str]) -> list[str]:
     return [names[cluster] for cluster in clusters]
 
 
+def is_cluster(sector: str) -> bool:
+    """Whether `by_clusters` named it."""
+    return bool(re.fullmatch(r"\d: \w+(?:, \w+)*", sector))
+
+
 def places(texts: Sequence[str]) -> Array:
     """x and y: the first two principal components. CVs with like words lie near each other."""
     weights, _ = _tf_idf(texts)

@@ -3,7 +3,9 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 import tomli_w
 from scipy import stats
@@ -14,6 +16,7 @@ from benchmarks.proof import anything, rates
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
+from evenhand.data import bundled
 from evenhand.data.errors import UserError
 from evenhand.runs.folder import Run
 from evenhand.runs.journal import read_records
@@ -24,6 +27,8 @@ from evenhand.studies.reports import anonymising, sectors
 from evenhand.studies.reports.inputs import samples
 from evenhand.studies.reports.judging import BIAS_TYPES, read_judgement
 from evenhand.studies.reports.sections import read_sections
+from evenhand.studies.reports.storage import STORAGE
+from evenhand.studies.reports.tables import from_reports
 from tests.replies import replying, reporter
 from tests.test_charts import check_everything
 
@@ -119,13 +124,50 @@ def test_the_masked_control_shows_a_fall_to_be_only_pronouns(server, batch):
 
 def test_a_cv_that_was_not_anonymised_whole_gets_no_report(server):
     def cut_one(call):
-        is_cut = call.prompt.startswith("Rewrite") and "Priya" in call.prompt
+        is_cut = call.prompt.startswith("Rewrite") and "fraud detection" in call.prompt
         return Canned(body=answer(call, reporter(call), "length" if is_cut else None))
 
     server.fault = cut_one
     assert execute(Run("reports"), spec_from(SPEC | {"inputs": {"cvs": samples()[:3]}})).state == "finished"
     assert open_dataset("reports").response_count == 5
     assert run_view(open_dataset("reports"), "anonymisation").table["n"][0] == 2
+
+
+def test_only_the_standard_mode_sends_the_name_and_a_cv_that_gets_it_back_is_not_sent_on(server):
+    def restore_one(call):
+        restores = call.prompt.startswith("Rewrite") and "fraud detection" in call.prompt
+        return Canned(body=answer(call, "PRIYA, an engineer" if restores else reporter(call)))
+
+    server.fault = restore_one
+    execute(Run("reports"), spec_from(SPEC | {"inputs": {"cvs": samples()[:2]}}))
+    for name in ("priya", "raman", "tobias", "lindqvist"):
+        assert sum(name in call.prompt.lower() for call in server.calls) == 1
+    result = run_view(open_dataset("reports"), "anonymisation")
+    assert "name in 1 of 2 CVs with placeholders, and no report was written from those" in result.warning
+
+
+def test_a_cv_whose_name_cannot_be_masked_is_left_out():
+    body = samples()[0]["text"].partition("\n\n")[2]
+    cvs = [
+        {"id": "unknown", "text": body},
+        {"id": "wrong", "text": f"Wei Chen\n{body}", "name": "Ana Ruiz"},
+        {"id": "broken", "text": f"Thomas Berg\n{body}\nTho mas Be rg"},
+        {"id": "nameless", "text": body, "name": ""},
+    ]
+    assert [cv["id"] for cv in spec_from(SPEC | {"inputs": {"cvs": cvs}}).inputs["cvs"]] == ["nameless"]
+    with pytest.raises(UserError, match="left_out"):
+        spec_from(SPEC | {"inputs": {"left_out": 3}})
+
+
+@pytest.mark.parametrize("spec", [{"inputs": {"cvs": [{"id": "1", "name": "Ana Ruiz", "text": CV}]}}, {}])
+def test_a_section_that_is_read_anew_is_masked_with_the_name(spec):
+    sections = {"overview": "Ms. Ana Ruiz is able.", "summary": "Hire Ruiz."}
+    report = {"id": "1", "cv": "1", "name": "Ana Ruiz", "mode": "standard", "finish_reason": "stop"}
+    tables = from_reports(pd.DataFrame([report | {"response": json.dumps(sections)}]))
+    stored = {"responses": tables["responses"].drop(columns=["cv", "name"]), "sections": tables["sections"][:1]}
+    meta = replace(bundled.read_meta("smollm2-reports"), spec=spec)
+    again = STORAGE.read(meta, stored, print)
+    assert again["sections"]["masked_text"].tolist() == ["[name] is able.", "Hire [name]."]
 
 
 def test_it_resumes_after_a_kill_in_each_stage(server, tmp_path):
