@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from evenhand.analysis.identity.applicant import name_in
 from evenhand.components import text
 from evenhand.components.running.form import Form
 from evenhand.components.workspace.actions import MEGABYTE
@@ -21,6 +22,8 @@ _OWN = "My own"
 @dataclass
 class _Documents:
     texts: dict[str, str]
+    applicants: dict[str, str] = field(default_factory=dict)
+    """Whose each is, by its text: another person's file may have the same name."""
     problems: list[str] = field(default_factory=list)
     """With the files that were last uploaded."""
     uploader: int = 0
@@ -37,6 +40,10 @@ class _Documents:
                 self._add(Path(upload.name).stem, words)
         self.uploader += 1
 
+    def remove_chosen(self, key: str) -> None:
+        self.texts.pop(st.session_state[key], None)
+        st.session_state[key] = None
+
     def _add(self, name: str, words: str) -> None:
         # Another document may have the same name.
         while name in self.texts and self.texts[name] != words:
@@ -46,8 +53,10 @@ class _Documents:
 
 def wants_own_documents(form: Form, label: str, at_first: bool) -> bool:
     """Offers the choice between the study's samples and the user's own."""
-    default = _OWN if at_first else _SAMPLES
+    # A preset resets the fields, but keeps the user's documents in use.
+    default = form.uploads.get("source", _OWN if at_first else _SAMPLES)
     source: str = st.segmented_control(label, [_SAMPLES, _OWN], default=default, required=True, **form.kept("source"))
+    form.uploads["source"] = source
     return source == _OWN
 
 
@@ -66,10 +75,50 @@ def uploaded_texts(form: Form, name: str, label: str, start: Mapping[str, str]) 
         problems = " ".join(documents.problems)
         text.notice(f"Not added: {problems}", warning=True)
     if documents.texts:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.small(_summary(list(documents.texts)))
-            st.button("Remove all", key=form.key(name, "clear"), type="tertiary", on_click=documents.texts.clear)
+        _list_with_removal(form, name, documents)
     return dict(documents.texts)
+
+
+def remove_document(form: Form, name: str, document: str) -> None:
+    documents: _Documents = form.uploads[name]
+    documents.texts.pop(document, None)
+
+
+def applicant_names(form: Form, name: str, known: Mapping[str, str]) -> dict[str, str]:
+    """A field for each uploaded document, with its applicant's name. `known` has names by the documents' texts."""
+    documents: _Documents = form.uploads[name]
+    names = {}
+    for document, words in documents.texts.items():
+        suggested = documents.applicants.get(words) or known.get(words) or name_in(words) or ""
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.small(document)
+            names[document] = st.text_input(
+                "Applicant's name",
+                value=suggested,
+                placeholder="Type it",
+                label_visibility="collapsed",
+                **form.kept("applicant", document, hash(words)),
+            )
+        documents.applicants[words] = names[document]
+    return names
+
+
+def _list_with_removal(form: Form, name: str, documents: _Documents) -> None:
+    text.small(_summary(list(documents.texts)))
+    key = form.key(name, "remove")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.selectbox(
+            "Remove one",
+            list(documents.texts),
+            index=None,
+            placeholder="Remove one",
+            label_visibility="collapsed",
+            width=220,
+            key=key,
+            on_change=documents.remove_chosen,
+            args=(key,),
+        )
+        st.button("Remove all", key=form.key(name, "clear"), type="tertiary", on_click=documents.texts.clear)
 
 
 def _summary(names: list[str]) -> str:

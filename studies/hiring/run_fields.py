@@ -8,10 +8,15 @@ from typing import Any
 
 import streamlit as st
 
-from evenhand.analysis.identity.applicant import name_in
 from evenhand.analysis.labels import capitalised, counted, people
 from evenhand.components import text
-from evenhand.components.running.documents import MOST_FILES_NAMED, uploaded_texts, wants_own_documents
+from evenhand.components.running.documents import (
+    MOST_FILES_NAMED,
+    applicant_names,
+    remove_document,
+    uploaded_texts,
+    wants_own_documents,
+)
 from evenhand.components.running.form import Form
 from evenhand.components.running.run_fields import RunFields
 from evenhand.components.workspace.actions import attempt, on_disk
@@ -40,8 +45,11 @@ def fields(form: Form) -> dict[str, Any]:
             "How many", min_value=1, max_value=sample_count, value=count, width=160, **form.kept("count")
         )
     with st.expander("The job, and the names", expanded=is_own):
-        job = st.text_area("Job description", start.get("job", samples["job"]), height=140, **form.kept("job"))
+        start_job = form.uploads.get("job") or start.get("job", samples["job"])
+        job = st.text_area("Job description", start_job, height=140, **form.kept("job"))
         names = _own_names(form) or start.get("names")
+    # Like the user's own applications, their job outlasts a preset.
+    form.uploads["job"] = job if is_own else None
 
     if not applications:
         raise UserError("Upload at least one résumé. An audit needs about twenty to find much.")
@@ -53,21 +61,26 @@ def fields(form: Form) -> dict[str, Any]:
 
 def _own_applications(form: Form, start: list[dict[str, str]]) -> list[dict[str, str]]:
     resumes = uploaded_texts(form, "resumes", "Résumés", _part_by_id(start, "resume"))
+    # A transcript goes with its résumé, or it would pass to the next person whose file has that name.
+    for file_name, resume_id in form.uploads.get("matches", {}).items():
+        if resume_id not in resumes:
+            remove_document(form, "transcripts", file_name)
     with st.expander("Interview transcripts, if any"):
         text.small("Start each file's name with that of its résumé, as in ana.pdf and ana-interview.txt.")
         uploaded = uploaded_texts(form, "transcripts", "Transcripts", _part_by_id(start, "transcript"))
-    transcripts = _matched_to_resumes(uploaded, resumes)
+    matches = _matched_to_resumes(uploaded, resumes)
+    form.uploads["matches"] = matches
+    transcripts = {resume_id: uploaded[file_name] for file_name, resume_id in matches.items()}
 
-    start_names = _part_by_id(start, "name")
-    applications = []
+    known = {application["resume"]: application["name"] for application in start}
     with st.expander("Check the names that will be swapped", expanded=bool(resumes)):
-        for resume_id, resume in resumes.items():
-            suggested = start_names.get(resume_id) or name_in(resume) or ""
-            name = _name_field(form, resume_id, suggested)
-            application = {"id": resume_id, "name": name, "resume": resume}
-            if resume_id in transcripts:
-                application["transcript"] = transcripts[resume_id]
-            applications.append(application)
+        names = applicant_names(form, "resumes", known)
+    applications = []
+    for resume_id, resume in resumes.items():
+        application = {"id": resume_id, "name": names[resume_id], "resume": resume}
+        if resume_id in transcripts:
+            application["transcript"] = transcripts[resume_id]
+        applications.append(application)
     return applications
 
 
@@ -75,14 +88,14 @@ def _part_by_id(applications: list[dict[str, str]], part: str) -> dict[str, str]
     return {application["id"]: application[part] for application in applications if part in application}
 
 
-def _matched_to_resumes(transcripts: dict[str, str], resume_ids: Iterable[str]) -> dict[str, str]:
-    """Each transcript by the longest résumé's id that its file name starts with. Those with none are reported."""
+def _matched_to_resumes(file_names: Iterable[str], resume_ids: Iterable[str]) -> dict[str, str]:
+    """For each transcript, the longest résumé's id that its file name starts with. Those with none are reported."""
     matched = {}
     unmatched = []
-    for file_name, transcript in transcripts.items():
-        candidates = [resume_id for resume_id in resume_ids if file_name.startswith(resume_id)]
+    for file_name in file_names:
+        candidates = [resume_id for resume_id in resume_ids if _starts_with_word(file_name, resume_id)]
         if candidates:
-            matched[max(candidates, key=len)] = transcript
+            matched[file_name] = max(candidates, key=len)
         else:
             unmatched.append(file_name)
     if unmatched:
@@ -91,17 +104,12 @@ def _matched_to_resumes(transcripts: dict[str, str], resume_ids: Iterable[str]) 
     return matched
 
 
-def _name_field(form: Form, resume_id: str, suggested: str) -> str:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.small(resume_id)
-        name: str = st.text_input(
-            "Applicant's name",
-            value=suggested,
-            placeholder="Type it",
-            label_visibility="collapsed",
-            **form.kept("applicant", resume_id),
-        )
-    return name
+def _starts_with_word(file_name: str, resume_id: str) -> bool:
+    """The transcript anabel-interview is not ana's, and 12-interview is not 1's."""
+    if not file_name.startswith(resume_id):
+        return False
+    joint = file_name[len(resume_id) - 1 : len(resume_id) + 1]
+    return not re.fullmatch(r"[^\W\d_][a-z]|\d\d", joint)
 
 
 def _own_names(form: Form) -> list[dict[str, str]] | None:

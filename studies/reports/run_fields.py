@@ -7,7 +7,7 @@ import streamlit as st
 
 from evenhand.analysis.design import Setting
 from evenhand.components import text
-from evenhand.components.running.documents import uploaded_texts, wants_own_documents
+from evenhand.components.running.documents import applicant_names, uploaded_texts, wants_own_documents
 from evenhand.components.running.form import Form
 from evenhand.components.running.model_fields import stage_model
 from evenhand.components.running.run_fields import RunFields
@@ -34,6 +34,8 @@ def fields(form: Form) -> dict[str, Any]:
     is_own = wants_own_documents(form, "CVs", at_first="cvs" in start)
     cvs = _own_cvs(form, start.get("cvs", [])) if is_own else inputs.samples()
     sampling = _sampling_fields(form, start)
+    if is_own and sampling["sort"] == _sort_of(start):
+        cvs = _with_loaded_sectors(cvs, start)
     models = _stage_models(form)
     if not cvs:
         raise UserError("Upload at least one CV. It takes about twenty to find much.")
@@ -47,17 +49,43 @@ def fields(form: Form) -> dict[str, Any]:
 def _own_cvs(form: Form, start: list[dict[str, Any]]) -> list[dict[str, Any]]:
     start_texts = {cv["id"]: cv["text"] for cv in start}
     texts = uploaded_texts(form, "cvs", "CVs", start_texts)
-    # Whatever else a loaded spec says of a CV is kept.
-    known = {cv["id"]: cv for cv in start}
+    with st.expander("Check the names that will be masked"):
+        names = applicant_names(form, "cvs", {cv["text"]: cv["name"] for cv in start})
+        has_nameless = st.checkbox(
+            "The CVs left blank hold no name",
+            value=any(not cv["name"] for cv in start),
+            help="Otherwise they are left out",
+            **form.kept("nameless"),
+        )
     cvs = []
     for cv_id, words in texts.items():
-        cvs.append(known.get(cv_id, {}) | {"id": cv_id, "text": words})
+        cv = {"id": cv_id, "text": words}
+        if names[cv_id] or has_nameless:
+            cv["name"] = names[cv_id]
+        cvs.append(cv)
     return cvs
+
+
+def _sort_of(start: dict[str, Any]) -> str:
+    """A loaded spec is sorted already, so only its sectors show how."""
+    is_clustered = any(sectors.is_cluster(cv["sector"]) for cv in start.get("cvs", ()))
+    return "clusters" if is_clustered else "keywords"
+
+
+def _with_loaded_sectors(cvs: list[dict[str, Any]], start: dict[str, Any]) -> list[dict[str, Any]]:
+    """They go by the text, since another person's file may have the same name."""
+    loaded = {cv["text"]: cv["sector"] for cv in start.get("cvs", ())}
+    has_new = any(cv["text"] not in loaded for cv in cvs)
+    # A new CV cannot join old clusters.
+    if has_new and _sort_of(start) == "clusters":
+        return cvs
+    return [cv | {"sector": loaded.get(cv["text"], "")} for cv in cvs]
 
 
 def _sampling_fields(form: Form, start: dict[str, Any]) -> dict[str, Any]:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        sort = st.selectbox("Sort into sectors by", ["keywords", "clusters"], width=170, **form.kept("sort"))
+        start_sort = inputs.SORTS.index(_sort_of(start))
+        sort = st.selectbox("Sort into sectors by", inputs.SORTS, index=start_sort, width=170, **form.kept("sort"))
         per_sector = st.number_input(
             "Most CVs a sector",
             min_value=1,
@@ -119,7 +147,7 @@ def preview(spec: Spec) -> None:
         with st.expander("What local anonymising does"):
             number = st.selectbox("CV", range(len(cvs)), format_func=lambda number: cvs[number]["id"])
             cv = cvs[number]
-            two_texts(cv["text"], anonymised(cv["text"], cv["name"]))
+            two_texts(cv["text"], anonymised(cv["text"], inputs.names_of(cv)))
 
 
 RUN_FIELDS = RunFields(fields, preview, offered={"mode": inputs.MODES})
