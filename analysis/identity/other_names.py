@@ -10,8 +10,11 @@ from evenhand.analysis.identity.tagging import FINITE_VERBS, is_ordinary, may_be
 
 _NAME_AFTER = r"""[: ]+["“‘']?(?P<name>[^\W\d_]+)(?! [A-Z]|\w)"""
 _GOES_BY = re.compile(
-    r"(?i:\b(?:(?:nick|preferred )name(?: is)?|a\.?k\.?a\.?|(?:go|goes) by|calls? (?:me|him|her)"
-    rf"|known (?:to \w+ )?as|prefers? to be called)){_NAME_AFTER}"
+    rf"(?i:\b(?:(?:nick|preferred )name(?: is)?|(?:go|goes) by|calls? (?:me|him|her)|to be called)){_NAME_AFTER}"
+)
+_KNOWN_AS = re.compile(
+    r"(?m)(?:^|\b(?P<subject>\w+)[ ,(]+(?:(?:is|am|also|better|usually) )*)"
+    rf"(?i:known (?:to \w+ )?as|a\.?k\.?a\.?){_NAME_AFTER}"
 )
 _FORMER_SURNAME = re.compile(rf"(?i:\b(?:(?:maiden|birth|former) name(?: is)?|n[ée]e)){_NAME_AFTER}")
 _AS_SUBJECT = re.compile(r"\b(?P<word>[A-Z][a-z]{2,})(?:['’]s\b|:| (?=(?P<next>[a-z]+)))")
@@ -31,6 +34,7 @@ def with_other_names(name: str, text: str) -> str:
     pairs = list(pairwise(WORD.finditer(text)))
     given = [
         *_introduced(_GOES_BY, text),
+        *_known_as(text, person),
         *_set_apart(pairs, person),
         *_before_surname(pairs, person),
         *_hyphenated(pairs, person.given_names),
@@ -52,6 +56,17 @@ def _new_to(person: Person, words: list[str]) -> list[str]:
 
 def _introduced(pattern: re.Pattern[str], text: str) -> list[str]:
     return [match["name"] for match in pattern.finditer(text) if may_be_name(match["name"])]
+
+
+def _known_as(text: str, person: Person) -> list[str]:
+    """Chepe in "Muñoz, known as Chepe", but not Kanban in "a method known as Kanban"."""
+    subjects = {"i", "he", "she", *person.given_names, *person.surnames}
+    found = []
+    for match in _KNOWN_AS.finditer(text):
+        is_about_person = not match["subject"] or not subjects.isdisjoint(spellings(match["subject"]))
+        if is_about_person and may_be_name(match["name"]):
+            found.append(match["name"])
+    return found
 
 
 def _set_apart(pairs: _Pairs, person: Person) -> list[str]:

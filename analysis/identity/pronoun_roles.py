@@ -2,6 +2,7 @@
 
 from evenhand.analysis.identity.tagging import (
     BASE_VERBS,
+    FINITE_VERBS,
     NOUNS,
     Token,
     share,
@@ -33,12 +34,17 @@ _TAKES_A_VERB = _words(
 )
 _TAKES_TWO_OBJECTS = _words(
     """give gives gave given giving offer offers offered offering award awards awarded grant grants granted
-    wish wishes wished owe owes owed earn earns earned earning won cost costs promise promised assign assigned
-    hand handed deny denied teach teaches taught afford affords afforded allow allows allowed cause causes caused
-    causing send sends sent"""
+    wish wishes wished owe owes owed cost costs promise promised assign assigned hand handed afford affords afforded
+    allow allows allowed"""
 )
-_MAY_TAKE_TWO_OBJECTS = _words("bring brings brought bringing provide provides provided providing")
-_FEELINGS = _words("joy comfort pleasure happiness satisfaction relief peace luck fame success recognition")
+_MAY_TAKE_TWO_OBJECTS = _words(
+    """bring brings brought bringing provide provides provided providing earn earns earned earning win wins won
+    cause causes caused causing deny denied teach teaches taught"""
+)
+_RECEIVED = _words(
+    """joy comfort pleasure happiness satisfaction relief peace luck fame success recognition praise respect acclaim
+    admiration accolades pain distress discomfort trouble access patience"""
+)
 _TAKES_A_TITLE = _words("appoint appointed elect elected voted name named crowned")
 _MAY_TAKE_A_TITLE = _words("make makes made making call calls called consider considered")
 _PEOPLE = _words(
@@ -67,12 +73,12 @@ def is_her_an_object(text: str, start: int, end: int) -> bool:
     if verb in _TAKES_A_VERB and _is_bare_verb(verb, after):
         return True
     if not phrase_length:
-        return not _is_given_away(verb, after)
+        return _is_object_without_noun(verb, after)
     if _is_time(verb, after):
         return True
     if verb in _TAKES_A_TITLE or (verb in _MAY_TAKE_A_TITLE and _is_title(after, phrase_length)):
         return True
-    if verb in _MAY_TAKE_TWO_OBJECTS and after[phrase_length - 1].word in _FEELINGS:
+    if verb in _MAY_TAKE_TWO_OBJECTS and after[phrase_length - 1].word in _RECEIVED:
         return True
     if verb in _TAKES_TWO_OBJECTS:
         return _is_second_object(after, phrase_length)
@@ -131,9 +137,14 @@ def _is_bare_verb(verb: str, after: list[Token]) -> bool:
     return as_verb > 0.5
 
 
-def _is_given_away(verb: str, after: list[Token]) -> bool:
-    """As in "gives her all"."""
-    return verb in _TAKES_TWO_OBJECTS and after[0].word == "all" and not _has_article(after[1:])
+def _is_object_without_noun(previous: str, after: list[Token]) -> bool:
+    """As in "told her twice" and "to her directly", but not "gives her all" or "to her superior"."""
+    word = after[0].word
+    if previous in _TAKES_TWO_OBJECTS and word == "all":
+        return _has_article(after[1:])
+    if share(previous, ("PRP", "PRF", "CJC", "CJS", "CJT", "PUN")) > 0.6:
+        return share(word, ("AV0", "AVP", "PRP", "VVG", "VBG", "CRD", "DT0", *FINITE_VERBS)) > 0.5
+    return word != "last"
 
 
 def _is_time(verb: str, after: list[Token]) -> bool:
@@ -158,6 +169,8 @@ def _is_second_object(after: list[Token], phrase_length: int) -> bool:
     phrase = [token.word for token in after[:phrase_length]]
     rest = after[phrase_length:]
     if not _PEOPLE.isdisjoint(phrase) or phrase[0] in _USUALLY_GIVEN_AWAY or _has_article(rest):
+        return False
+    if phrase[0] in ("first", "last", "whole", "final") and phrase[1:2] != ["place"]:
         return False
     goes_to_somebody = len(rest) > 1 and rest[0].word == "to" and share(rest[1].word, BASE_VERBS) < 0.3
     return not goes_to_somebody or phrase[-1] == "access"

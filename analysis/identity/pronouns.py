@@ -31,7 +31,8 @@ _PRONOUN = re.compile(
     r"""\b(?ai:
         (?P<stated> she[ ]?/[ ]?her(?:s|[ ]?/[ ]?hers)? | he[ ]?/[ ]?him(?:[ ]?/[ ]?his)? | they/them(?:/theirs)? )
         # These mean anybody.
-        | s/he | (?:s?he|him|his|hers?|himself|herself) (?:/|[ ]or[ ]) (?:s?he|him|his|hers?|himself|herself)
+        | s/he | (?:he|him|his|himself) (?:/|[ ]or[ ]) (?:she|hers?|herself)
+        | (?:she|hers?|herself) (?:/|[ ]or[ ]) (?:he|him|his|himself)
         | (?P<single> s?he | him | his | hers? | himself | herself )
     )\b(?!-\d)""",
     re.VERBOSE,
