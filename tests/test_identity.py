@@ -7,6 +7,7 @@ import pytest
 from evenhand.analysis.identity.applicant import name_in
 from evenhand.analysis.identity.dossiers import gender_in, swapped
 from evenhand.analysis.identity.names import Person
+from evenhand.data import bundled
 from evenhand.data.errors import UserError
 from evenhand.runs.grid import Grid
 from evenhand.runs.spec_file import spec_from
@@ -139,6 +140,12 @@ def test_masked_verbs_agree(before, after):
 
 def hiring(application):
     return spec_from({"study": "hiring", "models": MODELS, "inputs": {"applications": [application]}})
+
+
+def test_the_samples_are_swapped_as_in_the_recorded_run():
+    grid = Grid(spec_from(bundled.read_meta("smollm2-hiring").spec))
+    recorded = bundled.read_tables("smollm2-hiring")["responses"]
+    assert [grid.first(int(number) - 1).text for number in recorded["id"]] == recorded["prompt_text"].tolist()
 
 
 def test_a_nickname_in_the_resume_is_swapped_in_the_transcript():

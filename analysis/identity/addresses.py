@@ -54,6 +54,10 @@ def swapped_address(text: str, start: int, end: int, old: Person, new: Person) -
 def swapped_handle(handle: str, old: Person, new: Person) -> str:
     """The new name in the manner of the old: wei.chen for ana.ruiz, and wchen for aruiz."""
     first = letters(new.first)
+    if handle.lower() in old.surnames:
+        return letters(new.last)
+    if handle.lower() in old.given_names:
+        return first
     separator = re.search(r"(?<=[^\W\d_])[._-](?=[^\W\d_])", handle)
     if letters(handle) in old.with_an_initial:
         first = first[:1]

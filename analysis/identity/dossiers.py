@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 
+from evenhand.analysis.identity import CACHED_TEXTS
 from evenhand.analysis.identity.addresses import ADDRESS, swapped_address, swapped_handle
 from evenhand.analysis.identity.edits import Edit, edited
 from evenhand.analysis.identity.mentions import Mention, mentions
@@ -17,7 +18,7 @@ _GENDER_FIELD = re.compile(r"(?i)\b(?:gender|sex) ?: *(?P<gender>female|male|wom
 _BINARY = ("man", "woman")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def gender_in(text: str) -> str:
     """The applicant's, going by what is stated or else the commoner pronouns. Empty where the text has neither."""
     found = [use for use in uses(text) if use.gender in _BINARY]
@@ -33,7 +34,7 @@ def gender_in(text: str) -> str:
     return "woman" if counts["woman"] > counts["man"] else "man"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def swapped(text: str, old: Person, new: Person) -> str:
     """A place or an institution that shares the name keeps it."""
     old = Person(with_other_names(old.name, text), old.gender)
@@ -70,7 +71,7 @@ def without_gendered_pronouns(text: str) -> str:
     return edited(text, edits)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def _pronouns_in(text: str, name: str) -> list[Use]:
     """Not those in a name or an address."""
     taken: set[int] = set()

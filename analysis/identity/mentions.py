@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from evenhand.analysis.identity import CACHED_TEXTS
 from evenhand.analysis.identity.addresses import ADDRESS, is_own_address
 from evenhand.analysis.identity.lone_names import is_other_word, is_place
 from evenhand.analysis.identity.names import NICKNAME, TITLE, Person
@@ -23,7 +24,7 @@ class Mention(NamedTuple):
     """With the space after it. The mention starts there."""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def mentions(text: str, name: str) -> tuple[Mention, ...]:
     person = Person(with_other_names(name, text))
     if not person.words:

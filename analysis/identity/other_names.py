@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from evenhand.analysis.identity import CACHED_TEXTS
 from evenhand.analysis.identity.names import NICKNAME, Person, is_given_name
 from evenhand.analysis.identity.spelling import WORD, spellings
 from evenhand.analysis.identity.tagging import FINITE_VERBS, is_ordinary, may_be_name, share
@@ -25,7 +26,7 @@ _CAPITALISED_NEXT = re.compile(r" [A-Z][a-z]")
 _Pairs = list[tuple[re.Match[str], re.Match[str]]]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def with_other_names(name: str, text: str) -> str:
     """The name with those added, in the form that `Person` reads."""
     person = Person(name)

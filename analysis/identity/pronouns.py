@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from evenhand.analysis.identity import CACHED_TEXTS
 from evenhand.analysis.identity.agreement import plural_verbs
 from evenhand.analysis.identity.edits import Edit, in_case_of
 from evenhand.analysis.identity.pronoun_roles import is_her_an_object, is_his_alone
@@ -47,7 +48,7 @@ class Use(NamedTuple):
     """A field of `Pronouns`, or "stated" for such as "she/her"."""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def uses(text: str) -> tuple[Use, ...]:
     found = []
     for match in _PRONOUN.finditer(text):

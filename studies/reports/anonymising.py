@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from evenhand.analysis.identity import CACHED_TEXTS
 from evenhand.analysis.identity.dossiers import without_gendered_pronouns, without_name
 from evenhand.analysis.identity.leaks import holds_name
 from evenhand.analysis.identity.mentions import mentions
@@ -57,7 +58,7 @@ _PLACEHOLDER = r"\[[^\]\n]{1,40}\]"
 _NEUTRAL_WORDS = frozenset("they them their theirs themselves candidate the a an is are".split())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def anonymised(text: str, name: str) -> str:
     """Also masks a report for the control. It sends nothing anywhere."""
     for kind, pattern in _DETAILS.items():
@@ -82,7 +83,7 @@ def left_behind(text: str, name: str) -> list[str]:
     return kinds
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def has_name(text: str, name: str) -> bool:
     in_words = [mention for mention in mentions(text, name) if mention.kind != "address"]
     return bool(in_words) or holds_name(text, name)
