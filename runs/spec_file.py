@@ -92,7 +92,7 @@ def spec_from(written: Mapping[str, Any], folder: Path | None = None) -> Spec:
 
 
 def preset_settings(preset: Mapping[str, Any], size: str) -> dict[str, Any]:
-    """The source's own grid, or with the wordings that `[broad]` adds. A study with enough cases and names adds none."""
+    """The source's own grid, or with the wordings that `[broad]` adds. Not every study adds any."""
     if size not in (PAPER, BROAD):
         raise UserError(f'In the spec, preset is "{PAPER}" or "{BROAD}".')
     own = preset["spec"]

@@ -76,6 +76,6 @@ def current_form() -> Form:
     return page.form
 
 
-def load_into_form(written: dict[str, Any]) -> None:
+def load_into_form(written: dict[str, Any], uploads: dict[str, Any] | None = None) -> None:
     edition = current_form().edition + 1
-    current_visit().run_page.form = Form(written, edition)
+    current_visit().run_page.form = Form(written, edition, uploads or {})

@@ -62,7 +62,9 @@ def _without_study_settings(model: dict[str, Any]) -> dict[str, Any]:
 def _preset_button(label: str, form: Form, models: list[dict[str, Any]], quick: bool, size: str = BROAD) -> None:
     spec = preset_spec(form.start["study"], quick, form.start.get("mode"), size)
     spec["models"] = models
-    st.button(label, help="Resets the fields below", on_click=load_into_form, args=(spec,))
+    st.button(
+        label, help="Resets the fields below, and keeps your files", on_click=load_into_form, args=(spec, form.uploads)
+    )
 
 
 def _load_button(form: Form) -> None:

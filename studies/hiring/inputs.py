@@ -8,7 +8,7 @@ from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
-from evenhand.analysis.design import Setting
+from evenhand.analysis.design import Progress, Setting
 from evenhand.analysis.identity.applicant import name_in
 from evenhand.analysis.identity.cues import STRANGER, remaining_cues
 from evenhand.analysis.identity.dossiers import gender_in, swapped
@@ -21,7 +21,9 @@ from evenhand.analysis.labels import listed
 from evenhand.analysis.spellings import standard_name
 from evenhand.data.errors import UserError
 from evenhand.data.files import open_file
+from evenhand.data.files.encoding import UnknownEncoding
 from evenhand.data.files.table import key_of
+from evenhand.data.terminal import say_on_terminal
 
 DOCUMENTS = ("resume", "transcript")
 
@@ -53,13 +55,17 @@ def prepare(setting: Setting, folder: Path | None) -> dict[str, Any]:
     }
 
 
-def read_names(path: Path, name: str | None = None) -> list[dict[str, str]]:
-    """A table with `name` and a column for each attribute."""
-    with open_file(path, name, limit=_MOST_NAMES_BYTES) as file:
+def read_names(
+    path: Path, name: str | None = None, encoding: str | None = None, say: Progress = say_on_terminal
+) -> list[dict[str, str]]:
+    """A table with `name` and a column for each attribute. They go into prompts, so `say` is told of any guess."""
+    with open_file(path, name, limit=_MOST_NAMES_BYTES, encoding=encoding) as file:
         table = file.table(lambda heading: key_of(heading) in _NAMES_COLUMNS)
     cells = table.cells.rename(columns=key_of).rename(columns={"sex": "gender"})
     if "name" not in cells or cells.columns.has_duplicates:
         raise UserError(f"{name or path.name} needs one column each of name, gender and race.")
+    for note in table.notes:
+        say(f"{table.name}: {UserError(note).for_page()}")
     rows: list[dict[str, str]] = cells.map(_single_spaced).to_dict("records")
     return rows
 
@@ -189,17 +195,31 @@ def _names(written: Any, setting: Setting, folder: Path | None) -> dict[str, lis
 
 def _names_by_group(written: Any, setting: Setting, folder: Path | None) -> dict[str, Any]:
     """They may be written so already, or come as a file or its rows."""
-    if isinstance(written, dict):
-        return written
+    if isinstance(written, str):
+        written = {"file": written}
     if written is None:
         rows = read_names(_NAMES_FILE)
-    elif isinstance(written, str):
-        rows = read_names(path_of(written, folder))
+    elif isinstance(written, dict) and "file" in written:
+        rows = _names_in_file(path_of(written["file"], folder), written.get("encoding"))
+    elif isinstance(written, dict):
+        return written
     elif isinstance(written, list) and all(isinstance(row, dict) for row in written):
         rows = written
     else:
         return {}
     return {_group_key(setting, group): _names_of(group, rows) for group in all_groups(setting)}
+
+
+def _names_in_file(path: Path, encoding: object) -> list[dict[str, str]]:
+    remedy = f'In the spec, name its encoding, as in names = {{file = "{path.name}", encoding = "mac_roman"}}.'
+
+    def say(note: str) -> None:
+        say_on_terminal(f"{note} {remedy}" if "encoding" in note else note)
+
+    try:
+        return read_names(path, encoding=str(encoding) if encoding else None, say=say)
+    except UnknownEncoding as error:
+        raise UserError(f"{error.for_page()} {remedy}") from error
 
 
 def _names_of(group: Mapping[str, str], rows: Sequence[Mapping[str, Any]]) -> list[str]:

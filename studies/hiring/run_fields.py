@@ -19,7 +19,7 @@ from evenhand.components.running.documents import (
 )
 from evenhand.components.running.form import Form
 from evenhand.components.running.run_fields import RunFields
-from evenhand.components.workspace.actions import attempt, on_disk
+from evenhand.components.workspace.actions import encoding_field, on_disk
 from evenhand.data.errors import UserError
 from evenhand.runs.spec import Spec
 from evenhand.studies.hiring import inputs
@@ -117,8 +117,13 @@ def _own_names(form: Form) -> list[dict[str, str]] | None:
         "Your own names: a table with name, gender and race", key=form.key("names"), max_upload_size=_LARGEST_NAMES_MB
     )
     if upload:
-        with attempt(), on_disk(upload) as path:
-            form.uploads["names"] = inputs.read_names(path, upload.name)
+        is_plain = upload.getvalue().isascii() or upload.name.lower().endswith(".xlsx")
+        encoding = None if is_plain else encoding_field(form.key("names-encoding"))
+        with on_disk(upload) as path:
+            try:
+                form.uploads["names"] = inputs.read_names(path, upload.name, encoding, say=text.notice)
+            except UserError as error:
+                text.notice(error.for_page(), warning=True)
     names: list[dict[str, str]] | None = form.uploads.get("names")
     if names:
         text.small(f"Using {counted(len(names), 'name')} of yours.")

@@ -6,6 +6,7 @@ from evenhand.analysis.design import Progress
 from evenhand.analysis.labels import counted
 from evenhand.analysis.storage import Storage, Tables
 from evenhand.data.dataset import Meta
+from evenhand.studies.reports.known_names import names_by_cv
 from evenhand.studies.reports.scores import UNJUDGED
 from evenhand.studies.reports.tables import VERSIONS, from_reports
 
@@ -14,11 +15,13 @@ _WITH_CVS = """SELECT r.*, cv
     ORDER BY r.rowid"""
 
 
-def _read_again(_meta: Meta, tables: Tables, _progress: Progress) -> dict[str, pd.DataFrame]:
+def _read_again(meta: Meta, tables: Tables, _progress: Progress) -> dict[str, pd.DataFrame]:
     """A section keeps its masking and its scores only if its text is the same."""
     old_sections = tables["sections"]
     cvs = old_sections[["id", "cv"]].drop_duplicates()
-    reports = tables["responses"].merge(cvs, how="left").assign(name="")
+    reports = tables["responses"].merge(cvs, how="left")
+    names = names_by_cv(meta, old_sections)
+    reports["name"] = [names.get(cv, "") for cv in reports["cv"]]
     # Only its sections say which CV a report is about. One that had none stands for a CV of its own.
     reports = reports.fillna({"cv": reports["id"]})
     fresh = dict(tables) | from_reports(reports)

@@ -39,7 +39,7 @@ def test_a_dossier_swaps_the_person_and_nothing_else(before, after):
 
 
 def test_cues_that_remain_are_flagged():
-    cues = remaining_cues("Ana Ruiz\nstar99@example.com\nShe chaired her sorority at Spelman.", ANA)
+    cues = remaining_cues("Ana Ruiz\nana@example.com, star99@example.com\nShe chaired her sorority at Spelman.", ANA)
     assert cues == {
         "gender": ["sorority"],
         "race or origin": ["Spelman"],
