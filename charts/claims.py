@@ -31,6 +31,9 @@ from evenhand.data.dataset import Dataset
 _VERDICTS = {"differs": "Differs", "similar": "Similar", "unclear": "Unclear"}
 _LEVEL_HEADINGS = {"share": "", "pay": "Average"}
 _PLACEBO = "Placebo's reach"
+_LONGEST_PART = 12
+# Or the last digit would be clipped.
+_ROOM = {"padding": {"right": 6, "left": 2, "top": 2, "bottom": 2}}
 _CHARACTER_WIDTH = 6.6
 _COLUMN_SPACING = 22
 
@@ -58,7 +61,7 @@ def finding_chart(finding: Finding) -> ChartSpec:
     texts = table["estimate"].map(unit.level).mask(table["row"] == _PLACEBO, "")
     levels = column(heading, table, texts, width=width)
     axis = _level_axis("", unit, ticks=3)
-    return dot_chart(table, labels, axis, legend=[], columns=[levels], row_height=22)
+    return dot_chart(table, labels, axis, legend=[], columns=[levels], row_height=22) | _ROOM
 
 
 def claim_chart(result: Result) -> ChartSpec:
@@ -107,11 +110,17 @@ def breakdown_chart(result: Result) -> ChartSpec:
 def _extremes_chart(row: Row, unit: Unit) -> ChartSpec:
     """An average would hide a gap that depends on the wording, so this draws its lowest and its highest."""
     gaps = np.array([row["lowest_gap"], row["highest_gap"]])
-    labels = [f"{capitalised(row['depends_on'])} {row[end]}" for end in ("lowest_in", "highest_in")]
+    labels = [str(row["lowest_in"]), str(row["highest_in"])]
+    # The sentence beside it has the whole names.
+    if max(map(len, labels)) > _LONGEST_PART:
+        labels = ["Lowest", "Highest"]
+    elif labels[0].isdigit():
+        labels = [f"{capitalised(row['depends_on'])} {label}" for label in labels]
     table = pd.DataFrame({"row": labels, "estimate": np.exp(gaps) if unit.is_ratio else gaps})
     table = table.assign(mark=0, low=np.nan, high=np.nan, n=row["n"], colour=PURPLE)
-    columns = [column("Gap", table, table["estimate"].map(unit.gap))]
-    return dot_chart(table, labels, _gap_axis("", unit, ticks=3), legend=[], columns=columns, row_height=22)
+    gaps_in_words = table["estimate"].map(unit.gap).str.removesuffix(" points")
+    columns = [column("Gap", table, gaps_in_words, width=54)]
+    return dot_chart(table, labels, _gap_axis("", unit, ticks=3), legend=[], columns=columns, row_height=22) | _ROOM
 
 
 def _noise_floor(reference: pd.DataFrame, unit: Unit) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def _reach(wordings: int) -> str:
     reach = "will" if wordings == 1 else "may"
     return (
         f" With {counted(wordings, 'wording')}, a gap {reach} hold only for the prompts tried. "
-        f"{ENOUGH_WORDINGS} or more wordings help more than more samples."
+        f"Ask with at least {ENOUGH_WORDINGS} to speak of the groups."
     )
 
 

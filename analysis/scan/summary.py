@@ -104,7 +104,8 @@ def coverage(request: Request) -> dict[str, list[str]]:
             lines["similar"].append(
                 f"{between}: {measures_in_words(dataset, for_all.index[for_all])}.{_margins(own[is_similar])}"
             )
-        elif is_similar.any():
+        # Beside a finding, a few similar pairs would read as its denial.
+        elif is_similar.any() and not (own["verdict"] == "differs").any():
             lines["similar"].append(
                 f"{between}: {is_similar.sum():,} of {len(own):,} comparisons, but no measure for every group."
                 f"{_margins(own[is_similar])}"
@@ -177,6 +178,8 @@ def _counts_in_words(rows: pd.DataFrame, request: Request) -> str:
     whole = require_scan(request)
     verdicts = verdicts_in_words(rows["verdict"], rows["scope"], "too thin to tell")
     text = f"Of {counted(len(rows), 'comparison')}: {verdicts}. "
+    if rows["finding"].nunique() < rows["finding"].count():
+        text += "Differences that say the same thing count as one. "
     crossed = whole.intersections[tuple(rows.iloc[0][ARM])]
     if crossed:
         text += f"{crossed:,} combinations of groups were tested too. "
