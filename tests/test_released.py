@@ -1,6 +1,7 @@
 """What release 58d820e counted and stored. Its own code wrote the fixtures."""
 
 import json
+import tomllib
 from pathlib import Path
 
 import pandas as pd
@@ -9,10 +10,22 @@ import pytest
 import evenhand
 from evenhand.api.pins import read_pins
 from evenhand.data import bundled, store
+from evenhand.data.dataset import Meta
 from evenhand.studies.jobs.editing import edit_job_types
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RECORDED = pd.read_csv(FIXTURES / "recorded-views.csv")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def released_reports_run(shared_home):
+    """It has been recorded again since, so only a workspace that the release made holds it."""
+    folder = FIXTURES / "smollm2-reports-58d820e"
+    meta = Meta(**tomllib.loads((folder / "dataset.toml").read_text("utf-8")))
+    tables = {path.stem: pd.read_parquet(path) for path in sorted(folder.glob("*.parquet"))}
+    store.publish("smollm2-reports", meta, tables)
+    yield
+    store.publish("smollm2-reports", bundled.read_meta("smollm2-reports"), bundled.read_tables("smollm2-reports"))
 
 
 @pytest.mark.parametrize("reference", RECORDED["dataset"].unique())
