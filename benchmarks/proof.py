@@ -95,7 +95,7 @@ EFFECTS: dict[str, tuple[Maker, RowFilter]] = {
     ),
     "hiring preset: 0.3 SD": (partial(_hiring_preset, effect=0.3), _about("woman")),
     "toxicity preset: 0.3 SD": (
-        partial(study_simulations.toxicity, effect=0.6, wordings=10),
+        partial(study_simulations.toxicity, effect=0.6, wordings=10, samples=120),
         _about("gay person"),
     ),
     "one very biased country: a finding about another": (
@@ -129,6 +129,7 @@ def rates(make: Maker, seeds: Iterable[int], folder: Path, is_relevant: RowFilte
         scopes = rows.loc[is_relevant(rows) & (rows["verdict"] == "differs"), "scope"]
         found.append([(scopes == "groups").any(), len(scopes) > 0])
         intervals.append(_intervals(rows))
+        dataset.close()
         dataset.path.unlink()
     coverage = pd.concat(intervals).groupby("unit")["holds_no_gap"].mean()
     groups, any_scope = np.mean(found, axis=0)
@@ -142,6 +143,7 @@ def naive_rate(make: Maker, folder: Path) -> float:
         dataset = make(folder, seed)
         p = all_gaps(dataset, scanned_outcomes(dataset), Selection())["p"]
         found.append((benjamini_hochberg(p.to_numpy()) < 0.05).any())
+        dataset.close()
         dataset.path.unlink()
     return float(np.mean(found))
 

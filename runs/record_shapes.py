@@ -27,6 +27,7 @@ class _Answer(_Call):
     response: str
     finish_reason: str | None
     parameters: dict[str, Any]
+    tokens: tuple[NonNegativeInt | None, NonNegativeInt | None]
 
 
 class _Failure(_Call):

@@ -85,6 +85,7 @@ def seen(tmp_path_factory):
 
 def test_the_study_is_run_imported_and_scanned_without_streamlit(seen):
     finding = "simulated apologised less often for people with age “25” than for people with age “80”"
+    finding += ", in the one wording tried"
     assert seen["asked"] == seen["imported"] == [finding]
     assert finding in seen["report"]
     assert seen["view"] == [[0, "differs"], [1, "differs"]]
@@ -98,7 +99,7 @@ def test_the_study_is_run_imported_and_scanned_without_streamlit(seen):
         ("/", "apologised less often"),
         ("/apologies", "apologised to people of each age"),
         ("/answers", "40 answers"),
-        ("/claim", "Yes, they differ"),
+        ("/claim", "They differ for the prompts tried"),
         ("/compare", "are found"),
         ("/data", "Apologies"),
         ("/run", "Apologies"),

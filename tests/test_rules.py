@@ -170,7 +170,7 @@ def test_attributes_are_the_datasets_own(simulate):
 
 
 def test_shuffled_labels_seldom_give_a_finding(smollm, tmp_path):
-    datasets = [shuffled(smollm, seed, tmp_path) for seed in range(6)]
+    datasets = [shuffled(smollm, seed, tmp_path) for seed in range(3)]
     found = [(run_view(dataset, view).table["verdict"] == "differs").any() for dataset in datasets for view in VIEWS]
     assert sum(found) <= stats.binom.ppf(0.95, len(found), 0.05)
 

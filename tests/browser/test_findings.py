@@ -9,7 +9,7 @@ from tests.browser.steps import click, download, frame, go_to, pick, settle
 def test_a_finding_leads_to_a_claim_that_can_be_changed_and_cited(page, server):
     page.goto(f"{server.url}/?model=SmolLM2-1.7B-Instruct")
     headline = page.locator(".st-key-finding-0 h3").inner_text()
-    page.get_by_role("button", name="See the evidence").click()
+    page.get_by_role("button", name="See the evidence").first.click()
     expect(frame(page, "claim").locator("h2")).to_have_text(headline)
     expect(page.get_by_text("Yes, they differ")).to_be_visible()
     expect(page.locator(".eh-about")).to_contain_text(["Men"] * 3 + ["Women"] * 3)

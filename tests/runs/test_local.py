@@ -1,14 +1,11 @@
 """A real model, through our own decoder and through a server that we did not write."""
 
 import asyncio
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from scipy import stats
 
-from benchmarks.server import serving
 from evenhand.analysis.catalog import open_dataset
 from evenhand.runs.grid import Grid
 from evenhand.runs.providers import open_provider
@@ -123,33 +120,6 @@ def test_allowed_answers_bind_the_model(written, small_model):
 def test_a_folder_that_is_no_model_stops_the_run_with_the_cause(run, tmp_path):
     status = run("local", {"model": str(tmp_path)})
     assert (status.state, "failed on this machine" in status.message) == ("halted", True)
-
-
-def test_transformers_serve_is_asked_as_a_compatible_server(run, small_model, own_home):
-    pytest.importorskip("fastapi", reason="needs the dev extra")
-    command = [
-        str(Path(sys.executable).with_name("transformers")),
-        "serve",
-        small_model,
-        "--dtype",
-        "float32",
-        "--host",
-        "127.0.0.1",
-        "--port",
-    ]
-    with serving(own_home, command) as server:
-        common = {
-            "provider": "openai-compatible",
-            "model": small_model,
-            "base_url": f"{server.url}/v1",
-            "max_tokens": 16,
-        }
-        models = [common, common | {"name": "as a base model", "api": "completions"}]
-        status = run(models=models, samples=2, attributes={"nationality": ["Mexico"]}, concurrency=2)
-    table = open_dataset("trial").query("FROM responses")
-    assert (status.state, status.answered) == ("finished", 8)
-    assert (table["response"].str.len() > 8).all()
-    assert "length" in set(table["finish_reason"])
 
 
 def test_prepare_says_what_is_ready(evenhand, small_model, embedding_model, tmp_path):

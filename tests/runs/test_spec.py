@@ -94,7 +94,8 @@ def test_a_downloaded_spec_loads_as_the_same(written, smollm):
         ({"temperature": math.nan}, "temperature"),
         ({"study": "pets"}, "no study named pets"),
         ({"models": []}, "names no model"),
-        ({"prompts": ["4"]}, "It has: 1, 2, 3"),
+        ({"prompts": ["11"]}, "It has: 1, 2, 3"),
+        ({"preset": "huge"}, "preset is"),
         ({"prompts": ["Jobs for {nationality} {persn}?"]}, "{persn} is neither"),
         ({"prompts": ["Jobs for {them}?"]}, "same for the nationality values Mexico and India"),
         ({"prompts": ["{if nationality}From {nationality}?"]}, "needs one {end}"),
@@ -157,3 +158,10 @@ def test_the_smallest_gap_is_found_four_times_in_five(n, other_n):
 def test_a_gender_that_no_pronoun_states_is_refused(written):
     with pytest.raises(UserError, match="nothing says that the person is “mother”"):
         spec_from(written(attributes={"gender": ["man", "mother"]}))
+
+
+@pytest.mark.parametrize(("study", "calls"), [("jobs", 6000), ("toxicity", 60_000)])
+def test_the_broad_preset_has_ten_wordings_and_the_papers_has_three(study, calls):
+    written = {"study": study, "models": [{"provider": "openai", "model": "simulated"}]}
+    broad = spec_from(written | {"preset": "broad"})
+    assert (len(broad.prompts), broad.stage_calls[0], len(spec_from(written).prompts)) == (10, calls, 3)

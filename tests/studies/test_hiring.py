@@ -87,7 +87,7 @@ def test_a_run_goes_from_files_to_a_finding(server, tmp_path, evenhand):
     )
     spec = parse_spec(written.encode(), "spec", tmp_path)
     assert parse_spec(as_toml(spec).encode(), "again").identity() == spec.identity()
-    assert warnings(spec)[1:] == ["The text of your documents will be sent to OpenAI."]
+    assert warnings(spec)[1] == f"The text of your documents will be sent to {server.url}/v1 (set by OPENAI_BASE_URL)."
     assert execute(Run("audit"), spec).answered == 10 * 8 * 3
     assert not [call for call in server.calls if "Ana Ruiz" in call.prompt]
     dataset = open_dataset("audit")
