@@ -158,9 +158,11 @@ def plan_for(run: Run, spec: Spec, batch: bool = False, only_failures: bool = Fa
     for stage, calls in stage_calls(spec).items():
         calls_left[stage] = max(0, calls - ledger.count(stage, ANSWERED))
     texts = texts_to_score(spec, ledger)
+    # The journal has fewer answers than the status if a line was damaged since.
+    status = run.status()
     if only_failures:
         calls_left = {stage: ledger.count(stage, FAILED) for stage in calls_left}
-    elif run.status().state == "finished" and not ledger.failed:
+    elif status.state == "finished" and not ledger.failed and ledger.answered >= status.answered:
         # A later stage may have had less to ask than was planned, as about a refusal.
         planned = stage_calls(run.spec())
         calls_left = {stage: max(0, calls - planned[stage]) for stage, calls in stage_calls(spec).items()}
