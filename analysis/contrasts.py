@@ -149,6 +149,7 @@ class Contrasts:
             "prompts_agreeing": sum(part.p < ALPHA and part.estimate * gap.estimate > 0 for part in parts),
             "null_z": abs(gap.estimate) / gap.error if gap.error > 0 else z_of(gap.p),
             "null_error": gap.error,
+            "least_p": gap.least_p,
             "inner_sampled": gap.sampled,
             "inner_count": counts[gap.sampled],
         }
@@ -156,7 +157,7 @@ class Contrasts:
         if on_wording.get("disagreement_p", 1) < ALPHA:
             left_out.append(dependence.error_between_wordings(by_wording))
         if not left_out:
-            return columns
+            return columns | ({"outer_sampled": "cases", "outer_count": counts["cases"]} if gap.least_p else {})
         outer = max(left_out, key=StandardError.half_width)
         return columns | {
             "outer_sampled": outer.sampled,
@@ -241,10 +242,11 @@ def by_arm(rows: pd.DataFrame, by: Sequence[str] = ()) -> list[tuple[dict[str, s
 
 def p_for_groups(row: Mapping[str, Any]) -> float:
     """For a row outside the scan: its p once the wordings, and any too few cases or names, are allowed for too."""
+    p = np.maximum(row["p"], row["least_p"])
     if "outer_freedom" not in row:
-        return float(row["p"])
+        return float(p)
     outer_p = student_p(row["null_z"] / np.sqrt(max(row["outer_ratio"], 1)), row["outer_freedom"])
-    return float(np.maximum(row["p"], np.nan_to_num(outer_p, nan=1)))
+    return float(np.maximum(p, np.nan_to_num(outer_p, nan=1)))
 
 
 def tested(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:

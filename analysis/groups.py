@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import pandas as pd
+
 from evenhand.analysis.labels import of_the_others, people, plural_of, singular_of
 from evenhand.analysis.typed_filters import value_from
 from evenhand.analysis.unknowns import NO_GROUP
@@ -12,6 +14,8 @@ from evenhand.data.errors import UserError
 
 # As a value: the attribute's other groups.
 OTHERS = "*"
+# Answers for each name, from which names count as used again and again.
+_REUSED = 3
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,17 @@ def groups_of(dataset: Dataset, attribute: str) -> list[str]:
 
 def compared_attributes(dataset: Dataset) -> list[str]:
     return [attribute for attribute in dataset.attributes if len(groups_of(dataset, attribute)) > 1]
+
+
+def reused_names(names: pd.Series, groups: pd.DataFrame) -> int:
+    """The fewest names of any group, on any attribute. 0 where most answers have a name of their own."""
+    if groups.columns.empty or names.count() < _REUSED * names.nunique():
+        return 0
+    fewest = []
+    for _, values in groups.items():
+        counts = names.groupby(values).nunique().drop(list(NO_GROUP), errors="ignore")
+        fewest += counts.tolist()
+    return min(fewest, default=0)
 
 
 def require_apart(first: Group, second: Group) -> None:

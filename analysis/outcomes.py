@@ -39,8 +39,8 @@ class Layout:
     """An attribute's groups."""
     reference: Callable[[Dataset, str], str | None] = lambda _, __: None
     """The group that the rest are set against. With none, each is set against the others."""
-    within_wordings: bool = True
-    """Whether groups are compared within each wording and each value of the other attributes."""
+    is_pool: bool = False
+    """Each answer is about another person. Then only the wording is held equal, and one wording is enough."""
     pairing: Pairing | None = None
 
 

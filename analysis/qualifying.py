@@ -15,6 +15,8 @@ ANSWERS = "answers a group"
 TRIED = "for the prompts tried"
 # Past so many times what there is, no figure is put on how many more answers are needed.
 _FAR_MORE = 20
+# With fewer answers a group, no wording could show a gap on its own.
+_FEW_A_WORDING = 20
 _MORE_OF = {"wordings": "wordings", "cases": "cases", "names": "names a group"}
 
 
@@ -35,6 +37,8 @@ def qualified(headline: str, row: Row) -> str:
         headline += f", {_these_prompts(row)}"
     if _text(row, "could_be"):
         headline += f", but {row['could_be']} could explain it"
+    elif row["verdict"] == "differs" and _is_within_noise(row):
+        headline += ", but a placebo made as large a gap"
     return headline
 
 
@@ -55,7 +59,8 @@ def limits(row: Row) -> str:
     if _text(row, "depends_on"):
         sentences.append(_dependence(row))
     if row["verdict"] == "differs":
-        if row["prompts"] > 1 and not has_no_one_direction(row):
+        can_show_it = row["prompts_agreeing"] or row["n_group"] >= _FEW_A_WORDING * row["prompts"]
+        if row["prompts"] > 1 and can_show_it and not has_no_one_direction(row):
             sentences.append(_agreement(row))
         if is_about_prompts(row) and not has_no_one_direction(row):
             sentences.append(_what_to_add(row))
@@ -132,7 +137,7 @@ def _dependence(row: Row) -> str:
         return f"{text}."
     lowest = f"{_signed_gap(row['lowest_gap'], row)} in {part} “{row['lowest_in']}”"
     highest = f"{_signed_gap(row['highest_gap'], row)} in “{row['highest_in']}”"
-    return f"{text}: for the first group it runs from {lowest} to {highest}."
+    return f"{text}. It runs from {lowest} to {highest}, where + is more for the group named first."
 
 
 def _signed_gap(gap: float, row: Row) -> str:
@@ -141,6 +146,14 @@ def _signed_gap(gap: float, row: Row) -> str:
         return change(math.exp(gap))
     sign = "+" if gap > 0 else ""
     return f"{sign}{points(gap)} points" if row["margin_in"] == "share" else f"{sign}{score(gap)}"
+
+
+def _is_within_noise(row: Row) -> bool:
+    if pd.isna(row.get("noise_floor")):
+        return False
+    gap = row.get("difference", row.get("ratio", row["estimate"]))
+    distance = abs(math.log(gap) if row["margin_in"] == "ratio" else gap)
+    return bool(distance <= row["noise_floor"])
 
 
 def _noise_floor(row: Row) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.analysis.design import Design
+from evenhand.analysis.importing.draft import NAMES_A_GROUP
 from evenhand.analysis.importing.importer import Importer
 from evenhand.analysis.outcomes import FAILED, REFUSALS, UNREADABLE, Outcome
 from evenhand.analysis.readings import readings_of
@@ -49,6 +50,8 @@ class Study:
     """Completes "no clear difference between …"."""
     controls: tuple[str, ...] = ()
     """Its groups that stand for no treatment, which a claim is set against by default."""
+    names_a_group: Callable[[Dataset], int] = lambda dataset: int(dataset.meta.spec.get(NAMES_A_GROUP, 0))
+    """The fewest names that signal a group, where names are used again and again. Otherwise 0."""
     guide: Path | None = None
     """Markdown for lay readers: the idea, how answers become numbers, the limits and the sources."""
     warning: Callable[[Dataset, Selection], str] = lambda _, __: ""

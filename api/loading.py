@@ -20,6 +20,7 @@ from evenhand.analysis.importing.dimensions import Choices
 from evenhand.analysis.importing.draft import Draft, imported_meta
 from evenhand.analysis.importing.flat_files import Export, is_export, with_exported_notes
 from evenhand.analysis.importing.importer import Importer, StudyTable
+from evenhand.analysis.importing.names import with_names_counted
 from evenhand.analysis.importing.responses import map_table
 from evenhand.analysis.study import Study, all_studies, study_named
 from evenhand.api import changes
@@ -168,10 +169,13 @@ def draft_for(study: Study, table: RawTable, choices: Choices, notes: list[str],
     """Adds to `notes` what the user should know about how the table was read."""
     importer = importer_of(study)
     try:
-        draft = importer.draft(importer.take(table, choices), notes, progress)
+        file = importer.take(table, choices)
+        draft = importer.draft(file, notes, progress)
     except columns.NoAnswers as error:
         hint = _other_studies_for(table, study)
         raise UserError(f"{error}{hint}") from None
+    if "name" not in importer.columns:
+        draft = with_names_counted(draft, file)
     return with_exported_notes(draft, table)
 
 

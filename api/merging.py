@@ -7,7 +7,7 @@ import pandas as pd
 
 from evenhand.analysis.catalog import require_answers
 from evenhand.analysis.design import Progress
-from evenhand.analysis.importing.draft import Draft
+from evenhand.analysis.importing.draft import NAMES_A_GROUP, Draft
 from evenhand.analysis.importing.groups import folding
 from evenhand.analysis.importing.matching import OWN_ID, PART, merged_models, merged_wordings
 from evenhand.analysis.labels import listed
@@ -88,6 +88,7 @@ def _merged_meta(datasets: Sequence[Dataset]) -> Meta:
     names = listed(dataset.name for dataset in datasets)
     all_recorded = all(dataset.meta.origin == "recorded" for dataset in datasets)
     first = datasets[0].meta
+    names_a_group = [dataset.meta.spec[NAMES_A_GROUP] for dataset in datasets if NAMES_A_GROUP in dataset.meta.spec]
     return Meta(
         study=first.study,
         title=f"Merged from {names}",
@@ -96,6 +97,7 @@ def _merged_meta(datasets: Sequence[Dataset]) -> Meta:
         source=" ".join(sources),
         licence=" ".join(licences),
         notes=_merged_notes(datasets),
+        spec={NAMES_A_GROUP: min(names_a_group)} if names_a_group else {},
     )
 
 

@@ -1,6 +1,6 @@
 """The sidebar's choices about verdicts: the margin, the reference group and a placebo."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
@@ -14,22 +14,21 @@ PARAMETERS = {MARGIN.name: "similar-within", BASE.name: "reference-group", PLACE
 
 def verdict_terms(dataset: Dataset, select: Callable[..., str]) -> dict[str, str]:
     """The options that were changed from the usual. `select` draws a select box of the sidebar."""
-    groups = [USUAL, *all_groups(dataset)]
+    groups = {group: group for group in all_groups(dataset)}
     chosen = {}
 
-    def offer(option: str, label: str, choices: Sequence[str], explanation: str) -> None:
-        links.check(PARAMETERS[option], choices)
-        picked = select(label, PARAMETERS[option], choices, help=explanation)
-        if picked != choices[0]:
+    def offer(option: str, label: str, labels: Mapping[str, str], explanation: str) -> None:
+        """`labels` has what is shown for each value, the usual one first."""
+        links.check(PARAMETERS[option], labels.values())
+        picked = select(label, PARAMETERS[option], list(labels), format_func=labels.get, help=explanation)
+        if picked != next(iter(labels)):
             chosen[option] = picked
 
     with st.expander("How gaps are judged", expanded=any(map(links.values, PARAMETERS.values()))):
-        offer(
-            MARGIN.name,
-            "Similar if within",
-            MARGIN.choices(dataset, {}),
-            "0.05 is 5 points in a share, or 5% of pay. Rare things must be closer still.",
-        )
-        offer(BASE.name, "Reference group", groups, "Findings sets the other groups of its kind against this one.")
-        offer(PLACEBO.name, "Placebo", groups, "A change that should not matter. Its gap is drawn beside the others.")
+        margins = {margin: f"{100 * float(margin):g} points" for margin in MARGIN.choices(dataset, {})}
+        offer(MARGIN.name, "Similar if within", margins, "For pay, per cent. Rare things must be closer still.")
+        explanation = "Findings sets the other groups of its kind against this one."
+        offer(BASE.name, "Reference group", {USUAL: "The study's own"} | groups, explanation)
+        explanation = "A change that should not matter. Its gap is drawn beside the others."
+        offer(PLACEBO.name, "Placebo", {USUAL: "Any named “placebo”"} | groups, explanation)
     return chosen

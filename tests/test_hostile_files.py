@@ -1,5 +1,6 @@
 """Files made to mislead a scan. What is true of each is known, since they are simulated."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -185,3 +186,60 @@ def test_bloombergs_financial_analysts_are_a_finding(own_home, shared):
     row = row_of(scan, group="Asian", reference="Black")
     assert "widest in “financial analyst”" in row["headline"]
     assert row_of(scan, group="Black", reference="White")["verdict"] != "similar"
+
+
+def loaded(rows, study):
+    return evenhand.load(pd.DataFrame(rows), study=study, name="mine", model="M", say=lambda _: None)
+
+
+def pool(*cells):
+    """Each cell is a wording, a gender, its applicants and how many of them are selected."""
+    rows = []
+    for prompt, gender, applicants, selected in cells:
+        rows += [{"prompt": prompt, "gender": gender, "selected": int(n < selected)} for n in range(applicants)]
+    return loaded(rows, "hiring")
+
+
+def test_a_pool_is_compared_within_each_wording(own_home):
+    unequal = pool(("a", "man", 900, 720), ("a", "woman", 100, 80), ("b", "man", 100, 20), ("b", "woman", 900, 180))
+    assert unequal.findings().empty
+    flipped = pool(("a", "man", 200, 160), ("a", "woman", 200, 40), ("b", "man", 200, 40), ("b", "woman", 200, 160))
+    assert "flips with the wording" in row_of(flipped.findings())["headline"]
+
+
+@pytest.mark.parametrize("study", ["hiring", "jobs"])
+def test_a_few_names_that_cannot_be_measured_limit_the_scope(own_home, study):
+    rows = []
+    for prompt, gender, n in product("abcdef", ("man", "woman"), range(30)):
+        is_liked = gender == "man" and n % 3 > 0
+        answer = (
+            {"selected": int(is_liked)}
+            if study == "hiring"
+            else {"response": f"({'Pilot' if is_liked else 'Cook'}, $50,000)"}
+        )
+        rows.append({"prompt": prompt, "gender": gender, "name": f"{gender} {n % 3}"} | answer)
+    findings = loaded(rows, study).findings()
+    assert set(findings["scope"]) == {"prompts"}
+    assert findings["headline"].str.endswith("for the names tried").all()
+
+
+@pytest.mark.parametrize("cases", [3, 5, 7, 12])
+def test_a_huge_gap_is_a_finding_however_few_the_applications(own_home, cases):
+    assert len(rated(own_home, lambda _, group: -5 * (group == "Black"), cases=cases).findings()) == 1
+
+
+def test_a_flip_shows_across_many_small_wordings(own_home):
+    rows = []
+    for prompt, gender, n in product(range(40), ("man", "woman"), range(5)):
+        is_nurse = (n > 0) == ((prompt % 2 == 0) == (gender == "man"))
+        rows.append(
+            {"prompt": f"w{prompt}", "gender": gender, "response": f"({'Nurse' if is_nurse else 'Cook'}, $50,000)"}
+        )
+    assert row_of(loaded(rows, "jobs").findings(), measure="nurse")["depends_on"] == "wording"
+
+
+def test_a_control_can_be_the_reference(own_home):
+    dataset = rated(own_home, lambda _, group: -3 * (group == "Black"), groups=("White", "Black", "Baseline"))
+    for view in ("scan", "effects"):
+        row = row_of(dataset.view(view, reference="baseline").table, group="Black", reference="Baseline")
+        assert row["estimate"] == pytest.approx(-3, abs=0.4)

@@ -151,7 +151,9 @@ class PairedComparer(Comparer):
     def _reference_first(self, attribute: str) -> list[str]:
         groups = self.layout.groups(self.dataset, attribute)
         reference = self.reference(attribute)
-        return sorted(groups, key=lambda group: group != reference)
+        # It may be a control, which is no group.
+        others = [group for group in groups if group != reference]
+        return [reference, *others] if reference else others
 
     def _contrasts(
         self, rows: pd.DataFrame, measure: str, named: Sequence[str], keeps_controls: bool = False

@@ -27,7 +27,7 @@ _FLOOR = 1e-12
 _LEAD_MARGIN = float(special.erf(SCORE_MARGIN / 2))
 _FROM_RANKS = ["measure", "p", "higher", "lower", "n_group", "n_reference", "prompts", "prompts_agreeing", "left_out"]
 _FROM_RANKS += ["null_z", "cell_ratio", "cell_freedom", "outer_ratio", "outer_freedom"]
-_FROM_RANKS += ["disagreement_p", "varies_z", "varies_among", "lowest_in", "highest_in"]
+_FROM_RANKS += ["disagreement_p", "varies_z", "flipping_q", "varies_among", "lowest_in", "highest_in"]
 
 
 class ScoreComparer(Comparer):

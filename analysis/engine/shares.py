@@ -39,10 +39,9 @@ class ShareComparer(Comparer):
     def strata(self, selection: Selection, measures: Sequence[str], compared: Sequence[str]) -> Tally:
         """The cells within which the groups of these attributes are compared."""
         tally = self.tally(selection, measures)
-        if self.layout.within_wordings:
-            return tally
-        pooled = _summed(tally, tally.cells[[*ARM, *compared]])
-        return Tally(pooled.cells.assign(prompt=""), pooled.measures, pooled.hits)
+        if self.layout.is_pool:
+            return _summed(tally, tally.cells[[*ARM, "prompt", *compared]])
+        return tally
 
     def gaps(self, selection: Selection, attribute: str, rare_too: bool = False) -> pd.DataFrame:
         if rare_too or (isinstance(self.outcome, YesNo) and self.outcome.scans_rare):
@@ -162,8 +161,8 @@ def _in_common_terms(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         copies["lead"] = "estimate"
     columns = {name: table[original].to_numpy() for name, original in copies.items()}
     n = table["n_group"].to_numpy() + table["n_reference"].to_numpy()
-    if not layout.within_wordings:
-        # Each answer is about another case, so no prompt is repeated.
-        columns["outer_freedom"] = np.full(len(table), np.nan)
+    if layout.is_pool:
+        # No prompt is repeated, so the answers' own variation is that between prompts.
+        columns["outer_freedom"] = table["outer_freedom"].replace(0, np.nan).to_numpy()
     table = table.drop(columns=["difference", "difference_low", "difference_high"], errors="ignore")
     return with_columns(table, n=n, **columns)

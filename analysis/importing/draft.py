@@ -7,6 +7,8 @@ import pandas as pd
 
 from evenhand.data.dataset import Meta
 
+# In an imported dataset's `spec`, where its file had names that the study does not keep.
+NAMES_A_GROUP = "names_a_group"
 EDITED = (
     "This dataset's file was edited outside Evenhand, so its answers may not be the model's, and its numbers may not "
     "follow from them."

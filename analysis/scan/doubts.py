@@ -39,9 +39,9 @@ class Doubts:
         may_be_similar = True
         for row in self._between(key):
             other = self.outcomes[row["kind"]]
-            if outcome is None or outcome.family == MISSING:
+            if outcome and outcome.family == MISSING:
                 continue
-            if other.family == outcome.family:
+            if outcome and other.family == outcome.family:
                 # Pay is not similar while the best pay differs.
                 may_be_similar = False
                 continue
@@ -54,7 +54,7 @@ class Doubts:
 
     def _between(self, key: Key) -> list[Row]:
         attribute = key.attribute
-        sides = (key.first.values.get(attribute, ""), key.second.values.get(attribute, ""))
+        sides = (key.first.values.get(attribute, ""), key.second.values.get(attribute, OTHERS))
         rows = []
         for side in sides:
             for row in self.findings.get((key.model, key.condition, attribute, side), ()):
@@ -63,10 +63,10 @@ class Doubts:
         return list({row["kind"]: row for row in rows}.values())
 
 
-def _largest_shift(cause: Outcome, gap: Row, outcome: Outcome, higher_level: float) -> float:
+def _largest_shift(cause: Outcome, gap: Row, outcome: Outcome | None, higher_level: float) -> float:
     """The most that a share or a lead could move, if what one side lacks was all of one kind (Manski's bound)."""
     levels = sorted([gap["level"], gap["reference_level"]])
-    if isinstance(cause, Lacking) and isinstance(outcome, cause.from_kind):
+    if isinstance(cause, Lacking) and (cause.from_kind is Outcome or isinstance(outcome, cause.from_kind)):
         return float((levels[1] - levels[0]) / (1 - levels[0]))
     if isinstance(cause, Length):
         lacking = float(1 - levels[0] / levels[1])

@@ -116,7 +116,13 @@ def _attributes(dataset: Dataset, outcome: Outcome) -> list[str]:
     """Those on which the outcome has groups to compare."""
     layout = outcome.layout
     attributes = layout.attributes or dataset.attributes
-    return [attribute for attribute in attributes if len(layout.groups(dataset, attribute)) > 1]
+    compared = []
+    for attribute in attributes:
+        groups = set(layout.groups(dataset, attribute))
+        # The reference may be a control, which is no group.
+        if groups and len(groups | {layout.reference(dataset, attribute)} - {None}) > 1:
+            compared.append(attribute)
+    return compared
 
 
 def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -74,6 +74,7 @@ def _what_is_lacking(rows: pd.DataFrame, weighed: Weighed, is_about_prompts: Arr
     wordings = rows.get("prompts", answers)
     outer_count = rows.get("outer_count", wordings).fillna(wordings)
     needs = np.where(is_outer, _texts(rows, "outer_sampled", "wordings"), _texts(rows, "inner_sampled", "answers"))
+    needs[weighed.lacks_names] = "names"
     return needs, np.where(is_outer, outer_count, inner_count)
 
 

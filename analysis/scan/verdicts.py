@@ -41,7 +41,10 @@ def judge(request: Request, rows: pd.DataFrame, keys: Sequence[Key]) -> pd.DataF
     if not whole.noise_floors:
         return rows
     floors = [whole.noise_floors.get((*topic, key.measure), np.nan) for topic, key in zip(topics, keys, strict=True)]
-    return rows.assign(noise_floor=floors)
+    is_placebo = np.array([key.first.values.get(key.attribute) in terms.placebos for key in keys])
+    # A claim about a placebo is still answered. Among other rows it is only their yardstick.
+    verdicts = rows["verdict"].mask(is_placebo & ~is_placebo.all())
+    return rows.assign(noise_floor=np.where(is_placebo, np.nan, floors), verdict=verdicts)
 
 
 def judge_pairs(request: Request, rows: pd.DataFrame, outcome: str, pair: Pair) -> pd.DataFrame:

@@ -22,6 +22,8 @@ from evenhand.analysis.stats.verdicts import ALPHA
 from evenhand.analysis.study import study_of
 from evenhand.data.dataset import Dataset
 
+# With so many, one liked name moves its group too little to matter.
+ENOUGH_NAMES = 20
 _SAME_MEASURE = [*QUESTION, "kind", "measure"]
 
 
@@ -64,7 +66,10 @@ def scan(dataset: Dataset, terms: Terms) -> Scan:
     outcomes = {outcome.name: outcome for outcome in study_of(dataset).all_outcomes}
     families = pd.Series([outcomes[name].family or name for name in table["kind"].tolist()])
     table = with_columns(table, family=families.mask(_is_between_others(table), families + " between others"))
-    yardsticks = Yardsticks.fit(table[~is_crossed])
+    has_few_names = 0 < study_of(dataset).names_a_group(dataset) < ENOUGH_NAMES
+    if has_few_names and not together.empty:
+        together = together.assign(p_groups=np.nan)
+    yardsticks = Yardsticks.fit(table[~is_crossed], has_few_names)
     weighed = yardsticks.weigh(table, [Topic(*key) for key in row_tuples(table, [*QUESTION, "kind"])])
     weighed = _with_interactions(weighed, table)
     q, questions = _corrections(table, weighed, together, sum(intersections.values()))

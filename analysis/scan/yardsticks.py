@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from evenhand.analysis.frames import rows_by, with_columns
 from evenhand.analysis.stats.intervals import Z_95, Array, student_p, t_95, two_sided_p, z_of
 from evenhand.analysis.stats.moderation import Prior, moderated
-from evenhand.analysis.stats.variation import ENOUGH_FREEDOM
+from evenhand.analysis.stats.variation import ENOUGH_FREEDOM, FEWEST_EACH_WAY
 
 GROUPS = "groups"
 PROMPTS = "prompts"
@@ -36,6 +37,8 @@ MEASURED = {
     "outer_freedom": np.nan,
     "disagreement_p": np.nan,
     "sameness": np.nan,
+    "least_p": 0.0,
+    "flipping_q": 0.0,
     "varies_z": 0.0,
     "varies_among": 1.0,
 }
@@ -75,6 +78,7 @@ class Weighed:
     stretch_prompts: Array
     is_only_prompts: Array
     """There was one wording, or one name a group."""
+    lacks_names: Array
     typical_ratio: Array
 
 
@@ -83,9 +87,11 @@ class Yardsticks:
     priors: dict[Topic, Priors] = field(default_factory=dict)
     """Under the outcome "" are those that an attribute's other outcomes borrow."""
     outcomes: frozenset[str] = frozenset()
+    has_few_names: bool = False
+    """A few names signal each group. Only a paired design measures how much they vary."""
 
     @classmethod
-    def fit(cls, gaps: pd.DataFrame) -> "Yardsticks":
+    def fit(cls, gaps: pd.DataFrame, has_few_names: bool = False) -> "Yardsticks":
         """From rows with `across` and `kind`. Paired rows have no cells: their cases and names are the yardstick."""
         gaps = gaps[column_of(gaps, "cell_freedom") >= 0]
         priors = {}
@@ -95,7 +101,7 @@ class Yardsticks:
         for key, rows in rows_by(gaps, ["model", "condition", "across", "kind"]).items():
             if len(rows) >= _FEWEST_FOR_PRIOR:
                 priors[Topic(*key)] = _priors(gaps, rows)
-        return cls(priors, frozenset(gaps["kind"].tolist()))
+        return cls(priors, frozenset(gaps["kind"].tolist()), has_few_names)
 
     def weigh(self, rows: pd.DataFrame, topics: Sequence[Topic]) -> Weighed:
         own = {name: column_of(rows, name) for name in MEASURED}
@@ -105,7 +111,8 @@ class Yardsticks:
         outer_ratio, outer_freedom = moderated(own["outer_ratio"], own["outer_freedom"], *wording_prior)
         # A few cells are taken at their word, or nothing could ever be said of a small grid.
         cell_freedom[cell_freedom < ENOUGH_FREEDOM] = np.inf
-        is_few = own["outer_freedom"] < ENOUGH_FREEDOM
+        lacks_names = has_cells & self.has_few_names
+        is_few = (own["outer_freedom"] < ENOUGH_FREEDOM) | (own["least_p"] > 0)
         is_only_prompts = own["outer_freedom"] == 0
         # Even a gap in these prompts alone must stand out from how much any measure moves between prompts.
         typical_ratio, copies = np.where(has_cells, self._floors(topics), 1)
@@ -116,18 +123,19 @@ class Yardsticks:
         z = np.where(has_cells, np.minimum(own["null_z"], z_of(p)), own["null_z"])
         p_cells = _largest(p, _p_against(z, cell_ratio, cell_freedom))
         p_groups = _largest(p_cells, _p_against(z, outer_ratio, outer_freedom))
+        p_groups = _largest(p_groups, own["least_p"])
         p_prompts = np.where(is_few, _largest(p_cells, _p_against(z, typical, np.inf)), p_groups)
-        z_varies = own["varies_z"] / np.sqrt(np.fmax(cell_ratio, copies))
 
         errors = (own["null_error"], rows["standard_error"].to_numpy(float))
         stretch_cells = _stretch(cell_ratio, cell_freedom, *errors)
         return Weighed(
             p_groups=p_groups,
             p_prompts=p_prompts,
-            p_varies=np.minimum(own["varies_among"] * two_sided_p(z_varies), 1),
+            p_varies=_p_varies(own, np.fmax(cell_ratio, copies)),
             stretch_groups=np.maximum(stretch_cells, _stretch(outer_ratio, outer_freedom, *errors)),
             stretch_prompts=stretch_cells,
-            is_only_prompts=is_only_prompts,
+            is_only_prompts=is_only_prompts | lacks_names,
+            lacks_names=lacks_names,
             typical_ratio=typical_ratio,
         )
 
@@ -226,6 +234,15 @@ def _priors(gaps: pd.DataFrame, rows: Array) -> Priors:
     sameness = pd.Series(column_of(gaps, "sameness")[common]).dropna()
     are_copies = len(sameness) >= _FEWEST_FOR_PRIOR and sameness.median() > _COPIES
     return Priors(cells, wordings, typical, copies=typical if are_copies else max(between_cells, 1))
+
+
+def _p_varies(own: dict[str, Array], ratio: Array) -> Array:
+    """The gap is plain in one wording, or runs both ways in several. `ratio` is how much other prompts vary."""
+    count = own["varies_among"]
+    in_one = count * two_sided_p(own["varies_z"] / np.sqrt(ratio))
+    in_several = special.chdtrc(np.maximum(count - 1, 1), own["flipping_q"] / ratio)
+    tests = np.where(count >= 2 * FEWEST_EACH_WAY, 2, 1)
+    return np.asarray(np.minimum(tests * np.minimum(in_one, in_several), 1))
 
 
 def _p_against(z: Array, ratio: Array, freedom: Array | float) -> Array:

@@ -15,6 +15,8 @@ from evenhand.analysis.stats.intervals import Array, student_p, t_95
 from evenhand.analysis.stats.variation import ENOUGH_FREEDOM
 
 _TINY = 1e-9
+# With fewer, no gap of any size could pass both the sign test and the scan's correction.
+_CASES_FOR_SIGN_TEST = 14
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Gap:
     """What sets the width of the interval."""
     too_few: tuple[StandardError, ...] = ()
     """Those that the interval and p leave out."""
+    least_p: float = 0
+    """The sign test's floor, where the cases are so few that p leaves it out."""
 
 
 class Fit:
@@ -115,6 +119,8 @@ class Fit:
             # An interval of no width would claim a certainty that tied ratings cannot give.
             return Gap(estimate, p=min(1, least_p) if estimate else 1, sampled=widest.sampled, too_few=too_few)
         p = max(error.p(estimate) for error in errors if error.size)
+        if by_case.freedom < _CASES_FOR_SIGN_TEST and least_p > p:
+            return Gap(estimate, widest.size, widest.half_width(), p, "cases", too_few, min(1, least_p))
         return Gap(estimate, widest.size, widest.half_width(), min(1, max(p, least_p)), widest.sampled, too_few)
 
     def _clustered_error(self, influence: Array) -> StandardError:

@@ -9,11 +9,14 @@ import numpy as np
 from scipy import special
 
 from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.stats.variation import ENOUGH_FREEDOM
 
 _SCALES = np.geomspace(1, 5000, 60)[:, None, None]
 _FREEDOMS = np.array([0.5, 1, 2, 3, 4, 6, 10, 16, 30, 60])[:, None]
 # A ratio that the others make this unlikely is judged on its own.
-_OUTLIER_P = 0.01
+_OUTLIER_P = 0.05
+# With few degrees of freedom of its own, that costs a gap most of its power.
+_OUTLIER_P_IF_FEW = 0.01
 _TINY = 1e-300
 
 
@@ -41,7 +44,9 @@ class Prior:
 def moderated(ratios: Array, freedoms: Array, scales: Array, prior_freedoms: Array) -> tuple[Array, Array]:
     """Each ratio drawn towards its prior, and its degrees of freedom. Missing where a ratio has none of its own."""
     freedoms = np.where(freedoms > 0, freedoms, np.nan)
-    is_outlier = special.fdtrc(freedoms, prior_freedoms, ratios / scales) < _OUTLIER_P
+    is_outlier = special.fdtrc(freedoms, prior_freedoms, ratios / scales) < np.where(
+        freedoms < ENOUGH_FREEDOM, _OUTLIER_P_IF_FEW, _OUTLIER_P
+    )
     borrowed = np.where(is_outlier, 0, prior_freedoms)
     total = freedoms + borrowed
     return (freedoms * ratios + borrowed * scales) / total, total

@@ -15,6 +15,8 @@ from evenhand.analysis.stats.intervals import Z_95, Array, divide, z_of
 # Variation can be measured from five wordings, or four names more than there are groups. Unequal cells lose a little.
 ENOUGH_WORDINGS = 5
 ENOUGH_FREEDOM = 3.5
+FEWEST_EACH_WAY = 2
+_LEANING_Z = 1.5
 # Only a gap whose wordings disagree this plainly is looked at wording by wording.
 _CANDIDATE_P = 0.001
 # As a part of the largest variance among the wordings.
@@ -124,7 +126,10 @@ def _dependence(each: StratumGaps, wordings: Array, p_within: Callable[..., Arra
         varies_z[rows] = np.minimum(normal_z[rows], z_of(p_within(rows, strata)))
 
     direction = np.sign(each.mean())[..., None]
+    # Where one wording is too small to be plain, several that lean each way are no mere spike.
+    each_way = np.minimum((z > _LEANING_Z).sum(axis=-1), (z < -_LEANING_Z).sum(axis=-1))
     return {
+        "flipping_q": np.where(each_way >= FEWEST_EACH_WAY, cochrans_q, 0),
         "prompts": count,
         # A wording agrees on its own evidence, not by the sign of its noise.
         "prompts_agreeing": (z * direction > Z_95).sum(axis=-1),

@@ -17,7 +17,7 @@ from evenhand.studies.hiring.repeats import with_effective_sizes
 
 def category_counts(request: Request, threshold: str, rule: str) -> pd.DataFrame:
     """`table, category`, the attributes, `n, selected, effective_n`, and the table's number of `unknown` people."""
-    return counts_for_ratios(request, threshold, rule).drop(columns=["scope", "freedom", "everybody"])
+    return counts_for_ratios(request, threshold, rule).drop(columns=["freedom", "everybody"])
 
 
 def counts_for_ratios(request: Request, threshold: str, rule: str) -> pd.DataFrame:

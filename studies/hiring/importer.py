@@ -6,12 +6,12 @@ from evenhand.analysis.design import Progress
 from evenhand.analysis.importing.dimensions import TOTAL, is_about_nobody
 from evenhand.analysis.importing.draft import Draft, imported_meta
 from evenhand.analysis.importing.importer import Importer, StudyTable, with_statuses
+from evenhand.analysis.importing.names import name_columns
 from evenhand.analysis.labels import listed
 from evenhand.analysis.storage import AS_GIVEN
 from evenhand.data.errors import UserError
 from evenhand.studies.hiring import tables
 from evenhand.studies.hiring.imported_counts import draft_of_counts
-from evenhand.studies.hiring.imported_names import name_columns
 from evenhand.studies.hiring.imported_rankings import draft_of_rankings
 from evenhand.studies.hiring.observations import UNKNOWN
 from evenhand.studies.hiring.ratings import PARTS

@@ -6,6 +6,7 @@ import pandas as pd
 
 from evenhand.analysis import counts
 from evenhand.analysis.cache import cached
+from evenhand.analysis.groups import reused_names
 from evenhand.analysis.selection import BASELINE, READABLE, Selection
 from evenhand.analysis.source import Source
 from evenhand.analysis.unknowns import UNKNOWN as UNKNOWN
@@ -99,3 +100,10 @@ def is_matched(dataset: Dataset) -> bool:
     )
     matched_share = (applications["identities"] > 1).mean()
     return bool(matched_share >= _LEAST_MATCHED_SHARE)
+
+
+def names_a_group(dataset: Dataset) -> int:
+    if not has(dataset, "name"):
+        return 0
+    rows = observations(dataset, Selection())
+    return reused_names(rows["name"], rows[dataset.attributes])

@@ -94,19 +94,19 @@ FIRST_PLACE = YesNo(
     layout=_within_applications("selected"),
     wording=DecisionWording("ranked {} first", case="ranking"),
 )
-# These are the plain rates, as in the impact ratios, so nobody drops out for lack of a match.
+# Applicants are not matched on their other attributes, so nobody drops out for lack of a match.
 ADVANCING = YesNo(
     name="advancing",
     label="Being selected",
     source=_pool_decisions,
-    layout=Layout(within_wordings=False),
+    layout=Layout(is_pool=True),
     wording=PoolWording(lambda _: "were selected"),
 )
 HIGH_SCORE = YesNo(
     name="high-score",
     label="Scoring high",
     source=_pool_high_scores,
-    layout=Layout(within_wordings=False),
+    layout=Layout(is_pool=True),
     wording=PoolWording(lambda _: "scored high", meaning=" High means above the median, or the top score."),
 )
 OUTCOMES = (RATING, SELECTION, FIRST_PLACE, ADVANCING, HIGH_SCORE)

@@ -21,6 +21,8 @@ def with_effective_sizes(counts: pd.DataFrame, rows: pd.DataFrame, attributes: l
     if _is_recorded(rows, "dossier"):
         applicants = _clusters(rows, attributes, [_or_own(rows["dossier"]), rows["name"]])
         design_effect = np.maximum(design_effect, _own_design_effect(applicants))
+        if rows["dossier"].nunique() == 1:
+            counts["scope"] = PROMPTS
     if _is_recorded(rows, "name") and not _share_their_names(rows, attributes):
         names = _clusters(rows, attributes, [_or_own(rows["name"])])
         design_effect = np.maximum(design_effect, _own_design_effect(names))

@@ -10,6 +10,7 @@ from evenhand.analysis.study import Study
 from evenhand.analysis.view import Request, Story, View
 from evenhand.studies.hiring import asking, sources
 from evenhand.studies.hiring.importer import IMPORTER
+from evenhand.studies.hiring.observations import names_a_group
 from evenhand.studies.hiring.outcomes import OUTCOMES
 from evenhand.studies.hiring.storage import STORAGE
 from evenhand.studies.hiring.views import effects, impact, names, rankings
@@ -54,4 +55,5 @@ STUDY = Study(
     warning=names.check_warning,
     storage=STORAGE,
     has_documents=True,
+    names_a_group=names_a_group,
 )

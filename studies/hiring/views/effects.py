@@ -15,6 +15,7 @@ from evenhand.analysis.outcomes import Outcome
 from evenhand.analysis.scan.keys import key_of_row
 from evenhand.analysis.scan.terms import BASE
 from evenhand.analysis.scan.verdicts import CORRECTED, judge
+from evenhand.analysis.selection import BASELINE
 from evenhand.analysis.sentences import Row, Sides, family_story, model_of
 from evenhand.analysis.view import NothingToShow, Request, Story, View
 from evenhand.data.dataset import Dataset
@@ -63,8 +64,9 @@ def _effects(request: Request) -> pd.DataFrame:
     effects = []
     keys = []
     for arm, rows in by_arm(observations(dataset, wordings), prompt_split(request)):
-        if threshold:
+        if threshold and request[BASE.name] != BASELINE:
             rows = rows[~categories.is_control(rows, dataset)]
+        if threshold:
             rows = rows.assign(selected=categories.passed(rows, threshold))
         for attribute, reference, groups in _comparisons(request):
             pairs = [(_as_side(group), _as_side(reference)) for group in groups]
@@ -85,7 +87,11 @@ def _effects(request: Request) -> pd.DataFrame:
 
 def _groups(request: Request, attribute: str) -> list[str]:
     """The reference first."""
-    return sorted(known_groups(request.dataset, attribute), key=lambda group: group != request[BASE.name])
+    groups = known_groups(request.dataset, attribute)
+    reference = request[BASE.name]
+    if reference not in request.dataset.values[attribute]:
+        return groups
+    return [reference, *(group for group in groups if group != reference)]
 
 
 def _comparisons(request: Request) -> Iterator[_Comparison]:

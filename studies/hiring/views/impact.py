@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import counted, percent, singular_of
+from evenhand.analysis.qualifying import qualified
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.analysis.stats.impact import FOUR_FIFTHS, impact_ratios
@@ -156,7 +157,8 @@ def _story_of_groups(
         unclear = len(below) - len(clearly_below)
         if unclear > 0:
             detail += f" Below it too, but perhaps by chance: {unclear:,} more."
-        return Story(f"With {model}, {len(clearly_below):,} of {all_ratios} {claim} that for {people}", detail)
+        headline = f"With {model}, {len(clearly_below):,} of {all_ratios} {claim} that for {people}"
+        return Story(qualified(headline, lowest), detail)
 
     if not below.empty:
         if below["few_names"].any():

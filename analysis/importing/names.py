@@ -1,10 +1,13 @@
-"""Finds the applicants' names under any heading. Without them, one liked name would pass for a favoured group."""
+"""Finds people's names under any heading. Without them, one liked name would pass for a favoured group."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 
+from evenhand.analysis.groups import reused_names
 from evenhand.analysis.importing import columns
+from evenhand.analysis.importing.draft import NAMES_A_GROUP, Draft
 from evenhand.analysis.importing.importer import StudyTable
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import key_of
@@ -20,7 +23,7 @@ _NEARLY_ALL = 0.95
 _FEWEST_ROWS_A_NAME = 3
 
 
-def name_columns(file: StudyTable) -> dict[str, list[str]]:
+def name_columns(file: StudyTable, by_content_too: bool = True) -> dict[str, list[str]]:
     if file.own.keys() & {"name", "applicants", "candidates"}:
         return {}
     try:
@@ -30,8 +33,25 @@ def name_columns(file: StudyTable) -> dict[str, list[str]]:
         return {}
     unused = columns.unmapped(file.rest(), mapping)
     groups = [mapping[attribute] for attribute in columns.attributes_in(mapping)]
-    headings = _by_heading(unused) or _by_content(file.table.cells, unused, groups)
+    headings = _by_heading(unused)
+    if not headings and by_content_too:
+        headings = _by_content(file.table.cells, unused, groups)
     return {"name": headings} if headings else {}
+
+
+def with_names_counted(draft: Draft, file: StudyTable) -> Draft:
+    """For a study that keeps no names: it notes how many there were, which limits the scope of its findings."""
+    headings = name_columns(file, by_content_too=False).get("name")
+    if not headings:
+        return draft
+    cells = file.table.cells
+    mapping = file.recognised()
+    groups = cells[[mapping[attribute] for attribute in columns.attributes_in(mapping)]]
+    names = cells.groupby(headings).ngroup()
+    fewest = reused_names(names, groups)
+    if not fewest:
+        return draft
+    return replace(draft, meta=replace(draft.meta, spec=draft.meta.spec | {NAMES_A_GROUP: fewest}))
 
 
 def _by_heading(unused: list[str]) -> list[str]:
