@@ -98,10 +98,10 @@ def test_one_name_a_category_is_about_those_names(ratios):
     assert result.table["estimate"].min() == pytest.approx(30 / 92)
     assert result.headline == "With M, no impact ratio by sex or race is clearly below four fifths"
     assert law_tables_html(result).count("Add names") == 1
-    assert "Black men (one name)" in str(impact_ratios(result))
+    assert "Black men (as tried)" in str(impact_ratios(result))
 
     result = ratios(case("statistics/two-names-large-gap"))
-    assert "these names only" in result.headline
+    assert "these prompts only" in result.headline
     assert "Add names" in result.detail
     assert "clear" not in result.headline + result.detail
 

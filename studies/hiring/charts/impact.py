@@ -22,7 +22,7 @@ def impact_ratios(result: Result) -> ChartSpec:
     dataset = result.request.dataset
     table["row"] = [capitalised(people_of(row, dataset).removesuffix(" people")) for row in records(result.table)]
     is_one_name = table["scope"] == PROMPTS
-    table["row"] += np.where(is_one_name, " (one name)", "")
+    table["row"] += np.where(is_one_name, " (as tried)", "")
     table["row"] += np.where(table["under_two_percent"], " (under 2%)", "")
 
     is_clearly_below = (table["high"] < FOUR_FIFTHS) & ~is_one_name

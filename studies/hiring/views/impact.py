@@ -24,8 +24,8 @@ _FEW_PEOPLE = 10
 _ROUNDS_TO_FOUR_FIFTHS = 0.795
 _FLOAT_ERROR = 1e-12
 ONE_NAME = (
-    "With one name a category, these ratios are about the names: a liked name cannot be told from a favoured group. "
-    "Add names, ten or more a group."
+    "With one name a category, or one application, a liked prompt cannot be told from a favoured group. "
+    "Ask with ten or more of each."
 )
 HISPANIC_FIRST = "As in the law's categories, Hispanic or Latino people count as that alone, whatever their race."
 
@@ -127,13 +127,13 @@ def _story_without_ratios(rows: pd.DataFrame, request: Request) -> Story:
 
 
 def _story_of_names(rated: pd.DataFrame, model: str, passing: str, dataset: Dataset) -> Story:
-    """For tables with one name a category."""
+    """For tables with one name a category, or one application."""
     below = rated[rated["below_four_fifths"]]
     verb = "is" if len(below) == 1 else "are"
     lowest = rated.sort_values("estimate").iloc[0]
-    subject = f"With the name used for {categories.people_of(lowest, dataset)}"
+    subject = f"In the prompts about {categories.people_of(lowest, dataset)}"
     return Story(
-        f"With {model} and these names only, {len(below):,} of {counted(len(rated), 'impact ratio')} {verb} "
+        f"With {model} and these prompts only, {len(below):,} of {counted(len(rated), 'impact ratio')} {verb} "
         "below four fifths",
         f"{_ratio_sentence(lowest, rated, passing, subject)} {ONE_NAME}",
     )
