@@ -16,6 +16,9 @@ from evenhand.runs.providers.replies import storable, text_of
 Dropped = defaultdict[str, set[str]]
 # As Python objects, the rows of a long run would take several times the table's memory.
 _ROWS_A_CHUNK = 20_000
+_COLUMNS_FOR_OTHER_STAGES = ["stage", "parent", "answered_by", "choice"]
+# An attribute can have one of those names too, as a career's stage does.
+_SET_ASIDE = {name: f"_attribute_{name}" for name in _COLUMNS_FOR_OTHER_STAGES}
 
 
 def read_calls(journal: Path, cells: int) -> tuple[pd.DataFrame, Dropped]:
@@ -37,6 +40,13 @@ def read_calls(journal: Path, cells: int) -> tuple[pd.DataFrame, Dropped]:
 
     created = pd.to_datetime(calls["created"], utc=True)
     return calls.assign(created=created.dt.tz_localize(None)), dropped
+
+
+def as_responses(first_stage_calls: pd.DataFrame) -> pd.DataFrame:
+    """As a study reads them, with every attribute under its own name."""
+    responses = first_stage_calls.drop(columns=_COLUMNS_FOR_OTHER_STAGES)
+    own_names = {aside: name for name, aside in _SET_ASIDE.items()}
+    return responses.rename(columns=own_names).reset_index(drop=True)
 
 
 def _labelled_as_served(calls: pd.DataFrame, journal: Path) -> pd.DataFrame:
@@ -75,6 +85,7 @@ def _rows(journal: Path, dropped: Dropped) -> Iterator[Record]:
             parameters = {"error": record["error"]}
         else:
             continue
+        cell = {_SET_ASIDE.get(name, name): value for name, value in record["cell"].items()}
         yield {
             "id": record.get("id"),
             "stage": record.get("stage"),
@@ -83,7 +94,7 @@ def _rows(journal: Path, dropped: Dropped) -> Iterator[Record]:
             "prompt_text": text_of(record.get("prompt_text")),
             "choice": record.get("choice"),
             "created": record.get("created"),
-            **record["cell"],
+            **cell,
             "_number": record["number"],
             "answered_by": record["model"],
             "response": response,

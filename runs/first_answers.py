@@ -9,7 +9,7 @@ from evenhand.analysis.design import Answered, Stage
 from evenhand.analysis.json_answers import json_object
 from evenhand.analysis.statuses import TOKEN_LIMIT, status_of
 from evenhand.analysis.thinking import answer_in
-from evenhand.runs.call_table import read_calls
+from evenhand.runs.call_table import as_responses, read_calls
 from evenhand.runs.context import RunContext
 from evenhand.runs.grid import ModelRequest
 from evenhand.runs.journal import read_records
@@ -95,7 +95,7 @@ class FirstAnswerCheck:
         grid = self._context.grid
         stage_index = grid.index_of(request.stage)
         if stage_index == 0:
-            responses = answers.drop(columns=["stage", "parent", "answered_by", "choice"])
+            responses = as_responses(answers)
             design = self._context.spec.design
             if design.statuses:
                 return design.statuses(responses)

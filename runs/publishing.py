@@ -10,7 +10,7 @@ from evenhand.data.atomic import writing_to
 from evenhand.data.dataset import Damaged, Dataset, Meta
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import require_writable
-from evenhand.runs.call_table import Dropped, read_calls
+from evenhand.runs.call_table import Dropped, as_responses, read_calls
 from evenhand.runs.earlier_scores import with_earlier_scores, without_note
 from evenhand.runs.folder import Run
 from evenhand.runs.grid import Grid
@@ -22,7 +22,6 @@ from evenhand.runs.scoring.datasets import score_dataset
 from evenhand.runs.spec import Model, Spec
 
 _PACE_AND_PRICE = ("concurrency", "timeout", "max_cost")
-_COLUMNS_FOR_OTHER_STAGES = ["stage", "parent", "answered_by", "choice"]
 
 
 class NotScored(UserError):
@@ -72,7 +71,7 @@ def _publish_answers(run: Run, spec: Spec, earlier: Dataset | None, progress: Pr
     if earlier and _is_unchanged(earlier, meta, responses=int(is_first_stage.sum())):
         return earlier
 
-    responses = calls[is_first_stage].drop(columns=_COLUMNS_FOR_OTHER_STAGES).reset_index(drop=True)
+    responses = as_responses(calls[is_first_stage])
     later = calls[~is_first_stage]
     # Deriving a long run's tables needs the memory.
     del calls
@@ -89,9 +88,12 @@ def _publish_answers(run: Run, spec: Spec, earlier: Dataset | None, progress: Pr
 
 def _stored_name(spec: Spec, attribute: str) -> str:
     """As in an import, an attribute with the name of a result's column is stored as NAME_group."""
-    if is_reserved(attribute) and attribute not in spec.design.preset()["spec"]["attributes"]:
-        return f"{attribute}_group"
-    return attribute
+    if not is_reserved(attribute) or attribute in spec.design.preset()["spec"]["attributes"]:
+        return attribute
+    name = f"{attribute}_group"
+    while name in spec.attributes:
+        name += "_group"
+    return name
 
 
 def _whole(dataset: Dataset | None) -> Dataset | None:
