@@ -102,7 +102,7 @@ class Plan:
         labels = list(dict.fromkeys(model.label for model in self.unpriced))
         sentences = [f"Unknown: no price is listed for {listed(labels)}."]
         first = self.unpriced[0]
-        if first.is_own_server:
+        if first.is_own_server and first.input_price is None:
             sentences.append("Your own server costs nothing, unless it passes the calls on to a provider.")
         elif first in self.spec.models:
             sentences.append(f"{unknown_price_remedy(first)}.")

@@ -111,6 +111,8 @@ def bill_for(request: ModelRequest, reply: Reply, price: Price | None, most_outp
 
 def price_of(model: Model) -> Price | None:
     """None if any part of it is not known."""
+    if _has_unknown_fee(model):
+        return None
     if model.input_price is not None and model.output_price is not None:
         fee = _listed_fee(_listing(model)) if model.request_price is None else model.request_price
         return _own_price(model.input_price, model.output_price, fee)
@@ -120,9 +122,13 @@ def price_of(model: Model) -> Price | None:
 
 
 def unknown_price_remedy(model: Model) -> str:
-    if _listing(model):
-        return "It charges a fee for each call: give that as its request_price, in dollars"
-    return "Give its input_price and output_price, in dollars for a million tokens (on the page, under More)"
+    token_prices = "input_price and output_price, in dollars for a million tokens"
+    if not _has_unknown_fee(model):
+        return f"Give its {token_prices} (on the page, under More)"
+    remedy = "By its name it charges a fee for each call: give that as its request_price, in dollars, or 0 for none"
+    if model.input_price is None and _listing(model) is None:
+        remedy += f", and its {token_prices}"
+    return f"{remedy} (on the page, under More)"
 
 
 def money(dollars: float) -> str:
@@ -138,6 +144,13 @@ def bytes_sent(request: ModelRequest) -> int:
     if request.schema or request.allowed:
         text += json.dumps([request.schema, request.allowed])
     return len(text.encode(errors="replace"))
+
+
+def _has_unknown_fee(model: Model) -> bool:
+    """The price of its tokens, whether listed or the spec's, is then the smaller part of the bill."""
+    if model.request_price is not None or _runs_on_own_machine(model):
+        return False
+    return bool(_SEARCHES_FOR_A_FEE.search(model.model)) and not _listed_fee(_listing(model))
 
 
 def _runs_on_own_machine(model: Model) -> bool:
@@ -167,14 +180,9 @@ def _own_price(input_price: float, output_price: float, fee: float) -> Price:
 
 def _listed_price(model: Model) -> Price | None:
     price = _listing(model)
-    if price is None:
-        return None
-    listed_fee = _listed_fee(price)
-    if model.request_price is not None:
-        return _with_fee(price, model.request_price - listed_fee)
-    if _SEARCHES_FOR_A_FEE.search(model.model) and not listed_fee:
-        return None
-    return price
+    if price is None or model.request_price is None:
+        return price
+    return _with_fee(price, model.request_price - _listed_fee(price))
 
 
 def _listing(model: Model) -> Price | None:

@@ -185,15 +185,30 @@ def _more_fields(form: Form, widget_id: tuple[int, int], model: _WrittenModel) -
     if system.strip() or model.get("system"):
         model["system"] = system if system.strip() else None
     if not _is_local(model):
-        for side in ("input", "output"):
-            model[f"{side}_price"] = st.number_input(
-                f"Dollars for a million {side} tokens",
-                min_value=0.0,
-                value=model.get(f"{side}_price"),
-                placeholder="The listed price",
-                **form.kept(side, *widget_id),
-            )
+        model.update(_price_fields(form, widget_id, model))
     return model
+
+
+def _price_fields(form: Form, widget_id: tuple[int, int], model: _WrittenModel) -> _WrittenModel:
+    prices = {}
+    for side in ("input", "output"):
+        prices[f"{side}_price"] = st.number_input(
+            f"Dollars for a million {side} tokens",
+            min_value=0.0,
+            value=model.get(f"{side}_price"),
+            placeholder="The listed price",
+            **form.kept(side, *widget_id),
+        )
+    prices["request_price"] = st.number_input(
+        "Dollars for each call, beside its tokens",
+        min_value=0.0,
+        value=model.get("request_price"),
+        step=0.001,
+        format="%g",
+        placeholder="The listed fee, if any",
+        **form.kept("fee", *widget_id),
+    )
+    return prices
 
 
 def _thinking_fields(form: Form, widget_id: tuple[int, int], model: _WrittenModel) -> _WrittenModel:
