@@ -9,6 +9,7 @@ from evenhand.runs.provider_registry import PROVIDERS
 from evenhand.runs.providers.local.files import require_ml
 from evenhand.runs.scoring import require_installed
 from evenhand.runs.spec import Model, Spec
+from evenhand.runs.spec_checks import check_redirect
 
 
 def require_startable(spec: Spec, keys: Keys, batch: bool = False) -> None:
@@ -21,6 +22,7 @@ def require_startable(spec: Spec, keys: Keys, batch: bool = False) -> None:
         if model.is_local:
             require_ml()
         else:
+            check_redirect(model)
             key_for(model, keys)
     if "scorer" in spec.inputs:
         require_installed(spec.inputs["scorer"])

@@ -43,6 +43,16 @@ def check_address(model: Model) -> None:
         )
 
 
+def check_redirect(model: Model) -> None:
+    """When the model is about to be called, since a spec is sound whatever the environment holds."""
+    if model.redirect and not _is_web_address(model.redirect):
+        entry = model.provider_entry
+        # It is not quoted, since it may hold a password.
+        raise UserError(
+            f"{entry.address_variable} is not a web address. Write it like {entry.example_url}, or unset it."
+        )
+
+
 def _is_web_address(url: str) -> bool:
     if re.search(r"[\s\\]", url):
         return False

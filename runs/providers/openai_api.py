@@ -138,7 +138,9 @@ class OpenAIProvider(RemoteProvider):
         return reply
 
     def misread_prompt(self, request: ModelRequest, reply: Reply) -> Halt | None:
-        if self._dialect.may_cut_prompt:
+        # Any server can be given OpenAI's place, as by OPENAI_BASE_URL.
+        is_stand_in = self.server == "openai" and not hosted_provider_at(self.address)
+        if self._dialect.may_cut_prompt or is_stand_in:
             return cut_prompt(request, reply.input_tokens)
         return None
 
