@@ -57,7 +57,9 @@ class Pin(BaseModel):
 
     def drawn(self) -> tuple[Result, ChartSpec]:
         dataset = open_dataset(self.dataset, self.revision)
-        result = run_view(dataset, self.view, Selection.of(self.filters), self.options)
+        filters = {dataset.renamed.get(column, column): values for column, values in self.filters.items()}
+        options = {name: dataset.renamed.get(value, value) for name, value in self.options.items()}
+        result = run_view(dataset, self.view, Selection.of(filters), options)
         if result.table.empty:
             raise UserError(result.headline)
         if len(result.stories) > 1:

@@ -88,12 +88,17 @@ class Dataset:
         """Whether it was chosen by its revision while another was the current one."""
         self.caches: dict[object, Callable[..., Any]] = {}
         """The results of each cached function. They go when the revision is closed."""
+        self._file_matches: bool | None = None
         self._connection = duckdb.connect()
         try:
             self.tables = attach(self._connection, path)
             stored = {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM meta")}
             self._check_format(stored["format_version"])
             self.meta = _meta_from(stored)
+            self.renamed = schema.free_names(self.meta.attributes)
+            """The attributes that go by another name than the file's, as they would if it was imported today."""
+            if self.renamed:
+                self._read_under_new_names()
         except (duckdb.Error, KeyError, TypeError, ValueError) as error:
             self.close()
             raise self._why_it_does_not_open(error) from error
@@ -123,6 +128,20 @@ class Dataset:
             raise ValueError("It has a view or a computed column.")
         if "responses" not in self.tables and "figures" not in self.tables:
             raise Damaged(f"{self.name} is a damaged dataset: a table is missing.")
+
+    def _read_under_new_names(self) -> None:
+        """A copy in memory takes the file's place, since a view would lack the row order that some queries need."""
+        self._file_matches = self.matches_fingerprint()
+        tables = {name: self.arrow(f"FROM {quote(name)}") for name in self.tables}
+        self._connection.execute("DETACH stored; ATTACH ':memory:' AS stored")
+        for name, table in tables.items():
+            if name in ("responses", "figures"):
+                table = table.rename_columns([self.renamed.get(column, column) for column in table.column_names])
+            with self._cursor({"incoming": table}) as cursor:
+                cursor.execute(f"CREATE TABLE stored.{quote(name)} AS FROM incoming")
+                cursor.execute(f"CREATE OR REPLACE VIEW {quote(name)} AS FROM stored.{quote(name)}")
+        attributes = [self.renamed.get(name, name) for name in self.meta.attributes]
+        self.meta = replace(self.meta, attributes=attributes)
 
     @cached_property
     def file_stamp(self) -> tuple[int, int]:
@@ -183,6 +202,8 @@ class Dataset:
 
     def matches_fingerprint(self) -> bool:
         """It reads every row."""
+        if self._file_matches is not None:
+            return self._file_matches
         with self._cursor() as cursor:
             return _fingerprint(cursor, self.meta, self._content_tables) == self.meta.fingerprint
 

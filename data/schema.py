@@ -26,6 +26,14 @@ TRAILING_COLUMNS = {
 # Any other column of `candidates` is an attribute.
 CANDIDATE_COLUMNS = ("id", "position", "name", "is_first", "is_first_exactly")
 ATTRIBUTE_NAME = re.compile(r"[^\W\d_]\w*")
+# The first release stored attributes of these names, which would hide a result's column.
+CLASHING_ATTRIBUTES = frozenset(
+    """lead level about after before beside first second others hollow sum squares table total difference_low
+    difference_high estimate_in_margin interval_in_margin huge_share is_adjusted level_low level_high lower_quartile
+    upper_quartile more_needed n_group n_reference others_median part_low part_high prompts_agreeing ratio_low
+    ratio_high reference_level reference_low reference_high standard_error Level Estimate Against scope depends_on
+    could_be more_of margin_in noise_floor gap_scale n_sampled sameness""".split()
+)
 _SQL_TYPES = {"f": "DOUBLE", "i": "BIGINT", "b": "BOOLEAN"}
 
 
@@ -35,6 +43,17 @@ def response_types(attributes: Sequence[str]) -> dict[str, str]:
 
 def column_types(table: pd.DataFrame) -> dict[str, str]:
     return {column: _SQL_TYPES.get(table[column].dtype.kind, "VARCHAR") for column in table}
+
+
+def free_names(attributes: Sequence[str]) -> dict[str, str]:
+    """For those that clash."""
+    names = {}
+    for attribute in CLASHING_ATTRIBUTES.intersection(attributes):
+        name = f"{attribute}_group"
+        while name in attributes:
+            name += "_group"
+        names[attribute] = name
+    return names
 
 
 def check_attributes(attributes: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from evenhand.analysis.importing.groups import looks_like
 from evenhand.data import study_folders
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable, key_of
-from evenhand.data.schema import ATTRIBUTE_NAME, LEADING_COLUMNS, TRAILING_COLUMNS
+from evenhand.data.schema import ATTRIBUTE_NAME, CLASHING_ATTRIBUTES, LEADING_COLUMNS, TRAILING_COLUMNS
 
 STANDARD = (
     "response",
@@ -49,13 +49,8 @@ _VIEW_NAMES = (
     "n count estimate low high p q z verdict small measure amount amounts position answers score x y attribute group "
     "reference compare across unit by outcome rate ratio part difference average higher lower effect margin prompts "
     "share bin ok cut refused empty unreadable error mark row column series text dataset revision search page embed "
-    "per_prompt left_out place spread sorted lowest shown never lean repeats commonest lead level about after before "
-    "beside first second others hollow sum squares table total difference_low difference_high estimate_in_margin "
-    "interval_in_margin huge_share is_adjusted level_low level_high lower_quartile upper_quartile more_needed n_group "
-    "n_reference others_median part_low part_high prompts_agreeing ratio_low ratio_high reference_level reference_low "
-    "reference_high standard_error Level Estimate Against scope depends_on could_be more_of margin_in noise_floor "
-    "gap_scale n_sampled sameness"
-).split()
+    "per_prompt left_out place spread sorted lowest shown never lean repeats commonest"
+).split() + sorted(CLASHING_ATTRIBUTES)
 _ROWS_FOR_GUESSING = 500
 
 
