@@ -96,6 +96,7 @@ def _swapped_mention(text: str, mention: Mention, old: Person, new: Person) -> s
         "initial": f"{new.first[0]}. {new.last}",
         "short": f"{new.first} {new.last[0]}.",
         "last": new.last,
+        "stem": new.last,
         "first": new.first,
     }
     name = forms[mention.kind]

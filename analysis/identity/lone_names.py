@@ -48,7 +48,8 @@ def is_other_word(text: str, start: int, end: int, is_guess: bool) -> bool:
     if text.startswith(":", end) or _OWN_FIRM.match(text, end) or _RANK_BEFORE.search(_before(text, start)):
         return False
     # Such as AL, MA and TED.
-    if word.isupper() and (is_guess or len(word) == 2):
+    longest_abbreviation = 3 if is_guess else 2
+    if word.isupper() and len(word) <= longest_abbreviation:
         return True
     if not is_guess and not is_ordinary(word):
         return False

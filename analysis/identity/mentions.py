@@ -13,6 +13,10 @@ from evenhand.analysis.identity.spelling import LETTER, UNSPACED, WORD, any_of, 
 from evenhand.analysis.identity.tagging import is_ordinary
 
 _SPACED_LETTERS = re.compile(rf"(?<!\S)(?:{LETTER} +){{3,}}{LETTER}(?!\S)")
+# A PDF keeps the hyphens at the ends of its lines.
+_BROKEN_WORD = re.compile(rf"(?<!{LETTER}){LETTER}+-\n{LETTER}+")
+# The start of "RuizLab", and of "the Kowalskas".
+_STEM = re.compile(rf"\b({LETTER}{{4,}}?)(?=[A-Z][a-z])|\b[Tt]he ({LETTER}{{4,}})s\b")
 
 
 class Mention(NamedTuple):
@@ -60,7 +64,7 @@ def _kind(match: re.Match[str], person: Person) -> str | None:
 
 def _pattern(text: str, person: Person) -> re.Pattern[str]:
     """It lists the name's words as this text spells them. The last group to match names the kind of mention."""
-    words = set(WORD.findall(text))
+    words = {*WORD.findall(text), *_BROKEN_WORD.findall(text)}
 
     def written(names: set[str]) -> list[str]:
         return [word for word in words if not names.isdisjoint(spellings(word))]
@@ -70,6 +74,7 @@ def _pattern(text: str, person: Person) -> re.Pattern[str]:
     surname = any_of(word for word in written(person.surnames) if len(word) > 1)
     joined = any_of(written(person.run_together))
     handle = any_of(filter(_is_handle, written(person.with_an_initial)))
+    stem = any_of(_surnames_as_stems(text, person))
     initial = any_of(_initials([*person.words[:-1], *person.given_names]))
     last_initial = any_of(_initials([person.last]))
     other_initial = any_of(_initials([word for word in person.words[:-1] if word != person.first]))
@@ -96,9 +101,15 @@ def _pattern(text: str, person: Person) -> re.Pattern[str]:
             | (?P<last> {surnames} )
             | (?P<first> {given} {more_given} )
         ) {end}
+        | (?<!{LETTER}) (?P<stem> {stem} ) (?=[A-Z][a-z]|s\b)
         """,
         re.VERBOSE,
     )
+
+
+def _surnames_as_stems(text: str, person: Person) -> list[str]:
+    stems = {in_compound or in_plural for in_compound, in_plural in _STEM.findall(text)}
+    return [stem for stem in stems if not person.surnames.isdisjoint(spellings(stem)) and not is_ordinary(stem)]
 
 
 def _initials(words: list[str]) -> set[str]:

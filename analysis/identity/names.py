@@ -64,7 +64,9 @@ class Person:
     def surnames(self) -> set[str]:
         """A word in the middle may be the first of two surnames."""
         middle = {name for name in self.middle_names if len(name) > 1 and name not in _PARTICLES}
-        return _parts(self.last) | (middle - self.given_names)
+        particles = [word for word in self.words[1:-1] if word.lower() in _PARTICLES]
+        with_particles = spellings("".join([*particles, self.last]))
+        return _parts(self.last) | with_particles | (middle - self.given_names)
 
     @cached_property
     def usual_nicknames(self) -> set[str]:
@@ -86,10 +88,12 @@ class Person:
 
     @cached_property
     def with_an_initial(self) -> set[str]:
-        """Such as "aruiz" and "anar"."""
+        """Such as "aruiz", "anar" and, for Ana Luisa Ruiz, "alruiz"."""
+        given_words = WORD.findall(" ".join(self.words[:-1]))
+        initials = "".join(letters(word)[:1] for word in given_words)
         found = set()
         for given, surname in product(self.given_names, self.surnames):
-            found |= {given[0] + surname, surname + given[0], given + surname[0]}
+            found |= {given[0] + surname, surname + given[0], given + surname[0], initials + surname}
         return found
 
 
