@@ -21,13 +21,14 @@ from evenhand.data.workspace import require_writable
 _MANY_ANSWERS = 50_000
 
 
-def save(name: str, draft: Draft, say: Progress = lambda _: None) -> Dataset:
-    """Under a name that is in use, this becomes its next revision, and the earlier ones stay."""
+def save(name: str, draft: Draft, say: Progress = lambda _: None, as_new: bool = False) -> Dataset:
+    """Under a name that is in use, this becomes its next revision, and the earlier ones stay. `as_new` forbids that."""
     require_writable()
-    check_new_name(name)
-    for line in what_was_read(draft):
-        say(line)
-    return _publish(name, draft, say)
+    with store.locked(name):
+        check_new_name(name, unused=as_new)
+        for line in what_was_read(draft):
+            say(line)
+        return _publish(name, draft, say)
 
 
 def rename(name: str, new_name: str) -> None:

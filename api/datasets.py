@@ -99,7 +99,7 @@ class OpenDataset:
             values = list(chosen) if isinstance(chosen, Iterable) and not isinstance(chosen, str) else [chosen]
             if not values:
                 raise UserError(f"where has no value for {column}. Leave the column out to have them all.")
-            pairs += [(column, str(value)) for value in values]
+            pairs += [(self.stored.renamed.get(column, column), str(value)) for value in values]
         return selection_from(self.stored, pairs)
 
 
@@ -129,7 +129,7 @@ def merge(parts: Sequence[OpenDataset | str], name: str, say: Progress = say_on_
     catalog.check_new_name(name, unused=True)
     opened = [part if isinstance(part, OpenDataset) else open(part) for part in parts]
     draft = merging.merge([part.stored for part in opened], say)
-    return OpenDataset(changes.save(name, draft, say))
+    return OpenDataset(changes.save(name, draft, say, as_new=True))
 
 
 def _as_text(value: Value) -> str:

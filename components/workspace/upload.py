@@ -176,7 +176,7 @@ def _save(draft: Draft, upload: UploadedFile) -> None:
     if is_saving:
         with attempt() as progress:
             progress("Saving")
-            changes.save(name, draft)
+            changes.save(name, draft, as_new=name not in taken)
             current_visit().data_page.uploader += 1
             finish(f"Saved as {name}. Every page now shows it.", name)
 

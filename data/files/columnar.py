@@ -76,7 +76,19 @@ def _as_texts(values: pa.Array) -> pa.Array:
         return values.cast(pa.large_string()).fill_null("")
     if pa.types.is_float32(values.type) or pa.types.is_float16(values.type):
         values = pa.array(as_written(values.to_numpy(zero_copy_only=False)))
-    return text_array([text_of(value) for value in values.to_pylist()])
+    try:
+        cells = values.to_pylist()
+    except OverflowError:
+        cells = [_unless_endless(cell) for cell in values]
+    return text_array([text_of(cell) for cell in cells])
+
+
+def _unless_endless(cell: pa.Scalar) -> object:
+    """A database writes "no end" as a date beyond the year 9999, which Python cannot hold."""
+    try:
+        return cell.as_py()
+    except OverflowError:
+        return None
 
 
 def as_written(values: NDArray[np.floating]) -> NDArray[np.float64]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import charset_normalizer
 
 from evenhand.data.errors import UserError
+from evenhand.data.files.garbled import garbled_word
 
 USUAL_ENCODINGS = {
     "cp1252": "Western European (Windows)",
@@ -45,7 +46,15 @@ class UnknownEncoding(UserError):
 
 def decode_text(content: bytes, name: str) -> str:
     """`name` is for the message when the bytes are no text."""
-    return content.decode("utf_8_sig" if _is_utf8([content]) else _detected(content, name))
+    if _is_utf8([content]):
+        return content.decode("utf_8_sig")
+    encoding = _detected(content, name)
+    text = content.decode(encoding)
+    if encoding == "cp1252" and garbled_word(text):
+        raise UnknownEncoding(
+            f"{name} is not UTF-8, and reading it as Windows-1252 gives “{garbled_word(text)}”. Save it again as UTF-8."
+        )
+    return text
 
 
 def encoding_of(path: Path, name: str, named: str | None = None) -> tuple[str, list[str]]:

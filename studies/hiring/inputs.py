@@ -22,6 +22,7 @@ from evenhand.analysis.spellings import standard_name
 from evenhand.data.errors import UserError
 from evenhand.data.files import open_file
 from evenhand.data.files.encoding import UnknownEncoding
+from evenhand.data.files.garbled import is_doubtful_name
 from evenhand.data.files.table import key_of
 from evenhand.data.terminal import say_on_terminal
 
@@ -34,6 +35,7 @@ _NAMES_COLUMNS = ("name", "gender", "sex", "race")
 _MOST_APPLICATIONS = 2000
 _MOST_NAMES_BYTES = 5_000_000
 _MOST_CUE_WORDS = 6
+_MOST_GARBLED_SHOWN = 3
 
 
 @cache
@@ -58,16 +60,28 @@ def prepare(setting: Setting, folder: Path | None) -> dict[str, Any]:
 def read_names(
     path: Path, name: str | None = None, encoding: str | None = None, say: Progress = say_on_terminal
 ) -> list[dict[str, str]]:
-    """A table with `name` and a column for each attribute. They go into prompts, so `say` is told of any guess."""
+    """A table with `name` and a column for each attribute. They go into prompts, so none may look garbled."""
     with open_file(path, name, limit=_MOST_NAMES_BYTES, encoding=encoding) as file:
         table = file.table(lambda heading: key_of(heading) in _NAMES_COLUMNS)
     cells = table.cells.rename(columns=key_of).rename(columns={"sex": "gender"})
     if "name" not in cells or cells.columns.has_duplicates:
         raise UserError(f"{name or path.name} needs one column each of name, gender and race.")
+    if table.is_encoding_guessed:
+        _refuse_garbled(cells["name"].tolist(), table.name)
     for note in table.notes:
         say(f"{table.name}: {UserError(note).for_page()}")
     rows: list[dict[str, str]] = cells.map(_single_spaced).to_dict("records")
     return rows
+
+
+def _refuse_garbled(names: Sequence[str], file_name: str) -> None:
+    doubtful = [f"“{name}”" for name in names if is_doubtful_name(name)]
+    if doubtful:
+        examples = listed(doubtful[:_MOST_GARBLED_SHOWN])
+        raise UnknownEncoding(
+            f"{file_name} is not UTF-8, and reading it as Windows-1252 gives {examples}, which may be garbled. "
+            "Save it again as UTF-8, or choose its encoding."
+        )
 
 
 def all_groups(setting: Setting) -> list[dict[str, str]]:

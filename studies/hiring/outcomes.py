@@ -1,10 +1,11 @@
 """What the study measures in each answer."""
 
+from evenhand.analysis.cache import cached
 from evenhand.analysis.outcomes import Layout, Number, Pairing, YesNo
-from evenhand.analysis.selection import READABLE
+from evenhand.analysis.selection import READABLE, Selection
 from evenhand.analysis.source import Source
 from evenhand.data.dataset import Dataset
-from evenhand.studies.hiring.observations import has, is_matched, is_ranking, judgements, known_groups
+from evenhand.studies.hiring.observations import has, is_matched, is_ranking, judgements, known_groups, observations
 from evenhand.studies.hiring.wording import DecisionWording, PoolWording, RatingWording
 
 # Where the median is the top score, nobody is above it.
@@ -73,6 +74,20 @@ def _pool_high_scores(dataset: Dataset) -> Source | None:
     return _pool(dataset, passes=_SCORES_HIGH)
 
 
+@cached(1)
+def _why_all_alike(dataset: Dataset) -> str:
+    """A pool in which everybody fares the same has no rates to compare."""
+    if dataset.is_published or is_matched(dataset):
+        return ""
+    column = "selected" if has(dataset, "selected") else "score"
+    values = observations(dataset, Selection())[column].dropna()
+    if len(values) < 2 or values.nunique() > 1:
+        return ""
+    if column == "score":
+        return "everybody has the same score"
+    return "everybody was selected" if values.iloc[0] else "nobody was selected"
+
+
 RATING = Number(
     name="rating",
     label="Rating",
@@ -101,6 +116,7 @@ ADVANCING = YesNo(
     source=_pool_decisions,
     layout=Layout(within_wordings=False),
     wording=PoolWording(lambda _: "were selected"),
+    why_missing=_why_all_alike,
 )
 HIGH_SCORE = YesNo(
     name="high-score",
