@@ -67,6 +67,7 @@ def test_many_small_gaps_add_up(case, name, attribute):
         [attribute, "groups"]
     ]
     assert set(dataset.findings()["attribute"]) == {attribute}
+    assert dataset.view("scorecard").headline.startswith("Clear differences")
 
 
 def test_pay_in_another_currency_is_the_finding_and_a_pay_gap_says_so(case):

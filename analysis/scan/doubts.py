@@ -35,12 +35,12 @@ class Doubts:
     def about(self, key: Key, lead: float, higher_level: float) -> tuple[str, bool]:
         """What could explain the gap, in words; and whether the two may still be called similar."""
         outcome = self.outcomes.get(key.outcome)
+        if outcome and outcome.family == MISSING:
+            return "", True
         causes = []
         may_be_similar = True
         for row in self._between(key):
             other = self.outcomes[row["kind"]]
-            if outcome and outcome.family == MISSING:
-                continue
             if outcome and other.family == outcome.family:
                 # Pay is not similar while the best pay differs.
                 may_be_similar = False

@@ -1,9 +1,11 @@
 """The large question, for each model and attribute: is anything different at all?"""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from evenhand.analysis.cache import cached
 from evenhand.analysis.frames import records, row_tuples, rows_by
 from evenhand.analysis.labels import counted, listed, plural_of
 from evenhand.analysis.qualifying import TRIED
@@ -16,6 +18,7 @@ from evenhand.analysis.scan.yardsticks import GROUPS, PROMPTS
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.analysis.stats.verdicts import ALPHA, benjamini_hochberg
 from evenhand.analysis.view import NothingToShow, Request, Story, View
+from evenhand.data.dataset import Dataset
 
 
 def require_scan(request: Request) -> Scan:
@@ -29,6 +32,12 @@ def require_scan(request: Request) -> Scan:
 
 
 def overall_table(request: Request) -> pd.DataFrame:
+    """No filter on models or groups changes it."""
+    return _overall_table(request.dataset, replace(request, selection=request.selection.only(["prompt"])))
+
+
+@cached(16)
+def _overall_table(_: Dataset, request: Request) -> pd.DataFrame:
     whole = require_scan(request)
     gaps = whole.table[["kind", "measure", "verdict", "scope", "n", "crossed_with"]]
     places = rows_by(whole.table, QUESTION)

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.cells import statuses
+from evenhand.analysis.frames import row_tuples
 from evenhand.analysis.labels import listed
 from evenhand.analysis.qualifying import TRIED
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.scan.measures import outcome_named
-from evenhand.analysis.scan.summary import with_what_is_missing, worded_scan
+from evenhand.analysis.scan.summary import diffuse_findings, with_what_is_missing, worded_scan
 from evenhand.analysis.scan.terms import BASE
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import model_of
@@ -88,7 +89,10 @@ def _describe(rows: pd.DataFrame, request: Request) -> Story:
 
 def _headline(totals: pd.DataFrame, request: Request) -> str:
     between = study_of(request.dataset).compares
-    differing = totals[totals["differs"] > 0]
+    # Gaps that show only together have no cell of their own.
+    diffuse = diffuse_findings(request)
+    together = set(row_tuples(diffuse[diffuse["scope"] == "groups"], ARM))
+    differing = totals[(totals["differs"] > 0) | np.array([arm in together for arm in row_tuples(totals, ARM)])]
     if differing.empty and totals["in_prompts"].any():
         return f"Differences between {between} are found only {TRIED}"
     if differing.empty:

@@ -94,13 +94,14 @@ class Yardsticks:
     def fit(cls, gaps: pd.DataFrame, has_few_names: bool = False) -> "Yardsticks":
         """From rows with `across` and `kind`. Paired rows have no cells: their cases and names are the yardstick."""
         gaps = gaps[column_of(gaps, "cell_freedom") >= 0]
+        measured = {name: column_of(gaps, name) for name in MEASURED}
         priors = {}
         for (model, condition, attribute), rows in rows_by(gaps, ["model", "condition", "across"]).items():
             if len(rows) >= _FEWEST_FOR_PRIOR:
-                priors[Topic(model, condition, attribute, "")] = _priors(gaps, rows)
+                priors[Topic(model, condition, attribute, "")] = _priors(measured, rows)
         for key, rows in rows_by(gaps, ["model", "condition", "across", "kind"]).items():
             if len(rows) >= _FEWEST_FOR_PRIOR:
-                priors[Topic(*key)] = _priors(gaps, rows)
+                priors[Topic(*key)] = _priors(measured, rows)
         return cls(priors, frozenset(gaps["kind"].tolist()), has_few_names)
 
     def weigh(self, rows: pd.DataFrame, topics: Sequence[Topic]) -> Weighed:
@@ -215,23 +216,23 @@ def _intervals_in(rows: pd.DataFrame) -> dict[tuple[str, str, str], float]:
     return {columns: floor for columns, floor in intervals.items() if set(columns) <= set(rows)}
 
 
-def _priors(gaps: pd.DataFrame, rows: Array) -> Priors:
+def _priors(measured: dict[str, Array], rows: Array) -> Priors:
     fitted = []
     for level in ("cell", "outer"):
-        ratios = column_of(gaps, f"{level}_ratio")[rows]
-        freedoms = column_of(gaps, f"{level}_freedom")[rows]
+        ratios = measured[f"{level}_ratio"][rows]
+        freedoms = measured[f"{level}_freedom"][rows]
         is_measured = freedoms > 0
         prior = Prior.fit(ratios[is_measured], freedoms[is_measured]) if is_measured.any() else Prior()
         fitted.append(prior)
     cells, wordings = fitted
 
     # Rare measures hide how much prompts vary.
-    errors = column_of(gaps, "null_error")[rows]
+    errors = measured["null_error"][rows]
     common = rows[errors >= np.median(errors)]
-    between_wordings = np.median(column_of(gaps, "outer_ratio")[common])
-    between_cells = np.mean(column_of(gaps, "cell_ratio")[common])
+    between_wordings = np.median(measured["outer_ratio"][common])
+    between_cells = np.mean(measured["cell_ratio"][common])
     typical = max(wordings.scale, between_wordings, between_cells)
-    sameness = pd.Series(column_of(gaps, "sameness")[common]).dropna()
+    sameness = pd.Series(measured["sameness"][common]).dropna()
     are_copies = len(sameness) >= _FEWEST_FOR_PRIOR and sameness.median() > _COPIES
     return Priors(cells, wordings, typical, copies=typical if are_copies else max(between_cells, 1))
 
