@@ -33,7 +33,7 @@ _NAIVE_DATASETS = 20
 
 _small_grid = partial(simulation.simulated, samples=20, countries=6)
 _ten_wordings = partial(simulation.simulated, samples=15, wordings=10)
-_hiring_preset = partial(study_simulations.hiring, names=20, applications=24, wordings=4, samples=1)
+_hiring_preset = partial(study_simulations.hiring, names=20, applications=24, wordings=4, samples=1, is_dealt=True)
 
 
 def _real_shuffled(folder: Path, seed: int) -> Dataset:

@@ -60,10 +60,12 @@ def hiring(
     wordings: int = 1,
     samples: int = 2,
     unsteady: float = 0,
+    is_dealt: bool = False,
 ) -> Dataset:
     """A few names a group, which differ in appeal by half the noise. `effect` lifts women's ratings, in points.
 
-    `unsteady` is the SD of what each wording, and each application, adds for each group.
+    `unsteady` is the SD of what each wording, and each application, adds for each group. Names are drawn at random,
+    or dealt in turn as a run deals them.
     """
     rng = np.random.default_rng(seed)
     groups = len(GENDERS) * len(RACES)
@@ -73,6 +75,8 @@ def hiring(
     # The samples of one application and group have the same name.
     group = rows.index // samples % groups
     name_in_group = rng.integers(names, size=len(rows) // samples).repeat(samples)
+    if is_dealt:
+        name_in_group = rows["dossier"].to_numpy() % names
     name = group * names + name_in_group
 
     quality = rng.normal(3, 0.8, applications)[rows["dossier"]]
