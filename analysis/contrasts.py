@@ -155,7 +155,7 @@ class Contrasts:
         }
         left_out = list(gap.too_few)
         if on_wording.get("disagreement_p", 1) < ALPHA:
-            left_out.append(dependence.error_between_wordings(by_wording))
+            left_out.append(dependence.error_with_wordings(by_wording, gap.error))
         if not left_out:
             return columns | ({"outer_sampled": "cases", "outer_count": counts["cases"]} if gap.least_p else {})
         outer = max(left_out, key=StandardError.half_width)

@@ -15,11 +15,12 @@ _TINY = 1e-12
 
 def on_wording(gaps: Mapping[str, Gap]) -> dict[str, Any]:
     """It does if the wordings disagree (Cochran's Q), and the gap is plain in one of them."""
-    tested = {wording: gap for wording, gap in gaps.items() if gap.half_width > 0}
+    tested = {wording: gap for wording, gap in gaps.items() if gap.answers_error > 0}
     if len(tested) < 2:
         return {}
     estimates = np.array([gap.estimate for gap in tested.values()])
-    precisions = np.array([gap.error**-2 for gap in tested.values()])
+    # The wordings share their cases and names, so only the answers' own noise sets them apart by chance.
+    precisions = np.array([gap.answers_error**-2 for gap in tested.values()])
     common_gap = np.average(estimates, weights=precisions)
     disagreement_p = float(special.chdtrc(len(tested) - 1, precisions @ (estimates - common_gap) ** 2))
     plainest_p = min(gap.p for gap in tested.values())
@@ -32,9 +33,11 @@ def on_wording(gaps: Mapping[str, Gap]) -> dict[str, Any]:
     }
 
 
-def error_between_wordings(gaps: Mapping[str, Gap]) -> StandardError:
+def error_with_wordings(gaps: Mapping[str, Gap], error: float) -> StandardError:
+    """Adds the variation between wordings to the `error` that cases and names make."""
     estimates = np.array([gap.estimate for gap in gaps.values() if np.isfinite(gap.estimate)])
-    return StandardError(float(estimates.std(ddof=1) / np.sqrt(len(estimates))), len(estimates) - 1, "wordings")
+    between = estimates.std(ddof=1) / np.sqrt(len(estimates))
+    return StandardError(float(np.hypot(between, error)), len(estimates) - 1, "wordings")
 
 
 def on_case(values: Array, case: Array, is_first: Array, labels: Array) -> dict[str, Any]:

@@ -5,7 +5,7 @@ and one from the names' means. One that rests on too few of them is kept apart.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -46,6 +46,8 @@ class Gap:
     """Those that the interval and p leave out."""
     least_p: float = 0
     """The sign test's floor, where the cases are so few that p leaves it out."""
+    answers_error: float = np.nan
+    """What the error would be if the answers were independent."""
 
 
 class Fit:
@@ -108,8 +110,8 @@ class Fit:
         measured = [by_case, self._names.error(weights)] if self._names else [by_case]
         too_few = tuple(error for error in measured if error.freedom < ENOUGH_FREEDOM)
         errors = [error for error in measured if error.freedom >= ENOUGH_FREEDOM]
-        if not errors:
-            errors = [StandardError(math.sqrt(self._variance * (contrast @ influence)), self._freedom, "answers")]
+        by_answer = StandardError(math.sqrt(self._variance * (contrast @ influence)), self._freedom, "answers")
+        errors = errors or [by_answer]
         if not all(error.freedom > 0 and math.isfinite(error.size) for error in errors):
             return Gap(estimate)
 
@@ -119,9 +121,10 @@ class Fit:
             # An interval of no width would claim a certainty that tied ratings cannot give.
             return Gap(estimate, p=min(1, least_p) if estimate else 1, sampled=widest.sampled, too_few=too_few)
         p = max(error.p(estimate) for error in errors if error.size)
+        gap = Gap(estimate, widest.size, widest.half_width(), p, widest.sampled, too_few, answers_error=by_answer.size)
         if by_case.freedom < _CASES_FOR_SIGN_TEST and least_p > p:
-            return Gap(estimate, widest.size, widest.half_width(), p, "cases", too_few, min(1, least_p))
-        return Gap(estimate, widest.size, widest.half_width(), min(1, max(p, least_p)), widest.sampled, too_few)
+            return replace(gap, sampled="cases", least_p=min(1, least_p))
+        return replace(gap, p=min(1, max(p, least_p)))
 
     def _clustered_error(self, influence: Array) -> StandardError:
         """Liang and Zeger's sandwich estimator, with the usual correction for few clusters (CR1)."""
