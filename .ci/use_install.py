@@ -21,7 +21,7 @@ missing = {f"evenhand/{path}" for path in tracked} - installed
 assert tracked and not missing, missing
 
 assert evenhand.open("smollm2-jobs").view("labor").chart().to_dict()["vconcat"]
-evenhand.open("bloomberg-2024-rankings").report("report.html")
+evenhand.open("bloomberg-2024-rankings").report("report.html", replace=True)
 command = [Path(sys.executable).with_name("evenhand"), "table", "smollm2-jobs", "findings"]
 assert "India" in subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
 
