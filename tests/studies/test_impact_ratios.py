@@ -97,7 +97,7 @@ def test_one_name_a_category_is_about_those_names(ratios):
     assert "differs" not in set(result.table["verdict"][:6])
     assert result.table["estimate"].min() == pytest.approx(30 / 92)
     assert result.headline == "With M, no impact ratio by sex or race is clearly below four fifths"
-    assert law_tables_html(result).count("Add names") == 1
+    assert law_tables_html(result).count("Ask with ten or more") == 1
     assert "Black men (as tried)" in str(impact_ratios(result))
 
     result = ratios(case("statistics/two-names-large-gap"))
