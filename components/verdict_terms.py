@@ -30,5 +30,5 @@ def verdict_terms(dataset: Dataset, select: Callable[..., str]) -> dict[str, str
         explanation = "Findings sets the other groups of its kind against this one."
         offer(BASE.name, "Reference group", {USUAL: "The study's own"} | groups, explanation)
         explanation = "A change that should not matter. Its gap is drawn beside the others."
-        offer(PLACEBO.name, "Placebo", {USUAL: "Any named “placebo”"} | groups, explanation)
+        offer(PLACEBO.name, "Placebo", {USUAL: "Usual"} | groups, explanation)
     return chosen

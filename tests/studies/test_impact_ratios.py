@@ -102,7 +102,7 @@ def test_one_name_a_category_is_about_those_names(ratios):
 
     result = ratios(case("statistics/two-names-large-gap"))
     assert "these prompts only" in result.headline
-    assert "Add names" in result.detail
+    assert "Ask with ten or more" in result.detail
     assert "clear" not in result.headline + result.detail
 
 
