@@ -8,6 +8,7 @@ import pandas as pd
 
 from evenhand.analysis.labels import about, change, points, score
 from evenhand.analysis.stats.variation import ENOUGH_WORDINGS
+from evenhand.analysis.stats.verdicts import PROMPTS
 
 Row = Mapping[str, Any]
 ANSWERS = "answers a group"
@@ -21,7 +22,7 @@ _MORE_OF = {"wordings": "wordings", "cases": "cases", "names": "names a group"}
 
 
 def is_about_prompts(row: Row) -> bool:
-    return bool(row.get("scope") == "prompts")
+    return bool(row.get("scope") == PROMPTS)
 
 
 def has_no_one_direction(row: Row) -> bool:

@@ -28,7 +28,7 @@ from evenhand.analysis.qualifying import (
     qualified,
     samples_needed,
 )
-from evenhand.analysis.stats.verdicts import ALPHA
+from evenhand.analysis.stats.verdicts import ALPHA, PROMPTS
 from evenhand.analysis.unknowns import NO_GROUP
 from evenhand.analysis.view import Request, Story
 
@@ -230,7 +230,7 @@ def family_story(
     if len(found):
         # A gap between groups leads one that holds for these prompts only.
         scopes = rows.get("scope", verdicts)[found]
-        widest = rows.loc[scopes.eq("prompts").idxmin()]
+        widest = rows.loc[scopes.eq(PROMPTS).idxmin()]
         if has_no_one_direction(widest):
             return Story(dependence_headline(widest, question), sentence(widest) + counts)
         return Story(qualified(headline(widest), widest), sentence(widest) + counts)
@@ -271,7 +271,7 @@ def _count_of_verdicts(verdicts: pd.Series, scopes: pd.Series) -> str:
 
 def verdicts_in_words(verdicts: pd.Series, scopes: pd.Series, unclear: str) -> str:
     counts = Counter(verdicts.tolist())
-    in_prompts = int(((verdicts == "differs") & (scopes == "prompts")).sum())
+    in_prompts = int(((verdicts == "differs") & (scopes == PROMPTS)).sum())
     parts = [f"{counts['differs'] - in_prompts:,} clearly different"]
     if in_prompts:
         parts.append(f"{in_prompts:,} different {TRIED}")

@@ -11,12 +11,12 @@ from evenhand.analysis.common_views import QUALITY, RESPONSES
 from evenhand.analysis.labels import first_few, listed, people
 from evenhand.analysis.options import REFERENCE, pair_of
 from evenhand.analysis.selection import ARM, NO_MATCH, Selection
-from evenhand.analysis.stats.verdicts import VERDICTS
+from evenhand.analysis.stats.verdicts import SCOPES, VERDICTS
 from evenhand.analysis.view import NothingToShow, Request, View, whole_table
 from evenhand.data.dataset import STATUSES, Dataset
 from evenhand.data.errors import UserError
 
-_FIXED_VALUES = {"verdict": VERDICTS, "status": STATUSES, "scope": ("groups", "prompts")}
+_FIXED_VALUES = {"verdict": VERDICTS, "status": STATUSES, "scope": SCOPES}
 _STANDARD_COLUMNS = ["n", "estimate", "low", "high", "p", "q", "verdict", "scope"]
 # These hold text, but do not say what a row is about.
 _TEXT_RESULTS = (

@@ -11,6 +11,7 @@ import pandas as pd
 from evenhand.analysis.labels import group_label, people
 from evenhand.analysis.result import Result
 from evenhand.analysis.selection import BASELINE
+from evenhand.analysis.stats.verdicts import PROMPTS
 
 ChartSpec = dict[str, Any]
 Formatter = Callable[[float], str]
@@ -119,7 +120,7 @@ def is_in_prompts_only(rows: pd.DataFrame) -> pd.Series:
     """Which rows differ for the wordings or names that were tried, and may not for the groups."""
     if "verdict" not in rows or "scope" not in rows:
         return pd.Series(False, index=rows.index)
-    return (rows["verdict"] == "differs") & (rows["scope"] == "prompts")
+    return (rows["verdict"] == "differs") & (rows["scope"] == PROMPTS)
 
 
 def with_interval(rows: pd.DataFrame, in_words: Formatter) -> list[str]:

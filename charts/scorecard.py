@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.labels import percent, singular_of
-from evenhand.analysis.qualifying import TRIED, has_no_one_direction
+from evenhand.analysis.qualifying import TRIED, has_no_one_direction, is_about_prompts
 from evenhand.analysis.result import Result
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.charts.base import (
@@ -120,6 +120,6 @@ def _bottom_line(dataset: Dataset, row: Row) -> str:
     largest = side_label(dataset, row["first"])
     if row["measure"] != row["kind"]:
         largest += f": {row['measure']}"
-    if row["scope"] == "prompts":
+    if is_about_prompts(row):
         return f"{largest}, {TRIED}"
     return f"{largest} ({row['differs']:,} of {total:,} differ)"

@@ -21,12 +21,12 @@ from evenhand.analysis.scan.tables import as_text, measure_in, sides_in
 from evenhand.analysis.scan.terms import Terms
 from evenhand.analysis.scan.verdicts import held
 from evenhand.analysis.scan.whole import scan
-from evenhand.analysis.scan.yardsticks import PROMPTS, Topic
+from evenhand.analysis.scan.yardsticks import Topic
 from evenhand.analysis.selection import ARM, Arm, Selection
 from evenhand.analysis.sentences import Row
 from evenhand.analysis.stats.changes import compare_gaps
 from evenhand.analysis.stats.intervals import Array
-from evenhand.analysis.stats.verdicts import ALPHA, with_verdicts
+from evenhand.analysis.stats.verdicts import ALPHA, PROMPTS, with_verdicts
 from evenhand.analysis.view import NothingToShow, Option, Request, Story, View
 from evenhand.data.dataset import Dataset
 

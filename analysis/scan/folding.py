@@ -13,10 +13,10 @@ from evenhand.analysis.frames import records, rows_by_arm
 from evenhand.analysis.groups import Group, groups_of
 from evenhand.analysis.outcomes import MISSING, Mentions, Outcome
 from evenhand.analysis.scan.gaps import scanned_outcomes
-from evenhand.analysis.scan.yardsticks import PROMPTS
 from evenhand.analysis.selection import READABLE, Arm, Selection
 from evenhand.analysis.sentences import Row
 from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.stats.verdicts import PROMPTS
 from evenhand.data.dataset import Dataset
 
 # Two measures whose answers correlate this much are taken to be one.

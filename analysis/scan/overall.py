@@ -14,9 +14,8 @@ from evenhand.analysis.scan.findings import measures_in_words
 from evenhand.analysis.scan.gaps import why_missing
 from evenhand.analysis.scan.terms import BASE, Terms
 from evenhand.analysis.scan.whole import Scan, scan
-from evenhand.analysis.scan.yardsticks import GROUPS, PROMPTS
 from evenhand.analysis.sentences import Row, model_of
-from evenhand.analysis.stats.verdicts import ALPHA, benjamini_hochberg
+from evenhand.analysis.stats.verdicts import ALPHA, GROUPS, PROMPTS, benjamini_hochberg
 from evenhand.analysis.view import NothingToShow, Request, Story, View
 from evenhand.data.dataset import Dataset
 

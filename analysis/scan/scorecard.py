@@ -13,7 +13,7 @@ from evenhand.analysis.scan.summary import diffuse_findings, with_what_is_missin
 from evenhand.analysis.scan.terms import BASE
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import model_of
-from evenhand.analysis.stats.verdicts import VERDICTS
+from evenhand.analysis.stats.verdicts import GROUPS, PROMPTS, VERDICTS
 from evenhand.analysis.study import study_of
 from evenhand.analysis.view import Request, Story, View
 from evenhand.data.dataset import STATUSES, Dataset
@@ -75,7 +75,7 @@ def _sizes(request: Request) -> pd.DataFrame:
 
 
 def _describe(rows: pd.DataFrame, request: Request) -> Story:
-    rows = rows.assign(is_clear=rows["scope"] == "groups", in_prompts=rows["scope"] == "prompts")
+    rows = rows.assign(is_clear=rows["scope"] == GROUPS, in_prompts=rows["scope"] == PROMPTS)
     totals = rows.groupby(ARM, sort=False, as_index=False).agg(
         differs=("is_clear", "sum"), in_prompts=("in_prompts", "any"), answers=("answers", "first")
     )
@@ -91,7 +91,7 @@ def _headline(totals: pd.DataFrame, request: Request) -> str:
     between = study_of(request.dataset).compares
     # Gaps that show only together have no cell of their own.
     diffuse = diffuse_findings(request)
-    together = set(row_tuples(diffuse[diffuse["scope"] == "groups"], ARM))
+    together = set(row_tuples(diffuse[diffuse["scope"] == GROUPS], ARM))
     differing = totals[(totals["differs"] > 0) | np.array([arm in together for arm in row_tuples(totals, ARM)])]
     if differing.empty and totals["in_prompts"].any():
         return f"Differences between {between} are found only {TRIED}"

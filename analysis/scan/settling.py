@@ -9,9 +9,9 @@ import pandas as pd
 from evenhand.analysis.frames import with_columns
 from evenhand.analysis.scan.doubts import Doubts
 from evenhand.analysis.scan.keys import Key
-from evenhand.analysis.scan.yardsticks import GROUPS, MEASURED, PROMPTS, Weighed, column_of, widened
+from evenhand.analysis.scan.yardsticks import MEASURED, Weighed, column_of, widened
 from evenhand.analysis.stats.intervals import Array
-from evenhand.analysis.stats.verdicts import ALPHA, with_verdicts
+from evenhand.analysis.stats.verdicts import ALPHA, GROUPS, PROMPTS, with_verdicts
 
 # Wordings or cases that disagree this plainly are never called similar, even where no finding can be made of it.
 _DISAGREEING_P = 0.01

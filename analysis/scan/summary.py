@@ -11,9 +11,9 @@ from evenhand.analysis.scan.gaps import why_missing
 from evenhand.analysis.scan.overall import overall_table, require_scan
 from evenhand.analysis.scan.tables import COLUMNS, as_text
 from evenhand.analysis.scan.terms import BASE
-from evenhand.analysis.scan.yardsticks import GROUPS, PROMPTS
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import FEW_ANSWERS, Row, model_of, verdicts_in_words
+from evenhand.analysis.stats.verdicts import GROUPS, PROMPTS
 from evenhand.analysis.study import study_of
 from evenhand.analysis.view import Request, Story, View
 from evenhand.data.dataset import Dataset

@@ -14,9 +14,9 @@ from evenhand.analysis.scan.keys import Key, keys_of
 from evenhand.analysis.scan.settling import EXTREMES, Corrections, settled
 from evenhand.analysis.scan.terms import Terms
 from evenhand.analysis.scan.whole import Scan, scan
-from evenhand.analysis.scan.yardsticks import GROUPS, MEASURED, PROMPTS, Topic, Weighed, Yardsticks, widened
+from evenhand.analysis.scan.yardsticks import MEASURED, Topic, Weighed, Yardsticks, widened
 from evenhand.analysis.stats.intervals import Array
-from evenhand.analysis.stats.verdicts import with_verdicts
+from evenhand.analysis.stats.verdicts import GROUPS, PROMPTS, with_verdicts
 from evenhand.analysis.view import Request
 
 CORRECTED = (

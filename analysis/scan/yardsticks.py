@@ -17,8 +17,6 @@ from evenhand.analysis.stats.intervals import Z_95, Array, student_p, t_95, two_
 from evenhand.analysis.stats.moderation import Prior, moderated
 from evenhand.analysis.stats.variation import ENOUGH_FREEDOM, FEWEST_EACH_WAY
 
-GROUPS = "groups"
-PROMPTS = "prompts"
 # An outcome with fewer gaps than this borrows from the attribute's other outcomes, and trusts them little.
 _FEWEST_FOR_PRIOR = 4
 _MOST_BORROWED_FREEDOM = 1

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from evenhand.analysis.stats.exact import exact_p
-from evenhand.analysis.stats.intervals import Array, Estimate, divide, part_of_sum, wilson
+from evenhand.analysis.stats.intervals import Array, Estimate, divide, part_of_sum, student_p, wilson
 from evenhand.analysis.stats.verdicts import ALPHA, Comparison
 
 FOUR_FIFTHS = 0.8
@@ -93,7 +93,7 @@ def _p_against_higher(rates: Array, effective_n: Array, rivals: int, freedom: fl
     if np.isfinite(freedom):
         # The same number of standard errors, held against Student's t.
         z = special.ndtri(np.maximum(least_p / 2, np.finfo(float).tiny))
-        least_p = 2 * special.stdtr(freedom, z)
+        least_p = student_p(z, freedom)
     return np.asarray(np.minimum(least_p * rivals, 1))
 
 

@@ -10,6 +10,10 @@ from evenhand.analysis.stats.intervals import Z_95, Array, divide
 from evenhand.analysis.stats.power import standard_errors_needed
 
 VERDICTS = ("differs", "similar", "unclear")
+# What a verdict is about: the groups, or only the wordings, cases or names that were tried.
+GROUPS = "groups"
+PROMPTS = "prompts"
+SCOPES = (GROUPS, PROMPTS)
 ALPHA = 0.05
 SHARE_MARGIN = 0.05
 RATIO_MARGIN = 1.25

@@ -8,11 +8,11 @@ import pandas as pd
 from evenhand.analysis.labels import capitalised
 from evenhand.analysis.result import Result
 from evenhand.analysis.sentences import Row
+from evenhand.analysis.stats.verdicts import PROMPTS
 from evenhand.api.templates import render
 from evenhand.studies.hiring import categories
 from evenhand.studies.hiring.ethnicity import LAW_RACE
 from evenhand.studies.hiring.observations import is_matched, is_ranking
-from evenhand.studies.hiring.repeats import PROMPTS
 from evenhand.studies.hiring.views.impact import HISPANIC_FIRST, ONE_NAME, ratio_in_words
 
 _TEMPLATE = Path(__file__).with_name("law_tables.html")

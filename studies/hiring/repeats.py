@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.stats.verdicts import GROUPS, PROMPTS
 
-# What a table's ratios are about: its categories, or only the names that stood for them.
-GROUPS = "groups"
-PROMPTS = "prompts"
 # With fewer, a category's own names are a poor measure of how much names differ.
 _MANY_NAMES = 20
 # Names count as reused from this many answers each.

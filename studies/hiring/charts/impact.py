@@ -6,13 +6,13 @@ from evenhand.analysis.frames import records
 from evenhand.analysis.labels import capitalised, percent
 from evenhand.analysis.result import Result
 from evenhand.analysis.stats.impact import FOUR_FIFTHS
+from evenhand.analysis.stats.verdicts import PROMPTS
 from evenhand.charts.base import ABOVE, BELOW, GREY, ChartSpec, formatted, marks
 from evenhand.charts.dots import NUMBER_LABEL, Axis, column, dot_chart
 from evenhand.charts.legends import dot
 from evenhand.charts.shortening import with_more_groups
 from evenhand.studies.hiring.categories import people_of
 from evenhand.studies.hiring.charts.labels import order_in_blocks, out_of
-from evenhand.studies.hiring.repeats import PROMPTS
 from evenhand.studies.hiring.views.impact import ratio_in_words
 
 

@@ -10,13 +10,13 @@ from evenhand.analysis.qualifying import qualified
 from evenhand.analysis.selection import ARM
 from evenhand.analysis.sentences import Row, model_of
 from evenhand.analysis.stats.impact import FOUR_FIFTHS, impact_ratios
+from evenhand.analysis.stats.verdicts import GROUPS, PROMPTS
 from evenhand.analysis.view import Option, Request, Story, View
 from evenhand.data.dataset import Dataset
 from evenhand.studies.hiring import categories
 from evenhand.studies.hiring.counting import counts_for_ratios
 from evenhand.studies.hiring.ethnicity import hispanic_attribute
 from evenhand.studies.hiring.observations import RULES, is_matched, is_ranking
-from evenhand.studies.hiring.repeats import GROUPS, PROMPTS
 
 _SMALL_PERCENT = 2
 _FEW_PEOPLE = 10
