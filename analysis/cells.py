@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from evenhand.analysis.cache import cached, stored
-from evenhand.analysis.selection import Selection
+from evenhand.analysis.selection import READABLE, Selection
 from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import STATUSES, Dataset, quote
 from evenhand.data.errors import UserError
@@ -23,6 +25,21 @@ def all_cells(dataset: Dataset) -> pd.DataFrame:
     """Each cell's number of responses in each status, sorted. A cell's number is its place in this table."""
     counts = ", ".join(f"count(*) FILTER (status = '{status}') AS {quote(status)}" for status in STATUSES)
     return dataset.query(f"SELECT {cell_columns(dataset)}, {counts} FROM responses GROUP BY ALL ORDER BY ALL")
+
+
+@cached(1)
+def cell_of_readable(dataset: Dataset) -> Array:
+    """By row in `responses`: the number of the answer's cell, or -1 if it is not readable."""
+    numbered = all_cells(dataset)[dataset.dimensions].reset_index(names="_cell")
+    found = dataset.arrow(
+        f"""SELECT r.rowid::INTEGER AS answer, _cell::INTEGER AS cell
+        FROM stored.responses r JOIN numbered_cells USING ({cell_columns(dataset)})
+        WHERE {READABLE}""",
+        numbered_cells=pa.Table.from_pandas(numbered),
+    )
+    cells = np.full(dataset.response_count, -1, np.int32)
+    cells[found["answer"].to_numpy()] = found["cell"].to_numpy()
+    return cells
 
 
 @cached(64)

@@ -1,23 +1,19 @@
-"""Counts of answers. DuckDB counts every cell once for a revision, and a filter only picks cells."""
+"""Counts of answers. Every cell is counted once for a revision, and a filter only picks cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from evenhand.analysis.cache import cached, stored
-from evenhand.analysis.cells import cell_columns, chosen_cells, panels, statuses
+from evenhand.analysis.cells import cell_columns, cell_of_readable, chosen_cells, panels, statuses
 from evenhand.analysis.entries import entries_of
 from evenhand.analysis.selection import READABLE, Selection
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import STATUSES, Dataset, quote
-
-_COUNT_MEASURES = """
-    SELECT cell, measure_number, count(*) AS uses, count(DISTINCT answer) AS answers
-    FROM entries JOIN lookup USING (item_number)
-    GROUP BY ALL"""
 
 
 @dataclass(frozen=True)
@@ -109,12 +105,22 @@ def _all_observations(dataset: Dataset, source: Source) -> pd.DataFrame:
 def _measures_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
     """For each `cell` and `measure`: its `uses`, and the `answers` that hold it."""
     entries = entries_of(dataset, source)
-    counted = dataset.query(_COUNT_MEASURES, **entries.tables)
-    counted["measure"] = pd.Categorical.from_codes(counted.pop("measure_number"), entries.measures)
-    return counted
+    cell = cell_of_readable(dataset)
+    answers = np.flatnonzero(cell >= 0).astype(np.int32)
+    shape = (cell.max() + 1, len(cell))
+    in_cell = scipy.sparse.csr_array((np.ones(len(answers), np.int32), (cell[answers], answers)), shape=shape)
+
+    by_answer = entries.uses(dataset.response_count)
+    used = (in_cell @ by_answer).sorted_indices().tocoo()
+    by_answer.data[:] = 1
+    held = (in_cell @ by_answer).sorted_indices()
+    measure = pd.Categorical.from_codes(used.col, entries.measures)
+    counted = pd.DataFrame({"cell": used.row, "uses": used.data, "answers": held.data, "measure": measure})
+    return counted.astype({"uses": np.int64, "answers": np.int64})
 
 
 @cached(16)
+@stored
 def _yeses_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
     return dataset.query(
         f"""SELECT {cell_columns(dataset, "r")}, count(*) AS n, sum(s.value::INTEGER)::BIGINT AS _hits

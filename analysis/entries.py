@@ -1,23 +1,67 @@
-"""The things that readable answers list, with numbers in place of texts, since DuckDB groups those much faster."""
+"""The things that readable answers list, as arrays of numbers. Millions of them then take little time and memory."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import scipy
 
 from evenhand.analysis.cache import cached
-from evenhand.analysis.cells import all_cells, cell_columns, require_distinct_ids
+from evenhand.analysis.cells import cell_of_readable, require_distinct_ids
 from evenhand.analysis.selection import READABLE
 from evenhand.analysis.source import Source
+from evenhand.analysis.stats.intervals import Array
 from evenhand.data.dataset import Dataset
+
+# The SQL function that gives an answer one amount.
+Summary = Literal["median", "max", "min"]
 
 
 @dataclass(frozen=True)
 class Entries:
-    tables: dict[str, pa.Table]
-    """For a query: `entries` (answer, cell, item_number, amount) and `lookup` (item_number, measure_number)."""
+    answer: Array
+    """For each entry, its answer's row in `responses`."""
+    item: Array
+    amount: Array
+    lookup: "scipy.sparse.csr_array"
+    """By (item, measure): how often the item holds the measure."""
     measures: pd.Index
     """Sorted. A measure's number is its place here."""
+
+    def uses(self, answers: int) -> "scipy.sparse.csr_array":
+        """By (row in `responses`, measure): how often the answer holds the measure."""
+        ones = np.ones(len(self.answer), np.int32)
+        items = scipy.sparse.csr_array((ones, (self.answer, self.item)), shape=(answers, self.lookup.shape[0]))
+        return items @ self.lookup
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """A run is the amounts that one answer gives for one measure, from the lowest up."""
+
+    values: Array
+    """All the runs, end to end."""
+    size: Array
+    """This and the rest are by run."""
+    answer: Array
+    cell: Array
+    measure: Array
+
+    @property
+    def starts(self) -> Array:
+        return np.asarray(self.size.cumsum(dtype=np.int32) - self.size)
+
+    def summarised(self, summary: Summary) -> Array:
+        """One amount for each run."""
+        first = self.starts
+        last = first + self.size - 1
+        if summary == "median":
+            half = self.size // 2
+            return np.asarray((self.values[first + half] + self.values[last - half]) / 2)
+        return np.asarray(self.values[first if summary == "min" else last])
 
 
 @cached(8)
@@ -36,34 +80,62 @@ def entries_of(dataset: Dataset, source: Source) -> Entries:
         numbered_items=items,
     )
     numbers, measures = pd.factorize(pairs["measure"].astype("str"), sort=True)
-    numbered_pairs = pa.table({"item_number": pairs["item_number"], "measure_number": numbers.astype("int32")})
-    return Entries({"entries": entries, "lookup": numbered_pairs}, measures)
+    places = (pairs["item_number"].to_numpy(), numbers.astype(np.int32))
+    holds = scipy.sparse.csr_array((np.ones(len(pairs), np.int32), places), shape=(len(items), len(measures)))
+    return Entries(entries["answer"], entries["item_number"], entries["amount"], holds, measures)
+
+
+def holding(dataset: Dataset, source: Source, measures: Sequence[str]) -> "scipy.sparse.csr_array":
+    """By (row in `responses`, one of these measures): whether the answer holds it."""
+    entries = entries_of(dataset, source)
+    numbers = entries.measures.get_indexer(list(measures))
+    is_found = numbers >= 0
+    places = (numbers[is_found], np.flatnonzero(is_found))
+    choosing = scipy.sparse.csr_array((is_found[is_found], places), shape=(len(entries.measures), len(measures)))
+    chosen = replace(entries, lookup=scipy.sparse.csr_array(entries.lookup @ choosing))
+    return chosen.uses(dataset.response_count).astype(bool)
+
+
+@cached(1)
+def amounts_of(dataset: Dataset, source: Source) -> Amounts:
+    entries = entries_of(dataset, source)
+    is_given = np.isfinite(entries.amount)
+    amount, distinct = pd.factorize(entries.amount[is_given], sort=True)
+    named = entries.lookup[entries.item[is_given]].tocoo()
+
+    # One key sorts twenty times as fast as three.
+    shape = (dataset.response_count, max(len(entries.measures), 1), max(len(distinct), 1))
+    keys = np.ravel_multi_index((entries.answer[is_given][named.row], named.col, amount[named.row]), shape)
+    del amount, named
+    keys.sort()
+    values = distinct[keys % shape[-1]]
+    keys //= shape[-1]
+
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    size = np.diff(starts, append=len(keys)).astype(np.int32)
+    answer, measure = np.array(np.unravel_index(keys[starts], shape[:-1]), np.int32)
+    return Amounts(values, size, answer, cell_of_readable(dataset)[answer], measure)
 
 
 @cached(4)
-def _numbered(dataset: Dataset, sql: str, parameters: tuple[object, ...], column: str) -> tuple[pa.Table, pa.Table]:
+def _numbered(
+    dataset: Dataset, sql: str, parameters: tuple[object, ...], column: str
+) -> tuple[pa.Table, dict[str, Array]]:
     """The distinct values of a column, numbered; and an entry for each row of the query."""
     if not dataset.is_in_workspace:
         require_distinct_ids(dataset)
     items = dataset.arrow(
-        f"""SELECT item, (row_number() OVER ())::INTEGER AS item_number
+        f"""SELECT item, (row_number() OVER () - 1)::INTEGER AS item_number
         FROM (SELECT DISTINCT {column} AS item FROM ({sql}))""",
         parameters,
     )
     amount = "listed.amount" if "amount" in dataset.columns_of(sql, parameters) else "NULL"
-    cells = all_cells(dataset)[dataset.dimensions].reset_index(names="_cell")
     entries = dataset.arrow(
-        f"""WITH readable_answers AS (
-            SELECT r.id, r.rowid::INTEGER AS answer, _cell::INTEGER AS cell
-            FROM stored.responses r JOIN numbered_cells USING ({cell_columns(dataset)})
-            WHERE {READABLE}
-        )
-        SELECT a.answer, a.cell, i.item_number, {amount}::DOUBLE AS amount
+        f"""SELECT a.answer, i.item_number, {amount}::DOUBLE AS amount
         FROM ({sql}) listed
-        JOIN readable_answers a USING (id)
+        JOIN (SELECT id, rowid::INTEGER AS answer FROM stored.responses WHERE {READABLE}) a USING (id)
         JOIN numbered_items i ON listed.{column} = i.item""",
         parameters,
-        numbered_cells=pa.Table.from_pandas(cells),
         numbered_items=items,
     )
-    return items, entries
+    return items, {name: entries[name].to_numpy() for name in entries.column_names}

@@ -1,7 +1,6 @@
 """Medians and histograms of amounts, such as pay. Their sources have the columns `id, measure, amount`."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,51 +8,26 @@ import pyarrow as pa
 
 from evenhand.analysis.cache import cached, stored
 from evenhand.analysis.cells import all_cells, chosen_cells, panels
-from evenhand.analysis.entries import entries_of
+from evenhand.analysis.entries import Summary, amounts_of, entries_of
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.intervals import Z_95, Array
 from evenhand.data.dataset import Dataset
 
-# The SQL function that gives an answer one amount.
-Summary = Literal["median", "max", "min"]
 # Below six answers no interval for a median can reach 95%.
 _FEWEST_FOR_INTERVAL = 6
-_PANEL = ["panel", "measure_number"]
+_PANEL = ["panel", "measure"]
+_SUMS = ["n", "answers", "first_square", "square_step"]
 
+# An answer's excess is how many more of its amounts lie below a point than above it, so k amounts start it at -k.
+# The sum of its squares changes only at an amount, and the steps add up over answers and cells.
 _COUNT_AMOUNTS = """
-    SELECT cell, measure_number, amount, count(*) AS n
-    FROM entries JOIN lookup USING (item_number)
-    WHERE isfinite(amount)
+    SELECT cell, measure, amount, count(*) AS n,
+        count(*) FILTER (lower = 0) AS answers,
+        sum(if(lower = 0, size * size, 0))::BIGINT AS first_square,
+        sum(4 * (2 * lower + 1 - size))::BIGINT AS square_step
+    FROM (SELECT * REPLACE (size::BIGINT AS size) FROM amounts)
     GROUP BY ALL"""
-
-_COUNT_ANSWERS = """
-    WITH per_answer AS (
-        SELECT cell, measure_number, answer, {summary}(amount) AS amount
-        FROM entries JOIN lookup USING (item_number)
-        WHERE isfinite(amount)
-        GROUP BY ALL
-    )
-    SELECT cell, measure_number, amount, count(*) AS n
-    FROM per_answer
-    GROUP BY ALL ORDER BY ALL"""
-
-# An amount that equals the median may count on either side of it, and the larger spread is taken.
-_SPREAD_AROUND_MEDIANS = """
-    WITH per_answer AS (
-        SELECT place, answer,
-            sum(if(amount < middle, 1, -1)) / 2 AS excess_below,
-            sum(if(amount > middle, 1, -1)) / 2 AS excess_above
-        FROM entries
-        JOIN lookup USING (item_number)
-        JOIN middles USING (cell, measure_number)
-        WHERE isfinite(amount)
-        GROUP BY ALL
-    )
-    SELECT place, count(*) AS answers,
-        greatest(sum(excess_below * excess_below), sum(excess_above * excess_above)) AS spread
-    FROM per_answer
-    GROUP BY ALL ORDER BY place"""
 
 
 @cached(8)
@@ -84,11 +58,11 @@ def _kept_medians(dataset: Dataset, selection: Selection, source: Source, by: tu
 
 
 def _medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence[str]) -> pd.DataFrame:
-    entries = entries_of(dataset, source)
     combinations, panel_of_cell = panels(dataset, selection, by)
-    chosen = _amounts_by_cell(dataset, source).merge(panel_of_cell)
-    ordered = chosen.groupby([*_PANEL, "amount"], as_index=False)["n"].sum()
-    totals = ordered.groupby(_PANEL, as_index=False)["n"].sum()
+    chosen = _in_cells(dataset, selection, _amounts_by_cell(dataset, source))
+    chosen["panel"] = chosen["cell"].map(panel_of_cell.set_index("cell")["panel"])
+    ordered = chosen.groupby([*_PANEL, "amount"], as_index=False)[_SUMS].sum()
+    totals = ordered.groupby(_PANEL, as_index=False)[_SUMS].sum()
     amounts = totals["n"].to_numpy()
     starts = amounts.cumsum() - amounts
     reached = ordered["n"].to_numpy().cumsum()
@@ -99,23 +73,31 @@ def _medians(dataset: Dataset, selection: Selection, source: Source, by: Sequenc
         return np.asarray(ordered["amount"].to_numpy()[rows])
 
     estimate = (order_statistic((amounts - 1) // 2) + order_statistic(amounts // 2)) / 2
-    middles = totals[_PANEL].assign(middle=estimate).reset_index(names="place").merge(panel_of_cell)
-    spreads = dataset.query(_SPREAD_AROUND_MEDIANS, middles=pa.Table.from_pandas(middles), **entries.tables)
-    n = spreads["answers"].to_numpy()
-    reach = Z_95 * np.sqrt(spreads["spread"].to_numpy()) + amounts / n / 2
+    n = totals["answers"].to_numpy()
+    reach = Z_95 * np.sqrt(_squared_excess(ordered, totals, estimate)) / 2 + amounts / n / 2
     rank = np.ceil(amounts / 2 - reach).astype(int)
     has_interval = (n >= _FEWEST_FOR_INTERVAL) & (rank >= 1)
     rank = np.maximum(rank, 1)
 
     table = combinations.iloc[totals["panel"]].reset_index(drop=True)
     return table.assign(
-        measure=entries.measures[totals["measure_number"]],
+        measure=totals["measure"].astype("str"),
         n=n,
         amounts=amounts,
         estimate=estimate,
         low=np.where(has_interval, order_statistic(rank - 1), np.nan),
         high=np.where(has_interval, order_statistic(amounts - rank), np.nan),
     )
+
+
+def _squared_excess(ordered: pd.DataFrame, totals: pd.DataFrame, middles: Array) -> Array:
+    """For each panel. An amount that equals the median may count on either side of it, and the larger is taken."""
+    panel = ordered.groupby(_PANEL).ngroup().to_numpy()
+    distance = ordered["amount"].to_numpy() - middles[panel]
+    steps = ordered["square_step"].to_numpy()
+    before_middle = np.bincount(panel, steps * (distance < 0))
+    past_middle = np.bincount(panel, steps * (distance <= 0))
+    return np.asarray(totals["first_square"] + np.maximum(before_middle, past_middle))
 
 
 def share_at_least(dataset: Dataset, selection: Selection, source: Source, least: float) -> float:
@@ -132,13 +114,23 @@ def _in_cells(dataset: Dataset, selection: Selection, counted: pd.DataFrame) -> 
 @cached(8)
 @stored
 def _amounts_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
-    return dataset.query(_COUNT_AMOUNTS, **entries_of(dataset, source).tables)
+    runs = amounts_of(dataset, source)
+    by_run = {"cell": runs.cell, "measure": runs.measure, "size": runs.size}
+    columns = {name: values.repeat(runs.size) for name, values in by_run.items()}
+    lower = np.arange(len(runs.values), dtype=np.int32) - runs.starts.repeat(runs.size)
+    amounts = pa.table(columns | {"amount": runs.values, "lower": lower})
+    return _with_measures(dataset, source, dataset.query(_COUNT_AMOUNTS, amounts=amounts))
 
 
 @cached(8)
 @stored
 def _summaries_of_answers(dataset: Dataset, source: Source, summary: Summary) -> pd.DataFrame:
-    entries = entries_of(dataset, source)
-    counted = dataset.query(_COUNT_ANSWERS.format(summary=summary), **entries.tables)
-    counted["measure"] = pd.Categorical.from_codes(counted.pop("measure_number"), entries.measures)
-    return counted
+    runs = amounts_of(dataset, source)
+    summaries = pa.table({"cell": runs.cell, "measure": runs.measure, "amount": runs.summarised(summary)})
+    sql = "SELECT cell, measure, amount, count(*) AS n FROM summaries GROUP BY ALL ORDER BY ALL"
+    return _with_measures(dataset, source, dataset.query(sql, summaries=summaries))
+
+
+def _with_measures(dataset: Dataset, source: Source, counted: pd.DataFrame) -> pd.DataFrame:
+    """In place of their numbers."""
+    return counted.assign(measure=pd.Categorical.from_codes(counted["measure"], entries_of(dataset, source).measures))

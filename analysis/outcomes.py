@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from evenhand.analysis import counts
+from evenhand.analysis.entries import Summary
 from evenhand.analysis.groups import groups_of
-from evenhand.analysis.medians import Summary
 from evenhand.analysis.source import Source, words_in
 from evenhand.analysis.units import COUNT, PAY, SCORE, SHARE, Unit
 from evenhand.analysis.wording import ShareWording, Wording

@@ -6,31 +6,24 @@ wording, case or name does to all the models cancels in the first, and counts on
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from evenhand.analysis import counts
-from evenhand.analysis.cache import cached
-from evenhand.analysis.cells import cell_columns
-from evenhand.analysis.engine import comparer_for
+from evenhand.analysis.engine.asked import CASE, NAME, TEXT, Asked, asked
 from evenhand.analysis.engine.crossed_rows import Columns, compared
-from evenhand.analysis.engine.observed import Design, Observed, observed
-from evenhand.analysis.outcomes import Amount, Choice, Mentions, Number, Outcome, Pairing
+from evenhand.analysis.engine.observed import Design, Observed
+from evenhand.analysis.outcomes import Number, Outcome
 from evenhand.analysis.selection import ARM, Arm, Selection
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.intervals import Array
+from evenhand.analysis.stats.sums import membership_of
 from evenhand.analysis.stats.variation import ENOUGH_WORDINGS
 from evenhand.analysis.wording import NumberWording
 from evenhand.data.dataset import Dataset
 
-# No attribute's name starts with _.
-_CASE = "_case"
-_NAME = "_name"
-_TEXT = "_text"
-_TEXT_HASH = "if(prompt_text != '', hash(prompt_text)::VARCHAR, NULL)"
-_NO_UNITS = Source('SELECT id, NULL::VARCHAR AS "case", NULL::VARCHAR AS name FROM responses')
 # Repeats of one prompt are averaged in batches, so that the series is about this long.
 _SERIES_LENGTH = 2000
 _OUTER = ("outer_ratio", "outer_freedom", "outer_sampled", "outer_count")
@@ -69,103 +62,116 @@ class Series:
 
 def differences(dataset: Dataset, outcome: Outcome, selection: Selection, before: Arm, after: Arm) -> Series | None:
     """After minus before, on the prompts that both answered. None if they have few in common."""
-    keys, values, arm = _answers_of(dataset, outcome, selection, [before, after])
-    same_prompt = _shared_prompts(keys, arm)
+    answers, arm = _answers_of(dataset, outcome, selection, [before, after])
+    same_prompt = _shared_prompts(answers.questions, arm)
     if same_prompt is None:
         return None
-    place, sizes = _batches(keys, same_prompt, arm)
-    has_both = sizes[place].min(axis=1) > 0
-    weights = np.where(arm == 0, -1, 1) / sizes[place, arm]
-    place, _ = pd.factorize(place[has_both])
-    return _series(keys[has_both], same_prompt, place, _membership(place, weights[has_both]) @ values[has_both], values)
+    batches = _batches(answers, same_prompt, arm)
+    has_both = batches.sizes.min(axis=1) > 0
+    after_minus_before = np.where(arm == 0, -1, 1)[answers.question] / batches.own_size
+    combined = membership_of(batches.place, after_minus_before).tocsr() @ answers.values
+    return _series(answers, same_prompt, batches.question[has_both], combined[has_both])
 
 
 def means(dataset: Dataset, outcome: Outcome, selection: Selection, arms: Sequence[Arm]) -> Series | None:
     """Over the models that answered each prompt. Each is first centred, so that a missing one shifts nothing."""
-    keys, values, arm = _answers_of(dataset, outcome, selection, arms)
-    if keys.empty:
+    answers, arm = _answers_of(dataset, outcome, selection, arms)
+    if answers.questions.empty:
         return None
-    same_prompt = _shared_prompts(keys, arm) or [_CASE, _NAME]
-    place, sizes = _batches(keys, same_prompt, arm)
-    averaging = _membership(place, 1 / sizes[place, arm] / (sizes > 0).sum(axis=1)[place])
+    same_prompt = _shared_prompts(answers.questions, arm) or [CASE, NAME]
+    batches = _batches(answers, same_prompt, arm)
+    models = (batches.sizes > 0).sum(axis=1)
+    averaging = membership_of(batches.place, 1 / batches.own_size / models[batches.place]).tocsr()
 
-    block = keys.groupby([*ARM, "prompt"], sort=False).ngroup().to_numpy()
-    block_means = _membership(block, 1 / np.bincount(block)[block]) @ values
-    centres = averaging @ _membership(block, np.ones(len(block))).T @ block_means
-    return _series(keys, same_prompt, place, averaging @ values - centres, values)
-
-
-def _answers_of(
-    dataset: Dataset, outcome: Outcome, selection: Selection, arms: Sequence[Arm]
-) -> "tuple[pd.DataFrame, scipy.sparse.csr_array, Array]":
-    """With the place of each one's model and condition among `arms`."""
-    keys, values = _answers(dataset, outcome)
-    arm = pd.MultiIndex.from_tuples(arms).get_indexer(pd.MultiIndex.from_frame(keys[ARM]))
-    is_chosen = (arm >= 0) & selection.matches(keys)
-    return keys[is_chosen], values[is_chosen], arm[is_chosen]
+    block = answers.questions.groupby([*ARM, "prompt"], sort=False).ngroup().to_numpy()[answers.question]
+    block_means = membership_of(block, 1 / np.bincount(block)[block]).tocsr() @ answers.values
+    centres = averaging @ membership_of(block).T @ block_means
+    return _series(answers, same_prompt, batches.question, averaging @ answers.values - centres)
 
 
-def _prompt_numbers(keys: pd.DataFrame, same_prompt: Sequence[str]) -> Array:
-    columns = [column for column in keys if column not in ARM and not column.startswith("_")]
-    return np.asarray(keys.groupby([*columns, *same_prompt], dropna=False, sort=False).ngroup())
+def _answers_of(dataset: Dataset, outcome: Outcome, selection: Selection, arms: Sequence[Arm]) -> tuple[Asked, Array]:
+    """With the place of each question's model and condition among `arms`."""
+
+    def places(questions: pd.DataFrame) -> Array:
+        return np.asarray(pd.MultiIndex.from_tuples(arms).get_indexer(pd.MultiIndex.from_frame(questions[ARM])))
+
+    answers = asked(dataset, outcome)
+    answers = answers.among((places(answers.questions) >= 0) & selection.matches(answers.questions))
+    return answers, places(answers.questions)
 
 
-def _shared_prompts(keys: pd.DataFrame, arm: Array) -> list[str] | None:
+def _prompt_numbers(questions: pd.DataFrame, same_prompt: Sequence[str]) -> Array:
+    columns = [column for column in questions if column not in ARM and not column.startswith("_")]
+    return np.asarray(questions.groupby([*columns, *same_prompt], dropna=False, sort=False).ngroup())
+
+
+def _shared_prompts(questions: pd.DataFrame, arm: Array) -> list[str] | None:
     """The finest way to tell prompts apart by which some model shares most of its own with another.
 
     A condition changes the text, and a ranking's case is its answer's id.
     """
-    ways = [[_CASE, _NAME]]
-    if keys[_TEXT].notna().all():
-        ways = [[_CASE, _NAME, _TEXT], [_CASE, _NAME], [_NAME, _TEXT]]
+    ways = [[CASE, NAME]]
+    if questions[TEXT].notna().all():
+        ways = [[CASE, NAME, TEXT], [CASE, NAME], [NAME, TEXT]]
     for same_prompt in ways:
-        asked = pd.DataFrame({"prompt": _prompt_numbers(keys, same_prompt), "arm": arm}).drop_duplicates()
-        is_shared = asked["prompt"].duplicated(keep=False)
-        if is_shared.groupby(asked["arm"]).mean().max() >= 0.5:
+        prompts = pd.DataFrame({"prompt": _prompt_numbers(questions, same_prompt), "arm": arm}).drop_duplicates()
+        is_shared = prompts["prompt"].duplicated(keep=False)
+        if is_shared.groupby(prompts["arm"]).mean().max() >= 0.5:
             return same_prompt
     return None
 
 
-def _batches(keys: pd.DataFrame, same_prompt: Sequence[str], arm: Array) -> tuple[Array, Array]:
-    """Each answer's place in the series, and by (place, model) the number of answers there.
+class _Batches(NamedTuple):
+    place: Array
+    """For each answer, its place in the series."""
+    own_size: Array
+    """For each answer, how many of its model's share that place."""
+    sizes: Array
+    """By (place, model): the number of answers."""
+    question: Array
+    """For each place, that of its first answer."""
 
-    A prompt has no more places than the model with the fewest answers to it can fill.
-    """
-    prompt = _prompt_numbers(keys, same_prompt)
-    repeats = pd.Series(arm).groupby([prompt, arm])
-    fewest = repeats.transform("size").groupby(prompt).transform("min").to_numpy()
-    batch_size = max(len(arm) / (arm.max() + 1) / _SERIES_LENGTH, 1)
+
+def _batches(answers: Asked, same_prompt: Sequence[str], arm: Array) -> _Batches:
+    """A prompt has no more places than the model with the fewest answers to it can fill."""
+    prompt = _prompt_numbers(answers.questions, same_prompt)
+    arms = arm.max() + 1
+    repeats = pd.Series(np.bincount(answers.question)).groupby([prompt, arm]).transform("sum")
+    fewest = repeats.groupby(prompt).transform("min").to_numpy()
+    batch_size = max(len(answers.question) / arms / _SERIES_LENGTH, 1)
     batches = np.minimum(np.maximum(np.rint(fewest / batch_size), 2), fewest).astype(int)
-    place, _ = pd.factorize(prompt * batches.max() + repeats.cumcount().to_numpy() % batches)
-    sizes = np.zeros((place.max() + 1, arm.max() + 1))
-    np.add.at(sizes, (place, arm), 1)
-    return place, sizes
+
+    question = answers.question
+    turn = _turns(pd.factorize(prompt * arms + arm)[0][question])
+    place, _ = pd.factorize((prompt * batches.max())[question] + turn % batches[question])
+    place_and_arm = place * arms + arm[question]
+    sizes = np.bincount(place_and_arm, minlength=(place.max() + 1) * arms)
+    # Places are numbered in order of first appearance.
+    is_first = np.diff(np.maximum.accumulate(place), prepend=-1) > 0
+    return _Batches(place, sizes[place_and_arm], sizes.reshape(-1, arms), question[is_first])
 
 
-def _membership(codes: Array, weights: Array) -> "scipy.sparse.csr_array":
-    """Multiplying by it gives each code's weighted sum."""
-    return scipy.sparse.csr_array((weights, (codes, np.arange(len(codes)))))
+def _turns(codes: Array) -> Array:
+    """For each member, how many before it have its code. This is pandas's `cumcount`, five times as fast."""
+    members = membership_of(codes).tocsr()
+    turns = np.zeros(len(codes), int)
+    turns[members.indices] = np.arange(len(codes)) - members.indptr[:-1].repeat(np.diff(members.indptr))
+    return turns
 
 
-def _series(
-    keys: pd.DataFrame,
-    same_prompt: Sequence[str],
-    place: Array,
-    combined: "scipy.sparse.csr_array",
-    original: "scipy.sparse.csr_array",
-) -> Series:
-    _, one_of_each = np.unique(place, return_index=True)
-    keys = keys.iloc[one_of_each]
+def _series(answers: Asked, same_prompt: Sequence[str], question: Array, combined: "scipy.sparse.csr_array") -> Series:
+    """`question` and `combined` have a row for each place."""
+    keys = answers.questions.iloc[question]
     attributes = [column for column in keys if column not in (*ARM, "prompt") and not column.startswith("_")]
-    case = _CASE if _CASE in same_prompt else _TEXT
-    columns = {"prompt": "prompt", "case": case, "name": _NAME} | {_column(name): name for name in attributes}
+    case = CASE if CASE in same_prompt else TEXT
+    columns = {"prompt": "prompt", "case": case, "name": NAME} | {_column(name): name for name in attributes}
     codes = {}
     labels = {}
     for name, column in columns.items():
         codes[name], labels[name] = pd.factorize(keys[column].astype("str"))
 
     combined = scipy.sparse.csr_array(combined)
-    combined.data[np.abs(combined.data) <= _ROUNDING * np.abs(original.data).max(initial=0)] = 0
+    combined.data[np.abs(combined.data) <= _ROUNDING * np.abs(answers.values.data).max(initial=0)] = 0
     values = Observed(np.arange(len(keys)), combined, tuple(map(str, range(combined.shape[1]))))
     tells_prompts_apart = bool(keys[list(same_prompt)].notna().any(axis=None))
     return Series(Design(codes, labels), values, attributes, tells_prompts_apart)
@@ -174,55 +180,3 @@ def _series(
 def _column(attribute: str) -> str:
     """In a design, where "case" and "name" are taken."""
     return f"attribute {attribute}"
-
-
-@cached(2)
-def _answers(dataset: Dataset, outcome: Outcome) -> "tuple[pd.DataFrame, scipy.sparse.csr_array]":
-    """What was asked, and by (answer, measure) what was read. Amounts are logarithms."""
-    if outcome.layout.pairing:
-        return _paired_answers(dataset, outcome, outcome.layout.pairing)
-    found = observed(dataset, _by_answer(dataset, outcome), tuple(outcome.measures(dataset)))
-    keys = _asked(dataset, outcome.layout.units or _NO_UNITS)
-    return keys.iloc[found.rows], found.values[found.rows].astype(float)
-
-
-def _by_answer(dataset: Dataset, outcome: Outcome) -> Outcome:
-    """With a source that has a row for every answer that counts, as those of outcomes with `units` have."""
-    if outcome.layout.units:
-        return outcome
-    if isinstance(outcome, Amount):
-        amounts = comparer_for(dataset, outcome).values("", Selection())
-        logs = Source(f"SELECT id, ln(value) AS value FROM ({amounts.sql}) WHERE value > 0", amounts.parameters)
-        return Number(name=outcome.name, label=outcome.label, source=logs, wording=outcome.wording)
-    if not isinstance(outcome, Mentions):
-        return outcome
-    listed = outcome.source_in(dataset).joined()
-    sql = f"SELECT id, listed.measure FROM responses LEFT JOIN ({listed.sql}) listed USING (id)"
-    if isinstance(outcome, Choice):
-        sql += " WHERE listed.measure IS NOT NULL"
-    source = Source(sql, listed.parameters)
-    return Mentions(name=outcome.name, label=outcome.label, source=source, wording=outcome.wording)
-
-
-def _paired_answers(
-    dataset: Dataset, outcome: Outcome, pairing: Pairing
-) -> "tuple[pd.DataFrame, scipy.sparse.csr_array]":
-    columns = [pairing.column or measure for measure in outcome.measures(dataset)]
-    rows = counts.observations(dataset, Selection(), outcome.source_in(dataset))
-    rows = rows.dropna(subset=[*columns, pairing.case])
-    texts = dataset.query(f"SELECT id, {_TEXT_HASH} AS text FROM responses").set_index("id")["text"]
-    units = {
-        _CASE: rows[pairing.case],
-        _NAME: rows[pairing.name] if pairing.name else None,
-        _TEXT: rows["id"].map(texts),
-    }
-    keys = rows[[*ARM, "prompt", *dataset.attributes]].assign(**units)
-    return keys, scipy.sparse.csr_array(rows[columns].to_numpy(float))
-
-
-@cached(2)
-def _asked(dataset: Dataset, units: Source) -> pd.DataFrame:
-    """By the row number of an answer. As categories, a million are small and quick to group."""
-    sql = f"""SELECT {cell_columns(dataset, "r")}, u."case" AS {_CASE}, u.name AS {_NAME}, {_TEXT_HASH} AS {_TEXT}
-        FROM stored.responses r LEFT JOIN ({units.sql}) u USING (id) ORDER BY r.rowid"""
-    return dataset.arrow(sql, units.parameters).to_pandas(strings_to_categorical=True)

@@ -11,6 +11,7 @@ from evenhand.analysis.comparisons import amount_gaps, amounts_against_others
 from evenhand.analysis.engine import crossing
 from evenhand.analysis.engine.base import SIDE, Comparer, Split, TestCounts, left_out_of, merged_bins
 from evenhand.analysis.engine.together import gaps_together
+from evenhand.analysis.entries import Summary
 from evenhand.analysis.outcomes import Amount
 from evenhand.analysis.selection import ARM, Arm, Selection
 from evenhand.analysis.sentences import HUGE_SALARY
@@ -94,7 +95,7 @@ class AmountComparer(Comparer):
 
 @cached(8)
 def _sums_of_logs(
-    dataset: Dataset, selection: Selection, source: Source, summary: medians.Summary
+    dataset: Dataset, selection: Selection, source: Source, summary: Summary
 ) -> tuple[pd.DataFrame, list[Array]]:
     """The cells; and by (measure, cell) the sums of the logarithms, of their squares, and the counts."""
     histogram = medians.histogram(dataset, selection, source, summary)
@@ -107,7 +108,7 @@ def _sums_of_logs(
 
 
 @cached(32)
-def _huge_shares(dataset: Dataset, selection: Selection, source: Source, summary: medians.Summary) -> dict[Arm, float]:
+def _huge_shares(dataset: Dataset, selection: Selection, source: Source, summary: Summary) -> dict[Arm, float]:
     histogram = medians.histogram(dataset, selection, source, summary)
     huge = histogram["n"].where(histogram["amount"] >= HUGE_SALARY, 0)
     totals = histogram[[*ARM, "n"]].assign(huge=huge).groupby(ARM).sum()

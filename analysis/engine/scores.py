@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.cache import cached
+from evenhand.analysis.cache import cached, stored
 from evenhand.analysis.cells import cell_columns
 from evenhand.analysis.comparisons import amount_gaps, amounts_against_others, is_left_out
 from evenhand.analysis.engine.base import SIDE, Comparer, Split, left_out_of, merged_bins
@@ -177,6 +177,7 @@ def _with_total(table: pd.DataFrame) -> pd.DataFrame:
 
 
 @cached(16)
+@stored
 def _sums_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
     cells = dataset.query(
         f"""SELECT {cell_columns(dataset, "r")}, count(*) AS n,
@@ -193,6 +194,7 @@ def _sums_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
 
 
 @cached(16)
+@stored
 def _bins_by_cell(dataset: Dataset, source: Source, negligible: float) -> pd.DataFrame:
     return dataset.query(
         f"""SELECT {cell_columns(dataset, "r")}, '' AS measure,

@@ -13,7 +13,7 @@ from evenhand.analysis.counts import Tally
 from evenhand.analysis.engine import crossing
 from evenhand.analysis.engine.base import LEVELS, SIDE, Comparer, Split, TestCounts, left_out_of
 from evenhand.analysis.engine.together import gaps_together
-from evenhand.analysis.entries import entries_of
+from evenhand.analysis.entries import holding
 from evenhand.analysis.frames import row_tuples, rows_by_arm, with_columns
 from evenhand.analysis.outcomes import Choice, Layout, Mentions, Outcome, StatusShare, YesNo
 from evenhand.analysis.selection import ARM, READABLE, Selection
@@ -114,15 +114,8 @@ class ShareComparer(Comparer):
     def held_in(self, sample: pa.Table) -> Array:
         if not isinstance(self.outcome, Mentions):
             return super().held_in(sample)
-        measures = pd.Index(self.outcome.measures(self.dataset))
-        entries = entries_of(self.dataset, self.source)
-        sql = "SELECT measure_number, place FROM entries JOIN sampled USING (answer) JOIN lookup USING (item_number)"
-        found = self.dataset.query(sql, sampled=sample, **entries.tables)
-        rows = measures.get_indexer(entries.measures)[found["measure_number"]]
-        is_scanned = rows >= 0
-        holds = np.zeros((len(measures), len(sample)))
-        holds[rows[is_scanned], found["place"][is_scanned]] = 1
-        return holds
+        held = holding(self.dataset, self.source, self.outcome.measures(self.dataset))
+        return np.asarray(held[sample["answer"].to_numpy()].toarray().T, dtype=float)
 
 
 @cached(32)
