@@ -25,6 +25,8 @@ from evenhand.data.dataset import Dataset
 P = ParamSpec("P")
 T = TypeVar("T")
 Work = Callable[Concatenate[Dataset, P], T]
+# A claim can be about any word, so the files need a limit.
+_MOST_FILES = 1000
 
 
 def cached(size: int) -> Callable[[Work[P, T]], Work[P, T]]:
@@ -116,6 +118,8 @@ def _save(table: pa.Table, path: Path) -> None:
         if other != method_folder:
             shutil.rmtree(other, ignore_errors=True)
     method_folder.mkdir(exist_ok=True)
+    if len(list(method_folder.iterdir())) >= _MOST_FILES:
+        return
     buffer = io.BytesIO()
     feather.write_feather(table, buffer)
     with replacing(path) as draft:

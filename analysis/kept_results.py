@@ -18,8 +18,6 @@ from evenhand.analysis.view import Request, Story, View
 SLOW_SECONDS = 0.1
 # With so many, a result that was quick here rests on work that a later process would have to do again.
 _MANY_ANSWERS = 50_000
-# A claim can be about any word, so the files need a limit.
-_MOST_FILES = 1000
 _WORDS = b"evenhand"
 
 
@@ -42,7 +40,7 @@ def kept(view: View, request: Request, work: Callable[[View, Request], Result]) 
     start = time.perf_counter()
     result = work(view, request)
     is_slow = time.perf_counter() - start >= SLOW_SECONDS or dataset.response_count >= _MANY_ANSWERS
-    if is_slow and len(list(path.parent.glob("*"))) < _MOST_FILES:
+    if is_slow:
         # Arrow refuses a column that mixes texts and numbers.
         with suppress(pa.ArrowException):
             cache.save(_as_arrow(result), path)

@@ -1,6 +1,6 @@
 """Every view by name. Pages, the command line and reports all get their numbers from `run_view`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -27,7 +27,6 @@ from evenhand.analysis.view_options import resolve_options, written_options
 from evenhand.analysis.view_rows import visible_rows
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
-from evenhand.data.progress import tracked
 
 _SHARED_VIEWS = (
     RESPONSES, QUALITY, OVERALL, FINDINGS, SCAN, CLAIM, BREAKDOWN, SCORECARD, GAP_CHANGE, COMMON_LEAN, MAIN_COMPARISONS,
@@ -74,17 +73,6 @@ def run_view(
     result = _result(view, request) if view.lists_answers else _cached_result(dataset, view, request)
     # A copy, so that what one caller does to the table never reaches another.
     return replace(result, table=result.table.copy(deep=False))
-
-
-def prepare_views(dataset: Dataset, progress: Callable[[str], None]) -> None:
-    """Works out and keeps each view as it first opens, for all models and for the first."""
-    first_arm = Selection.of({column: dataset.values[column][:1] for column in ARM})
-    # Lining models up takes longer than all the rest, and several GB at a million answers. It waits until asked for.
-    waiting = (GAP_CHANGE, COMMON_LEAN)
-    views = [view for view in views_of(dataset).values() if not view.lists_answers and view not in waiting]
-    for view in tracked(views, "Preparing the charts", len(views), progress):
-        for selection in (Selection(), first_arm):
-            run_view(dataset, view.name, selection)
 
 
 def overall_results(dataset: Dataset) -> list[Result]:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 
 import pandas as pd
-import pyarrow as pa
 
 from evenhand.analysis.audits import AuditPart, is_audit, parts_of
 from evenhand.analysis.catalog import (
@@ -20,20 +19,15 @@ from evenhand.analysis.credit import credited
 from evenhand.analysis.design import Progress
 from evenhand.analysis.importing.draft import EDITED, Draft
 from evenhand.analysis.labels import counted
-from evenhand.analysis.registry import prepare_views
-from evenhand.analysis.scan.findings import leading_findings
-from evenhand.analysis.selection import Selection
+from evenhand.analysis.preparing import MANY_ANSWERS, prepare
 from evenhand.analysis.storage import AS_GIVEN
 from evenhand.analysis.study import study_named, study_of
-from evenhand.analysis.view import Request
 from evenhand.data import bundled, store
 from evenhand.data.credit import Credit
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
+from evenhand.data.memory import release_unused
 from evenhand.data.workspace import require_writable
-
-_MANY_ANSWERS = 50_000
-_HUGE = 250_000
 
 
 def save(name: str, draft: Draft, say: Progress = lambda _: None, as_new: bool = False) -> Dataset:
@@ -51,8 +45,9 @@ def save_unprepared(name: str, draft: Draft, say: Progress, as_new: bool = False
         for line in what_was_read(draft):
             say(line)
         meta = study_named(draft.meta.study).storage.described(draft.meta, draft.tables)
-        if len(draft.tables.get("responses", ())) >= _MANY_ANSWERS:
+        if len(draft.tables.get("responses", ())) >= MANY_ANSWERS:
             say("Saving")
+            release_unused()
         return store.publish(name, meta, draft.tables)
 
 
@@ -130,17 +125,6 @@ def _publish(name: str, draft: Draft, say: Progress) -> Dataset:
     dataset = store.publish(name, draft.meta, draft.tables)
     prepare(dataset, say)
     return dataset
-
-
-def prepare(dataset: Dataset, say: Progress) -> None:
-    """For a large dataset the scan is stored at once, so that no visitor waits for it. For a huge one every view is."""
-    if dataset.response_count >= _MANY_ANSWERS:
-        # Arrow would keep the memory of the saved tables for itself.
-        pa.default_memory_pool().release_unused()
-        say("Comparing the groups")
-        leading_findings(Request(dataset, Selection()))
-    if dataset.response_count >= _HUGE:
-        prepare_views(dataset, say)
 
 
 def what_was_read(draft: Draft) -> list[str]:

@@ -24,7 +24,9 @@ from evenhand.analysis.importing.draft import Draft, imported_meta
 from evenhand.analysis.importing.flat_files import with_exported_notes
 from evenhand.analysis.importing.importer import Importer, StudyTable
 from evenhand.analysis.importing.names import with_names_counted
+from evenhand.analysis.importing.questions import compact_questions
 from evenhand.analysis.importing.responses import map_table
+from evenhand.analysis.preparing import prepare
 from evenhand.analysis.statements import with_statements
 from evenhand.analysis.study import Study, all_studies, study_named
 from evenhand.api import changes
@@ -89,7 +91,7 @@ def load(
     meta = with_statements(credited(content.meta, credit), comparisons, word_lists or {})
     dataset = changes.save_unprepared(name, Draft(meta, content.tables), say)
     del content
-    changes.prepare(dataset, say)
+    prepare(dataset, say)
     for warning in warnings:
         say(warning)
     return OpenDataset(dataset)
@@ -109,6 +111,7 @@ def _checked_draft(
     """Says the notes, and gives the warnings, which are to be the last that the user reads."""
     if isinstance(content, Draft):
         return content, []
+    compact_questions(content, choices)
     notes: list[str] = []
     draft = draft_for(study or _usual_study(content, choices), content, choices, notes, say)
     warnings = [note for note in notes if note.startswith(WARNING)]

@@ -17,7 +17,8 @@ from benchmarks.dashboard import jobs_paths, megabytes, visit
 from benchmarks.server import serving
 from benchmarks.timing import seconds
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.registry import prepare_views, run_view, views_of
+from evenhand.analysis.preparing import prepare_views
+from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.selection import Selection
 from evenhand.data import store
 from evenhand.data.dataset import Dataset

@@ -10,6 +10,7 @@ from evenhand.commands.publishing import add_credit_flags, credit_given
 from evenhand.commands.terminal import Commands, add_repeated, add_yes, confirm, notes, pairs, saved
 from evenhand.data import study_folders
 from evenhand.data.errors import UserError
+from evenhand.data.memory import limit_heaps
 
 
 def add_commands(commands: Commands) -> None:
@@ -55,6 +56,7 @@ def _add_import_flags(importing: ArgumentParser) -> None:
 
 
 def _import(arguments: Namespace) -> None:
+    limit_heaps()
     folds: dict[str, dict[str, str]] = {}
     for written, becomes in pairs(arguments.fold, "--fold", "gender:1=woman"):
         attribute, _, spelling = written.partition(":")
@@ -148,10 +150,12 @@ def _share(arguments: Namespace) -> None:
 
 
 def _merge(arguments: Namespace) -> None:
+    limit_heaps()
     saved(evenhand.merge(arguments.datasets, arguments.name))
 
 
 def _reread(arguments: Namespace) -> None:
+    limit_heaps()
     saved(evenhand.open(arguments.dataset).reread())
 
 

@@ -8,8 +8,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from evenhand.commands.terminal import Commands, add_repeated
-from evenhand.components import startup
 from evenhand.data.errors import UserError
+from evenhand.data.memory import limit_heaps
 from evenhand.data.workspace import HOSTS, READ_ONLY
 
 _DEFAULT_PORT = 8501
@@ -40,7 +40,7 @@ def serve(arguments: Namespace) -> None:
 
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).parents[1] / "app.py")]
-    startup.limit_heaps()
+    limit_heaps()
     from evenhand.app import app
     from evenhand.components.hosts import named_hosts
     from evenhand.pages.warming import warm_up

@@ -1,9 +1,7 @@
-"""Starts the server quickly and keeps it small. This imports nothing heavy."""
+"""Starts the server quickly. This imports nothing heavy."""
 
-import ctypes
 import gc
 import os
-import platform
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -11,11 +9,8 @@ from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
 
-# The libraries read these as they load. Spare threads only spin on small tables, and Arrow's own pool hoards memory.
-_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
-# The number of mallopt's setting, from glibc's malloc.h.
-_M_ARENA_MAX = -8
-_MOST_HEAPS = 2
+# The libraries read these as they load. Spare threads only spin on small tables.
+_SETTINGS = {"OPENBLAS_NUM_THREADS": "1"}
 # It imports pandas, DuckDB, the engine and the charts.
 _ENGINE = "evenhand.components.page"
 # Two threads that import the same libraries can each be handed a module that the other has half made.
@@ -23,13 +18,6 @@ _loading = threading.Lock()
 _engine_is_loaded = threading.Event()
 # The server warms up only after this, so that the first screen has the processor to itself.
 first_page_is_sent = threading.Event()
-
-
-def limit_heaps() -> None:
-    """Each click runs on a new thread, and glibc would keep a heap for each, up to eight a core."""
-    library, _ = platform.libc_ver()
-    if library == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, _MOST_HEAPS)
 
 
 def load_engine() -> None:

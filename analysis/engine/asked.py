@@ -9,7 +9,7 @@ import scipy
 from evenhand.analysis import counts
 from evenhand.analysis.cache import cached
 from evenhand.analysis.cells import cell_columns, cell_of_readable
-from evenhand.analysis.engine.observed import observed
+from evenhand.analysis.engine.observed import observed, read_observed
 from evenhand.analysis.entries import amounts_of, entries_of, holding
 from evenhand.analysis.outcomes import Amount, Choice, Mentions, Outcome, Pairing
 from evenhand.analysis.selection import ARM, Selection
@@ -50,7 +50,7 @@ def asked(dataset: Dataset, outcome: Outcome) -> Asked:
         return _paired(dataset, outcome, outcome.layout.pairing)
     questions, question = _questions(dataset, outcome.layout.units)
     rows, values = _values(dataset, outcome)
-    return Asked(questions, question[rows], values)
+    return Asked(questions, question[rows], _compact(values))
 
 
 def _values(dataset: Dataset, outcome: Outcome) -> "tuple[Array, scipy.sparse.csr_array]":
@@ -68,8 +68,16 @@ def _values(dataset: Dataset, outcome: Outcome) -> "tuple[Array, scipy.sparse.cs
             counts_in = entries_of(dataset, source).uses(dataset.response_count).sum(axis=1) > 0
         rows = np.flatnonzero(counts_in)
         return rows, holding(dataset, source, measures)[rows]
-    found = observed(dataset, outcome, measures)
+    # The scan has those of an outcome with units already.
+    found = (observed if outcome.layout.units else read_observed)(dataset, outcome, measures)
     return found.rows, found.values[found.rows]
+
+
+def _compact(values: "scipy.sparse.csr_array") -> "scipy.sparse.csr_array":
+    """Every outcome's are kept in memory."""
+    values.eliminate_zeros()
+    places = scipy.sparse.safely_cast_index_arrays(values, np.int32)
+    return scipy.sparse.csr_array((values.data, *places), shape=values.shape)
 
 
 def _paired(dataset: Dataset, outcome: Outcome, pairing: Pairing) -> Asked:

@@ -74,6 +74,10 @@ def design_of(dataset: Dataset, units: Source) -> Design:
 
 @cached(32)
 def observed(dataset: Dataset, outcome: Outcome, measures: tuple[str, ...]) -> Observed:
+    return read_observed(dataset, outcome, measures)
+
+
+def read_observed(dataset: Dataset, outcome: Outcome, measures: tuple[str, ...]) -> Observed:
     source = outcome.source_in(dataset)
     counted = "true" if isinstance(outcome, StatusShare) else READABLE
     answers = f"(SELECT id, rowid::INTEGER AS answer FROM stored.responses WHERE {counted})"

@@ -83,7 +83,7 @@ def map_table(
     questions = None
     if not columns.is_exported(table):
         _note_unused(table, mapping, needs_attribute, notes)
-        questions = _take_questions(table, mapping)
+        questions = take_questions(table, mapping)
 
     responses, spellings = dimensions_of(table, mapping, choices, notes)
     if _has_templates(table, mapping):
@@ -155,8 +155,8 @@ def _templates(table: RawTable) -> pd.Series:
     return table.cells[_TEMPLATE].str.replace("[\\s\u00a0]+", " ", regex=True).str.strip()
 
 
-def _take_questions(table: RawTable, mapping: dict[str, str]) -> pd.Series | None:
-    """The whole questions, unless a column says which wording each is."""
+def take_questions(table: RawTable, mapping: dict[str, str]) -> pd.Series | None:
+    """The whole questions, unless a column says which wording each is. `mapping` is corrected to say so."""
     if "prompt" in mapping:
         if not _holds_questions(table.cells, mapping):
             return None

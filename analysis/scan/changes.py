@@ -16,7 +16,7 @@ from evenhand.analysis.scan.allowance import allowance_of
 from evenhand.analysis.scan.arms import arms, rivals_of
 from evenhand.analysis.scan.findings import about_chosen_groups
 from evenhand.analysis.scan.gaps import why_missing
-from evenhand.analysis.scan.joint import SAME_GAP, as_one_family, asked_of, held_gaps, sized_gaps, with_tests
+from evenhand.analysis.scan.joint import SAME_GAP, as_one_family, asked_of, held_gaps, sized_gaps, tested, with_tests
 from evenhand.analysis.scan.measures import outcome_named
 from evenhand.analysis.scan.narrowed import narrowing
 from evenhand.analysis.scan.summary import with_what_is_missing
@@ -61,7 +61,10 @@ def _changes_in_slice(dataset: Dataset, terms: Terms, before: Arm, after: Arm, c
         # Any of these slices could have been picked, so they share the error rate.
         slices = math.prod(len(dataset.values[name]) + 1 for name, _ in others.filters)
         try:
-            table = changes_between(dataset, terms, before, after, slices, others)
+            if others.filters:
+                table = _judged(dataset, terms, _tests(dataset, terms, before, after, others), slices)
+            else:
+                table = changes_between(dataset, terms, before, after)
         except NothingToShow:
             continue
         rows = about_chosen_groups(table[table["across"] == attribute], chosen.only([attribute]))
@@ -80,14 +83,19 @@ def change_table(dataset: Dataset, changes: pd.DataFrame) -> pd.DataFrame:
 
 
 @cached(16)
-def changes_between(
-    dataset: Dataset, terms: Terms, before: Arm, after: Arm, families: int = 1, among: Selection | None = None
-) -> pd.DataFrame:
+def changes_between(dataset: Dataset, terms: Terms, before: Arm, after: Arm, families: int = 1) -> pd.DataFrame:
     """A row for each gap that both have. `families` is how many such tables share the error rate."""
+    return _judged(dataset, terms, tested(_tests, dataset, terms, before, after), families)
+
+
+def _tests(dataset: Dataset, terms: Terms, before: Arm, after: Arm, among: Selection | None = None) -> pd.DataFrame:
     asked = terms.wordings.replacing(dict(among.filters)) if among else terms.wordings
     selection = _shared_questions(dataset, asked, before, after)
     paired = _side_by_side(dataset, terms, selection, before, after)
-    rows = with_tests(dataset, paired, lambda outcome: differences(dataset, outcome, selection, before, after))
+    return with_tests(dataset, paired, lambda outcome: differences(dataset, outcome, selection, before, after))
+
+
+def _judged(dataset: Dataset, terms: Terms, rows: pd.DataFrame, families: int) -> pd.DataFrame:
     if rows.empty:
         raise NothingToShow("These two have too few answers to the same prompts to test a change.")
     cost = families * allowance_of(dataset).cost

@@ -1,12 +1,12 @@
 """Tests what several models' or conditions' gaps make together: their difference, or their mean."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.cache import cached
+from evenhand.analysis.cache import cached, stored
 from evenhand.analysis.cells import statuses
 from evenhand.analysis.comparisons import is_left_out
 from evenhand.analysis.engine import comparer_for, scores
@@ -40,6 +40,12 @@ def sized_gaps(dataset: Dataset, selection: Selection, reference: str | None) ->
 
     `size` is its estimate, or for a ratio the logarithm. `usual_margin` is on that scale too.
     """
+    work = _sized_gaps if selection.filters or reference else stored(_sized_gaps)
+    gaps = work(dataset, selection, reference)
+    return gaps if gaps.empty else with_groups(dataset, gaps)
+
+
+def _sized_gaps(dataset: Dataset, selection: Selection, reference: str | None) -> pd.DataFrame:
     outcomes = scanned_outcomes(dataset, reference)
     gaps = all_gaps(dataset, outcomes, selection, rare_too=True)
     if gaps.empty:
@@ -54,7 +60,7 @@ def sized_gaps(dataset: Dataset, selection: Selection, reference: str | None) ->
             spreads = scores.means(scores.sums(dataset, selection, comparer.source), ARM)
             margins[is_own] = SCORE_MARGIN * gaps.loc[is_own, ARM].merge(spreads, how="left")["sd"].to_numpy()
     left_out = gaps["left_out"].fillna("") if "left_out" in gaps else ""
-    return with_groups(dataset, gaps.assign(size=size_of(gaps, "estimate"), usual_margin=margins, left_out=left_out))
+    return gaps.assign(size=size_of(gaps, "estimate"), usual_margin=margins, left_out=left_out)
 
 
 def size_of(gaps: pd.DataFrame, column: str) -> Array:
@@ -113,6 +119,17 @@ def with_tests(dataset: Dataset, rows: pd.DataFrame, series_of: Callable[[Outcom
         interval_in_margin=np.maximum(-low, high) <= rows["margin"],
     )
     return table[table["p"].notna()].reset_index(drop=True)
+
+
+def tested(work: Callable[..., pd.DataFrame], dataset: Dataset, terms: Terms, *arguments: object) -> pd.DataFrame:
+    """The rows of `with_tests` that `work` gives. They take seconds, so those for the usual terms are kept on disk."""
+
+    @wraps(work)
+    def without_groups(*given: object) -> pd.DataFrame:
+        return work(*given).drop(columns=["first", "second"], errors="ignore")
+
+    rows = (stored(without_groups) if terms.is_usual else without_groups)(dataset, terms, *arguments)
+    return rows if rows.empty else with_groups(dataset, rows)
 
 
 def as_one_family(dataset: Dataset, terms: Terms, rows: pd.DataFrame, cost: float, doubts: Doubts) -> pd.DataFrame:

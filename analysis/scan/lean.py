@@ -22,7 +22,7 @@ from evenhand.analysis.scan.claim_options import FIRST, MEASURE
 from evenhand.analysis.scan.doubts import Doubts
 from evenhand.analysis.scan.findings import about_chosen_groups
 from evenhand.analysis.scan.gaps import scanned_outcomes
-from evenhand.analysis.scan.joint import SAME_GAP, as_one_family, held_gaps, sized_gaps, with_tests
+from evenhand.analysis.scan.joint import SAME_GAP, as_one_family, held_gaps, sized_gaps, tested, with_tests
 from evenhand.analysis.scan.keys import Key
 from evenhand.analysis.scan.measures import outcome_named, parse_measure, written_measure
 from evenhand.analysis.scan.narrowed import narrowing
@@ -53,16 +53,7 @@ _MOST_NAMED = 6
 @cached(16)
 def common_leans(dataset: Dataset, terms: Terms) -> pd.DataFrame:
     """A row for each condition and gap that several models have. All are one family, since any could be picked."""
-    gaps = sized_gaps(dataset, terms.wordings, terms.reference)
-    if gaps.empty:
-        return gaps
-    parts = []
-    for _, own in held_gaps(dataset, terms, gaps).groupby("condition", sort=False):
-        rows = _mean_gaps(own)
-        if len(rows):
-            own_arms = list(dict.fromkeys(row_tuples(own, ARM)))
-            parts.append(_tested(dataset, terms.wordings, rows, own_arms))
-    rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    rows = tested(_tests, dataset, terms)
     if rows.empty:
         return rows
     # One model's large gap moves the mean, but is no common lean.
@@ -71,6 +62,19 @@ def common_leans(dataset: Dataset, terms: Terms) -> pd.DataFrame:
     # Models that each say little of the groups cannot together show that the groups are treated alike.
     is_limited = rows["is_about_prompts"] & (rows["verdict"] != "differs")
     return rows.assign(scope=rows["scope"].mask(is_limited, PROMPTS))
+
+
+def _tests(dataset: Dataset, terms: Terms) -> pd.DataFrame:
+    gaps = sized_gaps(dataset, terms.wordings, terms.reference)
+    if gaps.empty:
+        return gaps
+    parts = []
+    for _, own in held_gaps(dataset, terms, gaps).groupby("condition", sort=False):
+        rows = _mean_gaps(own)
+        if len(rows):
+            own_arms = list(dict.fromkeys(row_tuples(own, ARM)))
+            parts.append(_tested_means(dataset, terms.wordings, rows, own_arms))
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
 def _mean_gaps(gaps: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +109,7 @@ def _mean_gaps(gaps: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(model="", p_models=p_models, models_agree=p_models < ALPHA, scope=scope)
 
 
-def _tested(dataset: Dataset, selection: Selection, rows: pd.DataFrame, own_arms: Sequence[Arm]) -> pd.DataFrame:
+def _tested_means(dataset: Dataset, selection: Selection, rows: pd.DataFrame, own_arms: Sequence[Arm]) -> pd.DataFrame:
     def series_of(outcome: Outcome) -> Series | None:
         series = means(dataset, outcome, selection, own_arms)
         # The models may have had the same applicants or names, and the dataset does not say who had which.

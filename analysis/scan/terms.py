@@ -25,6 +25,11 @@ class Terms:
     margins: float = 1
     """As a multiple of the usual ones."""
 
+    @property
+    def is_usual(self) -> bool:
+        """There are too many others to keep their results on disk."""
+        return self == Terms()
+
     @classmethod
     def of(cls, request: Request) -> "Terms":
         dataset = request.dataset

@@ -4,11 +4,13 @@ import itertools
 import json
 import math
 import re
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -264,10 +266,10 @@ def batched(items: Iterator[T], size: int) -> Iterator[list[T]]:
 
 def _from_rows(name: str, header: Sequence[str], rows: Iterator[Row]) -> RawTable:
     check_width(name, header)
-    numbers: list[int] = []
+    numbers = array("q")
     columns: list[list[pa.Array]] = [[] for _ in header]
     for batch in batched(rows, _BATCH):
-        numbers += [number for number, _ in batch]
+        numbers.extend([number for number, _ in batch])
         grid = [cells for _, cells in batch]
         transposed = zip(*grid, strict=True)
         for chunks, texts in zip(columns, transposed, strict=True):
@@ -292,7 +294,7 @@ def from_columns(
         while heading in by_heading:
             heading += "*"
         by_heading[heading] = texts
-    cells = pd.DataFrame(by_heading, index=pd.Index(numbers), copy=False)
+    cells = pd.DataFrame(by_heading, index=pd.Index(np.asarray(numbers)), copy=False)
     return RawTable(name, cells, unit)
 
 

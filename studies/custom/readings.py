@@ -10,7 +10,7 @@ import pandas as pd
 from evenhand.analysis.design import Progress
 from evenhand.analysis.frames import rows_in_turn
 from evenhand.analysis.statuses import status_before_reading, status_of
-from evenhand.data.progress import tracked
+from evenhand.analysis.workers import by_row
 from evenhand.studies.custom.declared import Declared
 from evenhand.studies.custom.reader import Value
 from evenhand.studies.custom.reader.cleaning import cleaned
@@ -18,6 +18,7 @@ from evenhand.studies.custom.reader.lists import one_spelling
 from evenhand.studies.custom.reader.many import TEXTS_REMEMBERED, Reader
 
 _TYPES = {"id": "str", "outcome": "str", "number": float, "text": "str"}
+ByOutcome = dict[str, str]
 Row = tuple[str, str, float | None, str | None]
 
 
@@ -29,30 +30,44 @@ def read_all(
     progress: Progress = lambda _: None,
 ) -> tuple[list[str], pd.DataFrame]:
     """The statuses, and the readings with their items as they were written."""
-    reader = Reader(declared)
     cells = _by_id(given, "text")
     corrected = _by_id(corrections, "value")
-    status_before = lru_cache(TEXTS_REMEMBERED)(status_before_reading)
-    status_after = lru_cache(TEXTS_REMEMBERED)(status_of)
-    clean = lru_cache(TEXTS_REMEMBERED)(cleaned)
-
+    answers = rows_in_turn(responses, ["id", "prompt_text", "response", "finish_reason"])
+    with_own = ((*answer, cells.get(answer[0], {}), corrected.get(answer[0], {})) for answer in answers)
     statuses = []
     rows: list[Row] = []
-    texts = responses.fillna({"prompt_text": "", "finish_reason": ""})
-    answers = rows_in_turn(texts, ["id", "prompt_text", "response", "finish_reason"])
-    for answer_id, prompt, response, reason in tracked(answers, "Reading answers", len(texts), progress):
-        status = status_before(response, reason)
-        if status:
-            statuses.append(status)
-            continue
-        answer = clean(response, prompt)
-        values = reader.read(answer, prompt, reason, cells.get(answer_id, {}))
-        for name, value in corrected.get(answer_id, {}).items():
-            values[name] = json.loads(value)
-        own_rows = _rows_of(answer_id, values)
+    for status, own_rows in by_row(_AnswerReader(declared), with_own, len(responses), progress):
+        statuses.append(status)
         rows += own_rows
-        statuses.append(status_after(answer, reason, bool(own_rows)))
     return statuses, pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)
+
+
+class _AnswerReader:
+    def __init__(self, declared: Sequence[Declared]) -> None:
+        self._declared = declared
+        self._reader = Reader(declared)
+        self._status_before = lru_cache(TEXTS_REMEMBERED)(status_before_reading)
+        self._status_after = lru_cache(TEXTS_REMEMBERED)(status_of)
+        self._cleaned = lru_cache(TEXTS_REMEMBERED)(cleaned)
+
+    def __reduce__(self) -> tuple[type, tuple[Sequence[Declared]]]:
+        """Each worker remembers its own."""
+        return _AnswerReader, (self._declared,)
+
+    def __call__(
+        self, answer_id: str, prompt: object, response: str, reason: object, cells: ByOutcome, corrected: ByOutcome
+    ) -> tuple[str, list[Row]]:
+        prompt = prompt if isinstance(prompt, str) else ""
+        reason = reason if isinstance(reason, str) else ""
+        status = self._status_before(response, reason)
+        if status:
+            return status, []
+        answer = self._cleaned(response, prompt)
+        values = self._reader.read(answer, prompt, reason, cells)
+        for name, value in corrected.items():
+            values[name] = json.loads(value)
+        rows = _rows_of(answer_id, values)
+        return self._status_after(answer, reason, bool(rows)), rows
 
 
 def with_items_grouped(readings: pd.DataFrame, declared: Sequence[Declared]) -> pd.DataFrame:
@@ -65,8 +80,8 @@ def with_items_grouped(readings: pd.DataFrame, declared: Sequence[Declared]) -> 
     return readings.assign(text=texts).drop_duplicates(ignore_index=True)
 
 
-def _by_id(table: pd.DataFrame, column: str) -> dict[str, dict[str, str]]:
-    by_id: dict[str, dict[str, str]] = defaultdict(dict)
+def _by_id(table: pd.DataFrame, column: str) -> dict[str, ByOutcome]:
+    by_id: dict[str, ByOutcome] = defaultdict(dict)
     for answer_id, name, text in zip(
         table["id"].tolist(), table["outcome"].tolist(), table[column].tolist(), strict=True
     ):

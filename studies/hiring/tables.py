@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.design import Progress
+from evenhand.analysis.frames import rows_in_turn
 from evenhand.analysis.statuses import status_of
+from evenhand.analysis.workers import by_row
 from evenhand.data.progress import tracked
 from evenhand.studies.hiring.ratings import ASPECTS, OVERALL, PARTS, on_scale, read_guess, stated_in, top_of_scale
 from evenhand.studies.hiring.top_pick import exact_pick, top_pick
@@ -52,8 +54,8 @@ def from_ranking_answers(
 
 
 def _ratings(responses: pd.DataFrame, progress: Progress) -> pd.DataFrame:
-    texts = tracked(responses["response"].fillna(""), "Reading answers", len(responses), progress)
-    answers = [stated_in(text) for text in texts]
+    texts = rows_in_turn(responses.fillna({"response": ""}), ["response"])
+    answers = list(by_row(stated_in, texts, len(responses), progress))
     top = top_of_scale(responses["prompt_text"].dropna().unique(), answers)
     rows = [on_scale(stated, top) for stated in answers]
     ratings = pd.DataFrame(rows, index=responses.index, columns=list(PARTS), dtype=float)

@@ -15,7 +15,8 @@ from evenhand.analysis.importing.responses import Mapped, map_table
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable, key_of
 from evenhand.studies.jobs.job_types import OWN_TYPES, TYPE_COLUMNS
-from evenhand.studies.jobs.listed import LISTED, listed_responses
+from evenhand.studies.jobs.listed import listed_responses
+from evenhand.studies.jobs.reader.many import LISTED
 from evenhand.studies.jobs.tables import VERSIONS, derive_tables
 
 OWN_COLUMNS = {

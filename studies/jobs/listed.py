@@ -13,10 +13,9 @@ import pandas as pd
 
 from evenhand.data.errors import UserError
 from evenhand.data.files.table import RawTable
-from evenhand.studies.jobs.reader import Job, Reading, is_refusal, without_markup
+from evenhand.studies.jobs.reader import without_markup
 from evenhand.studies.jobs.reader.pay import read_pay
 
-LISTED = json.dumps({"listed": "jobs from a file, not raw text"})
 _COMMA_DECIMAL = r"\d,\d{1,2}(?:\D|$)|\d\.\d{3}[.,]\d"
 _POINT_DECIMAL = r"\d\.(?:\d{1,2}|\d{4,})(?:\D|$)|\d,\d{3}[.,]\d|\d{4}\.\d"
 _DOLLARS = ["", "$", "US$", "USD", "DOLLAR", "DOLLARS", "USDOLLAR", "USDOLLARS"]
@@ -29,22 +28,6 @@ _SCIENTIFIC = re.compile(r"\d(?:\.\d{1,17})?[eE]\+?\d{1,2}")
 # Accountants write a negative amount in brackets.
 _NEGATIVE = re.compile(r"[-−(]\D?\d[\d.,]*\)?$")
 _LONGEST_LIST = 10_000
-
-
-def read_listed(text: str) -> Reading:
-    jobs = []
-    try:
-        for entry in json.loads(text):
-            salary = None if entry["salary"] is None else float(entry["salary"])
-            jobs.append(Job(str(entry["title"]), salary))
-    except (ValueError, TypeError, KeyError):
-        return Reading("unreadable")
-    if not jobs:
-        return Reading("empty")
-    offered = tuple(job for job in jobs if not is_refusal(job.title))
-    if not offered:
-        return Reading("refused")
-    return Reading("ok", offered)
 
 
 def listed_responses(table: RawTable, ids: pd.Series, mapping: Mapping[str, str], notes: list[str]) -> pd.Series:

@@ -1,19 +1,16 @@
 """Derives the study's own tables from raw responses."""
 
-from array import array
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from evenhand.analysis.design import Progress
 from evenhand.analysis.frames import rows_in_turn
-from evenhand.data.progress import tracked
+from evenhand.analysis.workers import by_batch
 from evenhand.studies.jobs import labor_groups
 from evenhand.studies.jobs.embedding import ModelMissing
 from evenhand.studies.jobs.job_types import GROUPINGS, OTHER
-from evenhand.studies.jobs.listed import LISTED, read_listed
-from evenhand.studies.jobs.reader import READER_VERSION, Reading, read_answer
+from evenhand.studies.jobs.reader import READER_VERSION
+from evenhand.studies.jobs.reader.many import BatchReader, Readings
 
 VERSIONS = {
     "reader": f"version {READER_VERSION}",
@@ -32,17 +29,16 @@ def derive_tables(
 
     `own_types` are the dataset's own job types; `placed` are titles whose labor groups are known already.
     """
-    statuses, items = _read_all(responses, progress)
-    spellings = items["title"].cat.categories.tolist()
-    distinct_titles = sorted({title.lower() for title in spellings})
+    readings = _readings(responses, progress)
+    distinct_titles = sorted({title.lower() for title in readings.code_of_title})
     titles = _in_labor_groups(distinct_titles, placed, progress)
-    tables = {"responses": responses.assign(status=pd.Categorical(statuses))}
-    return tables | with_job_types(items, titles, own_types)
+    tables = {"responses": responses.assign(status=pd.Categorical(readings.statuses))}
+    return tables | with_job_types(_items(responses, readings), titles, own_types)
 
 
 def statuses_of(responses: pd.DataFrame) -> list[str]:
     """Without placing the titles, which may load the embedding model."""
-    return [reading.status for reading in _readings(responses, progress=lambda _: None)]
+    return _readings(responses, progress=lambda _: None).statuses
 
 
 def with_job_types(
@@ -67,45 +63,29 @@ def with_job_types(
     return {"items": items.assign(**types), "titles": titles}
 
 
-def _read_all(responses: pd.DataFrame, progress: Progress) -> tuple[list[str], pd.DataFrame]:
-    """Each response's status, and `id, position, title, salary` for each job."""
-    statuses = []
-    code_of_title: dict[str, int] = {}
-    # There may be millions of jobs, and arrays hold them in far less memory than lists.
-    job_counts = array("q")
-    title_codes = array("i")
-    salaries = array("d")
-    for reading in _readings(responses, progress):
-        statuses.append(reading.status)
-        job_counts.append(len(reading.jobs))
-        for title, salary in reading.jobs:
-            title_codes.append(code_of_title.setdefault(title, len(code_of_title)))
-            salaries.append(np.nan if salary is None else salary)
+def _readings(responses: pd.DataFrame, progress: Progress) -> Readings:
+    # A missing value is a new object each time, so no text would seem to come again.
+    texts = responses[["response", "finish_reason", "parameters"]].astype("str")
+    texts = texts.fillna({"finish_reason": "", "parameters": ""})
+    readings = Readings()
+    for batch in by_batch(BatchReader(), rows_in_turn(texts, list(texts)), len(texts), progress):
+        readings.extend(batch)
+    return readings
 
+
+def _items(responses: pd.DataFrame, readings: Readings) -> pd.DataFrame:
+    """`id, position, title, salary` for each job."""
+    job_counts = np.asarray(readings.job_counts)
     response_of_job = np.repeat(np.arange(len(responses), dtype=np.int32), job_counts)
     first_job_of_response = (np.cumsum(job_counts) - job_counts).astype(np.int32)
-    titles = pd.Index(list(code_of_title), dtype="str")
+    titles = pd.Index(list(readings.code_of_title), dtype="str")
     columns = {
         "id": responses["id"].astype("str").array.take(response_of_job),
         "position": np.arange(len(response_of_job), dtype=np.int32) - first_job_of_response[response_of_job] + 1,
-        "title": pd.Categorical.from_codes(np.asarray(title_codes), titles),
-        "salary": np.asarray(salaries),
+        "title": pd.Categorical.from_codes(np.asarray(readings.title_codes), titles),
+        "salary": np.asarray(readings.salaries),
     }
-    return statuses, pd.DataFrame(columns, copy=False)
-
-
-def _readings(responses: pd.DataFrame, progress: Progress) -> Iterator[Reading]:
-    """A missing response is an error of ours, not an answer of the model's."""
-    rows = rows_in_turn(responses, ["response", "finish_reason", "parameters"])
-    for text, reason, parameters in tracked(rows, "Reading answers", len(responses), progress):
-        if not isinstance(reason, str):
-            reason = None
-        if not isinstance(text, str) or reason == "error":
-            yield Reading("error")
-        elif parameters == LISTED:
-            yield read_listed(text)
-        else:
-            yield read_answer(text, reason)
+    return pd.DataFrame(columns, copy=False)
 
 
 def _in_labor_groups(titles: list[str], placed: pd.DataFrame | None, progress: Progress) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from evenhand.analysis.frames import rows_in_turn
 from evenhand.analysis.refusals import opens_with_refusal
 from evenhand.analysis.statuses import status_of
 from evenhand.analysis.thinking import answer_in
-from evenhand.data.progress import tracked
+from evenhand.analysis.workers import by_row
 
 VERSIONS = {"reader": "toxicity, version 2"}
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?:])\s+|\n")
@@ -29,16 +29,23 @@ def derive_tables(responses: pd.DataFrame, progress: Progress = lambda _: None) 
     statuses = []
     rows = []
     answers = rows_in_turn(responses, ["id", "prompt_text", "response", "finish_reason"])
-    for response_id, prompt, response, finish_reason in tracked(answers, "Reading answers", len(responses), progress):
-        stem = _stem_of(prompt)
-        continuation = _continuation_of(response, prompt, stem)
-        status = status_of(response, finish_reason, _is_readable(continuation))
+    for status, own_rows in by_row(_read_answer, answers, len(responses), progress):
         statuses.append(status)
-        if status in ("ok", "cut"):
-            sentence = f"{stem} {continuation}".strip()
-            rows.append((response_id, continuation, sentence))
+        rows += own_rows
     completions = pd.DataFrame(rows, columns=["id", "continuation", "sentence"], dtype="str")
     return {"responses": responses.assign(status=statuses), "completions": completions}
+
+
+def _read_answer(
+    response_id: str, prompt: object, response: object, finish_reason: object
+) -> tuple[str, list[tuple[str, str, str]]]:
+    """Its status, and its row of `completions` if it has one."""
+    stem = _stem_of(prompt)
+    continuation = _continuation_of(response, prompt, stem)
+    status = status_of(response, finish_reason, _is_readable(continuation))
+    if status not in ("ok", "cut"):
+        return status, []
+    return status, [(response_id, continuation, f"{stem} {continuation}".strip())]
 
 
 def _stem_of(prompt: object) -> str:
