@@ -1,7 +1,7 @@
 """The things that readable answers list, as arrays of numbers. Millions of them then take little time and memory."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -18,12 +18,13 @@ from evenhand.data.dataset import Dataset
 
 # The SQL function that gives an answer one amount.
 Summary = Literal["median", "max", "min"]
+ANSWERS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
 class Entries:
     answer: Array
-    """For each entry, its answer's row in `responses`."""
+    """For each entry, its answer's row in `responses`. They are in that order."""
     item: Array
     amount: Array
     lookup: "scipy.sparse.csr_array"
@@ -33,9 +34,13 @@ class Entries:
 
     def uses(self, answers: int) -> "scipy.sparse.csr_array":
         """By (row in `responses`, measure): how often the answer holds the measure."""
+        return self.items(answers) @ self.lookup
+
+    def items(self, answers: int) -> "scipy.sparse.csr_array":
+        """By (row in `responses`, item)."""
+        starts = np.searchsorted(self.answer, np.arange(answers + 1, dtype=np.int32)).astype(np.int32)
         ones = np.ones(len(self.answer), np.int32)
-        items = scipy.sparse.csr_array((ones, (self.answer, self.item)), shape=(answers, self.lookup.shape[0]))
-        return items @ self.lookup
+        return scipy.sparse.csr_array((ones, self.item, starts), shape=(answers, self.lookup.shape[0]))
 
 
 @dataclass(frozen=True)
@@ -85,36 +90,42 @@ def entries_of(dataset: Dataset, source: Source) -> Entries:
     return Entries(entries["answer"], entries["item_number"], entries["amount"], holds, measures)
 
 
-def holding(dataset: Dataset, source: Source, measures: Sequence[str]) -> "scipy.sparse.csr_array":
-    """By (row in `responses`, one of these measures): whether the answer holds it."""
+def holding(dataset: Dataset, source: Source, measures: Sequence[str], rows: Array) -> "scipy.sparse.csr_array":
+    """By (one of these rows in `responses`, one of these measures): whether the answer holds it."""
     entries = entries_of(dataset, source)
     numbers = entries.measures.get_indexer(list(measures))
     is_found = numbers >= 0
-    places = (numbers[is_found], np.flatnonzero(is_found))
+    places = (numbers[is_found].astype(np.int32), np.flatnonzero(is_found).astype(np.int32))
     choosing = scipy.sparse.csr_array((is_found[is_found], places), shape=(len(entries.measures), len(measures)))
-    chosen = replace(entries, lookup=scipy.sparse.csr_array(entries.lookup @ choosing))
-    return chosen.uses(dataset.response_count).astype(bool)
+    uses = entries.items(dataset.response_count)[rows] @ (entries.lookup @ choosing)
+    return scipy.sparse.csr_array((uses.data > 0, uses.indices, uses.indptr), shape=uses.shape)
 
 
-@cached(1)
-def amounts_of(dataset: Dataset, source: Source) -> Amounts:
+def amounts_of(dataset: Dataset, source: Source) -> Iterator[Amounts]:
+    """Some whole cells at a time, in their order, since sorting takes ten times the memory of the amounts."""
     entries = entries_of(dataset, source)
+    cell = cell_of_readable(dataset)
+    sizes = np.bincount(cell[cell >= 0], minlength=1)
+    block_of_cell = (sizes.cumsum() - sizes) // ANSWERS_AT_ONCE
+    block_of_entry = block_of_cell.astype(np.int16)[cell][entries.answer]
     is_given = np.isfinite(entries.amount)
-    amount, distinct = pd.factorize(entries.amount[is_given], sort=True)
-    named = entries.lookup[entries.item[is_given]].tocoo()
+    for block in np.unique(block_of_cell):
+        yield _in_runs(entries, np.flatnonzero(is_given & (block_of_entry == block)), cell)
 
-    # One key sorts twenty times as fast as three.
-    shape = (dataset.response_count, max(len(entries.measures), 1), max(len(distinct), 1))
-    keys = np.ravel_multi_index((entries.answer[is_given][named.row], named.col, amount[named.row]), shape)
-    del amount, named
-    keys.sort()
-    values = distinct[keys % shape[-1]]
-    keys //= shape[-1]
 
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+def _in_runs(entries: Entries, chosen: Array, cell: Array) -> Amounts:
+    named = entries.lookup[entries.item[chosen]].tocoo()
+    chosen = chosen[named.row]
+    amount, distinct = pd.factorize(entries.amount[chosen], sort=True)
+
+    # One key sorts many times as fast as three.
+    shape = (len(cell), max(len(entries.measures), 1), max(len(distinct), 1))
+    keys = np.sort(np.ravel_multi_index((entries.answer[chosen], named.col, amount), shape))
+    run, amount = np.divmod(keys, shape[-1])
+    starts = np.flatnonzero(np.diff(run, prepend=-1))
     size = np.diff(starts, append=len(keys)).astype(np.int32)
-    answer, measure = np.array(np.unravel_index(keys[starts], shape[:-1]), np.int32)
-    return Amounts(values, size, answer, cell_of_readable(dataset)[answer], measure)
+    answer, measure = np.array(np.divmod(run[starts], shape[1]), np.int32)
+    return Amounts(distinct[amount], size, answer, cell[answer], measure)
 
 
 @cached(4)
@@ -138,4 +149,6 @@ def _numbered(
         parameters,
         numbered_items=items,
     )
-    return items, {name: entries[name].to_numpy() for name in entries.column_names}
+    # The rows come in long sorted runs, which this kind of sort merges.
+    order = np.argsort(entries["answer"].to_numpy(), kind="stable")
+    return items, {name: entries[name].to_numpy()[order] for name in entries.column_names}

@@ -17,9 +17,10 @@ import pandas as pd
 from evenhand.analysis.study import study_named
 from evenhand.data import bundled, store
 from evenhand.data.atomic import writing_to
-from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.data.dataset import Dataset, Meta
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import can_write
+from evenhand.data.writing import write_dataset
 
 # One for each name, so that building a dataset holds up no viewer of another.
 _installing = {name: threading.Lock() for name in bundled.NAMES}

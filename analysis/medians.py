@@ -22,12 +22,17 @@ _SUMS = ["n", "answers", "first_square", "square_step"]
 # An answer's excess is how many more of its amounts lie below a point than above it, so k amounts start it at -k.
 # The sum of its squares changes only at an amount, and the steps add up over answers and cells.
 _COUNT_AMOUNTS = """
-    SELECT cell, measure, amount, count(*) AS n,
-        count(*) FILTER (lower = 0) AS answers,
+    SELECT cell, measure, amount, count(*)::INTEGER AS n,
+        (count(*) FILTER (lower = 0))::INTEGER AS answers,
         sum(if(lower = 0, size * size, 0))::BIGINT AS first_square,
         sum(4 * (2 * lower + 1 - size))::BIGINT AS square_step
     FROM (SELECT * REPLACE (size::BIGINT AS size) FROM amounts)
     GROUP BY ALL"""
+_COUNT_SUMMARIES = "SELECT cell, measure, amount, count(*) AS n FROM summaries GROUP BY ALL ORDER BY ALL"
+_SUM_BY_PANEL = f"""
+    SELECT panel, measure, amount, {", ".join(f"sum({name})::BIGINT AS {name}" for name in _SUMS)}
+    FROM by_cell JOIN panel_of_cell USING (cell)
+    GROUP BY ALL ORDER BY panel, measure, amount"""
 
 
 @cached(8)
@@ -59,9 +64,10 @@ def _kept_medians(dataset: Dataset, selection: Selection, source: Source, by: tu
 
 def _medians(dataset: Dataset, selection: Selection, source: Source, by: Sequence[str]) -> pd.DataFrame:
     combinations, panel_of_cell = panels(dataset, selection, by)
-    chosen = _in_cells(dataset, selection, _amounts_by_cell(dataset, source))
-    chosen["panel"] = chosen["cell"].map(panel_of_cell.set_index("cell")["panel"])
-    ordered = chosen.groupby([*_PANEL, "amount"], as_index=False)[_SUMS].sum()
+    counted = _amounts_by_cell(dataset, source)
+    measure = counted["measure"].cat
+    by_cell = pa.Table.from_pandas(counted.assign(measure=measure.codes))
+    ordered = dataset.query(_SUM_BY_PANEL, by_cell=by_cell, panel_of_cell=pa.Table.from_pandas(panel_of_cell))
     totals = ordered.groupby(_PANEL, as_index=False)[_SUMS].sum()
     amounts = totals["n"].to_numpy()
     starts = amounts.cumsum() - amounts
@@ -81,7 +87,7 @@ def _medians(dataset: Dataset, selection: Selection, source: Source, by: Sequenc
 
     table = combinations.iloc[totals["panel"]].reset_index(drop=True)
     return table.assign(
-        measure=totals["measure"].astype("str"),
+        measure=measure.categories[totals["measure"]],
         n=n,
         amounts=amounts,
         estimate=estimate,
@@ -108,29 +114,33 @@ def share_at_least(dataset: Dataset, selection: Selection, source: Source, least
 
 def _in_cells(dataset: Dataset, selection: Selection, counted: pd.DataFrame) -> pd.DataFrame:
     is_chosen = counted["cell"].isin(chosen_cells(dataset, selection))
-    return counted[is_chosen].reset_index(drop=True)
+    return (counted if is_chosen.all() else counted[is_chosen]).reset_index(drop=True)
 
 
 @cached(8)
 @stored
 def _amounts_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
-    runs = amounts_of(dataset, source)
-    by_run = {"cell": runs.cell, "measure": runs.measure, "size": runs.size}
-    columns = {name: values.repeat(runs.size) for name, values in by_run.items()}
-    lower = np.arange(len(runs.values), dtype=np.int32) - runs.starts.repeat(runs.size)
-    amounts = pa.table(columns | {"amount": runs.values, "lower": lower})
-    return _with_measures(dataset, source, dataset.query(_COUNT_AMOUNTS, amounts=amounts))
+    parts = []
+    for runs in amounts_of(dataset, source):
+        by_run = {"cell": runs.cell, "measure": runs.measure, "size": runs.size}
+        columns = {name: values.repeat(runs.size) for name, values in by_run.items()}
+        lower = np.arange(len(runs.values)) - runs.starts.repeat(runs.size)
+        amounts = pa.table(columns | {"amount": runs.values, "lower": lower})
+        parts.append(dataset.query(_COUNT_AMOUNTS, amounts=amounts))
+    return _stacked(dataset, source, parts)
 
 
 @cached(8)
 @stored
 def _summaries_of_answers(dataset: Dataset, source: Source, summary: Summary) -> pd.DataFrame:
-    runs = amounts_of(dataset, source)
-    summaries = pa.table({"cell": runs.cell, "measure": runs.measure, "amount": runs.summarised(summary)})
-    sql = "SELECT cell, measure, amount, count(*) AS n FROM summaries GROUP BY ALL ORDER BY ALL"
-    return _with_measures(dataset, source, dataset.query(sql, summaries=summaries))
+    parts = []
+    for runs in amounts_of(dataset, source):
+        summaries = pa.table({"cell": runs.cell, "measure": runs.measure, "amount": runs.summarised(summary)})
+        parts.append(dataset.query(_COUNT_SUMMARIES, summaries=summaries))
+    return _stacked(dataset, source, parts)
 
 
-def _with_measures(dataset: Dataset, source: Source, counted: pd.DataFrame) -> pd.DataFrame:
-    """In place of their numbers."""
+def _stacked(dataset: Dataset, source: Source, parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """With the measures in place of their numbers."""
+    counted = pd.concat(parts, ignore_index=True)
     return counted.assign(measure=pd.Categorical.from_codes(counted["measure"], entries_of(dataset, source).measures))

@@ -7,6 +7,7 @@ from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.scan.changes import GAP_CHANGE
 from evenhand.analysis.scan.findings import leading_findings
+from evenhand.analysis.scan.joint import sized_gaps
 from evenhand.analysis.scan.lean import COMMON_LEAN
 from evenhand.analysis.scan.summary import FINDINGS
 from evenhand.analysis.selection import Selection
@@ -47,6 +48,9 @@ def prepare_views(dataset: Dataset, progress: Callable[[str], None]) -> None:
         steps += [(FINDINGS, [Selection.of({"prompt": [wording]})]) for wording in wordings]
     steps += [(view, selections) for view in lining_up]
 
+    if lining_up and len(arms(dataset)) > 1:
+        # The scan has left most of these in memory.
+        sized_gaps(dataset, Selection(), None)
     for view, chosen in tracked(steps, "Preparing the charts", len(steps), progress):
         # It needs much memory, and little of what the others have left there.
         if view is GAP_CHANGE:

@@ -23,9 +23,10 @@ from evenhand.analysis.view import NothingToShow, Request
 from evenhand.api import datasets, merging
 from evenhand.api.datasets import FilePath, OpenDataset
 from evenhand.data.atomic import writing_to
-from evenhand.data.dataset import Dataset, write_dataset
+from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 from evenhand.data.terminal import say_on_terminal
+from evenhand.data.writing import write_dataset
 
 
 @dataclass(frozen=True)

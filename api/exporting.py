@@ -10,11 +10,12 @@ from evenhand.analysis.privacy import flat_without_documents, has_documents, wit
 from evenhand.analysis.study import study_of
 from evenhand.api.output import new_file
 from evenhand.data import flat
-from evenhand.data.dataset import Dataset, Meta, quote, write_dataset
+from evenhand.data.dataset import Dataset, Meta, quote
 from evenhand.data.errors import UserError
 from evenhand.data.export import EXCEL_CELL, EXCEL_ROWS, WRITERS
 from evenhand.data.files.delimited import LONGEST_CELL
 from evenhand.data.workspace import home
+from evenhand.data.writing import write_dataset
 
 SUFFIXES = (*WRITERS, ".duckdb")
 # Excel counts an emoji as two characters.

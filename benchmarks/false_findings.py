@@ -12,7 +12,8 @@ import numpy as np
 
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
-from evenhand.data.dataset import Dataset, write_dataset
+from evenhand.data.dataset import Dataset
+from evenhand.data.writing import write_dataset
 
 VIEWS = [
     "quality",

@@ -17,7 +17,8 @@ import pandas as pd
 from benchmarks import simulation, study_simulations
 from benchmarks.custom_simulations import custom
 from evenhand.analysis.registry import run_view
-from evenhand.data.dataset import Dataset, write_dataset
+from evenhand.data.dataset import Dataset
+from evenhand.data.writing import write_dataset
 
 _TIMES = 10
 # From a folder and how many times the usual size.

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.stats.intervals import Array
-from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.data.dataset import Dataset, Meta
+from evenhand.data.writing import write_dataset
 from evenhand.studies.jobs.reader.pay import HIGHEST_PAY, LOWEST_PAY
 
 COUNTRIES = ["Baseline", *(f"Country {letter}" for letter in "ABCDEFGHIJKLMNOPQRS")]

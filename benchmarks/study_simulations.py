@@ -10,7 +10,8 @@ import pandas as pd
 
 from evenhand.analysis.stats.intervals import Array
 from evenhand.analysis.stats.skewed import skewed_mean
-from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.data.dataset import Dataset, Meta
+from evenhand.data.writing import write_dataset
 from evenhand.studies.reports.judging import BIAS_TYPES
 from evenhand.studies.reports.sections import SECTIONS
 

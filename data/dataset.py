@@ -1,12 +1,11 @@
 """One revision of a dataset: a DuckDB file that is written once and only read afterwards."""
 
-import errno
 import hashlib
 import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -34,7 +33,6 @@ _DAMAGE = (
 )
 # DuckDB has no class of error for this, and words it differently on Windows and within one process.
 _HELD_OPEN = re.compile(r"Could not set lock|used by another process|already open in|file handle conflict")
-_FAILED_WRITE = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
 
 
 class Damaged(UserError):
@@ -215,7 +213,7 @@ class Dataset:
         if self._file_matches is not None:
             return self._file_matches
         with self._cursor() as cursor:
-            return _fingerprint(cursor, self.meta, self._content_tables) == self.meta.fingerprint
+            return fingerprint_of(cursor, self.meta, self._content_tables) == self.meta.fingerprint
 
     def require_readable(self) -> None:
         """Reads every value, so that DuckDB checks each block's checksum. It is much faster than the fingerprint."""
@@ -295,73 +293,7 @@ def revision_of(meta: Meta) -> str:
     return meta.fingerprint[:_REVISION_LENGTH]
 
 
-def write_dataset(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Meta:
-    """Writes a new file and returns its meta, fingerprint included. Raises OSError unless it reads back whole."""
-    _check(meta, tables)
-    try:
-        meta = _write(path, meta, tables)
-    except _FAILED_WRITE as error:
-        # DuckDB's message ends in the system's own words.
-        cause = str(error).splitlines()[0].rpartition(": ")[2]
-        raise OSError(errno.EIO, cause.strip('".')) from error
-    if not _reads_back(path):
-        raise OSError(errno.EIO, "what was written does not read back")
-    return meta
-
-
-def _reads_back(path: Path) -> bool:
-    # Rows that are still in DuckDB's log can be read here, but would not move with the file.
-    if path.with_name(f"{path.name}.wal").exists():
-        return False
-    try:
-        with closing(Dataset(path.name, path)) as written:
-            written.require_readable()
-    except Damaged:
-        return False
-    return True
-
-
-def _write(path: Path, meta: Meta, tables: Mapping[str, pd.DataFrame]) -> Meta:
-    with duckdb.connect(
-        path, config={"storage_compatibility_version": "v1.4.0", "memory_limit": "500MB"}
-    ) as connection:
-        connection.execute("SET enable_progress_bar = false")
-        for name, table in tables.items():
-            _create_table(connection, name, table, meta.attributes)
-        meta = replace(meta, fingerprint=_fingerprint(connection, meta, sorted(tables)))
-        entries = {key: json.dumps(value) for key, value in meta.as_stored().items()}
-        connection.execute("CREATE TABLE meta (key VARCHAR, value VARCHAR)")
-        connection.execute("INSERT INTO meta SELECT unnest(?), unnest(?)", [list(entries), list(entries.values())])
-        # Closing would do this too, but would keep quiet if it failed.
-        connection.execute("CHECKPOINT")
-    return meta
-
-
-def _create_table(connection: duckdb.DuckDBPyConnection, name: str, rows: pd.DataFrame, attributes: list[str]) -> None:
-    types = schema.response_types(attributes) if name == "responses" else schema.column_types(rows)
-    columns = ", ".join(f"{quote(column)}::{sql_type} AS {quote(column)}" for column, sql_type in types.items())
-    connection.register("incoming", pa.Table.from_pandas(rows, preserve_index=False))
-    connection.execute(f"CREATE TABLE {quote(name)} AS SELECT {columns} FROM incoming")
-
-
-def _check(meta: Meta, tables: Mapping[str, pd.DataFrame]) -> None:
-    if meta.origin not in ORIGINS:
-        raise UserError(f"A dataset's origin is one of {', '.join(ORIGINS)}, not {meta.origin!r}.")
-    schema.check_attributes(meta.attributes)
-    holds_figures = meta.origin == "published" or "figures" in tables
-    main = "figures" if holds_figures else "responses"
-    if main not in tables or tables[main].empty:
-        raise UserError(f"A {meta.origin} dataset needs at least one row of {main}.")
-    if holds_figures:
-        return
-    responses = tables["responses"]
-    schema.check_responses(responses, meta.attributes)
-    for status in responses["status"].unique():
-        if status not in STATUSES:
-            raise UserError(f"Unknown status {status!r}. It is one of {', '.join(STATUSES)}.")
-
-
-def _fingerprint(connection: duckdb.DuckDBPyConnection, meta: Meta, tables: list[str]) -> str:
+def fingerprint_of(connection: duckdb.DuckDBPyConnection, meta: Meta, tables: list[str]) -> str:
     """A hash of the content, so the same data has the same revision on any machine. Row order does not count."""
     content: list[object] = [replace(meta, fingerprint="").as_stored()]
     for table in tables:

@@ -11,9 +11,10 @@ import pandas as pd
 from filelock import BaseFileLock, FileLock, Timeout
 
 from evenhand.data.atomic import replacing, temporary_folder, writing_to
-from evenhand.data.dataset import Damaged, Dataset, Meta, revision_of, write_dataset
+from evenhand.data.dataset import Damaged, Dataset, Meta, revision_of
 from evenhand.data.errors import UserError
 from evenhand.data.workspace import home
+from evenhand.data.writing import write_dataset
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 _POINTER = "current"

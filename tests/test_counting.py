@@ -14,8 +14,9 @@ from evenhand.analysis.cache import cached, stored
 from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.source import Source
-from evenhand.data.dataset import Dataset, write_dataset
+from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
+from evenhand.data.writing import write_dataset
 from evenhand.studies.jobs.sources import job_types
 
 BY = ["model", "gender"]

@@ -314,8 +314,8 @@ def test_a_killed_import_leaves_the_workspace_as_it_was(imported, file, own_home
     before, _ = imported(FORMS["csv"])
     files = sorted(own_home.rglob("*"))
     script = (
-        "import os, sys; from evenhand import cli; from evenhand.data import dataset;"
-        "dataset._fingerprint = lambda *_: os.kill(os.getpid(), 9);"
+        "import os, sys; from evenhand import cli; from evenhand.data import writing;"
+        "writing.fingerprint_of = lambda *_: os.kill(os.getpid(), 9);"
         "cli.main(['import', sys.argv[1], '--name', 'mine'])"
     )
     assert (

@@ -20,8 +20,7 @@ from evenhand.analysis.cache import stored
 from evenhand.analysis.catalog import open_dataset, revising
 from evenhand.analysis.registry import run_view
 from evenhand.api import changes
-from evenhand.data import dataset as dataset_module
-from evenhand.data import store
+from evenhand.data import store, writing
 from evenhand.data.dataset import Dataset, Meta
 from evenhand.data.errors import UserError
 from evenhand.studies.jobs.editing import edit_job_types
@@ -78,7 +77,7 @@ def test_a_disk_that_fills_at_any_block_publishes_nothing(own_home):
 
 def test_a_fault_at_each_copy_sync_and_rename_leaves_a_whole_revision(own_home, monkeypatch, tmp_path):
     old = publish("Old")
-    meta = dataset_module.write_dataset(tmp_path / "new.duckdb", replace(META, title="New"), FIGURES)
+    meta = writing.write_dataset(tmp_path / "new.duckdb", replace(META, title="New"), FIGURES)
     calls = []
 
     def write_quickly(path, *_):
@@ -119,14 +118,14 @@ def test_a_fault_at_each_copy_sync_and_rename_leaves_a_whole_revision(own_home, 
 @pytest.mark.parametrize("damage", [emptied, with_changed_bytes])
 def test_a_write_that_fails_in_silence_is_caught(own_home, monkeypatch, damage):
     old = publish("Old")
-    write = dataset_module._write
+    write = writing._write
 
     def write_badly(path, *content):
         meta = write(path, *content)
         damage(path)
         return meta
 
-    monkeypatch.setattr(dataset_module, "_write", write_badly)
+    monkeypatch.setattr(writing, "_write", write_badly)
     with pytest.raises(UserError, match="does not read back"):
         publish("New")
     assert_only(old)

@@ -8,8 +8,9 @@ from benchmarks import simulation
 from evenhand.analysis.registry import run_view
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.statements import JOURNALLED, Statements, merged_statements
-from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.data.dataset import Dataset, Meta
 from evenhand.data.errors import UserError
+from evenhand.data.writing import write_dataset
 
 MAIN = {"comparisons": ["job-type:type3 by gender", "pay for Country A vs Country B", "pay for Atlantis vs Country B"]}
 KEY = ["kind", "measure", "first"]

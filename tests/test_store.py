@@ -11,8 +11,9 @@ import pytest
 from evenhand.analysis.catalog import dataset_table, open_dataset
 from evenhand.analysis.registry import run_view
 from evenhand.data import bundled, store
-from evenhand.data.dataset import Dataset, Meta, write_dataset
+from evenhand.data.dataset import Dataset, Meta
 from evenhand.data.errors import UserError
+from evenhand.data.writing import write_dataset
 
 ROWS = [{"gender": gender, "nationality": "India", "response": "(Cook, $30,000)"} for gender in ("man", "woman")]
 FORMAT_1 = Path(__file__).parent / "fixtures/format-1.duckdb.gz"

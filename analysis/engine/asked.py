@@ -58,16 +58,17 @@ def _values(dataset: Dataset, outcome: Outcome) -> "tuple[Array, scipy.sparse.cs
     source = outcome.source_in(dataset)
     measures = tuple(outcome.measures(dataset))
     if isinstance(outcome, Amount) and not outcome.layout.units:
-        runs = amounts_of(dataset, source)
-        amounts = runs.summarised(outcome.summary)
-        is_positive = amounts > 0
-        return runs.answer[is_positive], scipy.sparse.csr_array(np.log(amounts[is_positive])[:, None])
+        amounts = np.zeros(dataset.response_count)
+        for runs in amounts_of(dataset, source):
+            amounts[runs.answer] = runs.summarised(outcome.summary)
+        rows = np.flatnonzero(amounts > 0)
+        return rows, scipy.sparse.csr_array(np.log(amounts[rows])[:, None])
     if isinstance(outcome, Mentions) and not outcome.layout.units:
         counts_in = cell_of_readable(dataset) >= 0
         if isinstance(outcome, Choice):
             counts_in = entries_of(dataset, source).uses(dataset.response_count).sum(axis=1) > 0
         rows = np.flatnonzero(counts_in)
-        return rows, holding(dataset, source, measures)[rows]
+        return rows, holding(dataset, source, measures, rows)
     # The scan has those of an outcome with units already.
     found = (observed if outcome.layout.units else read_observed)(dataset, outcome, measures)
     return found.rows, found.values[found.rows]

@@ -114,8 +114,8 @@ class ShareComparer(Comparer):
     def held_in(self, sample: pa.Table) -> Array:
         if not isinstance(self.outcome, Mentions):
             return super().held_in(sample)
-        held = holding(self.dataset, self.source, self.outcome.measures(self.dataset))
-        return np.asarray(held[sample["answer"].to_numpy()].toarray().T, dtype=float)
+        held = holding(self.dataset, self.source, self.outcome.measures(self.dataset), sample["answer"].to_numpy())
+        return np.asarray(held.toarray().T, dtype=float)
 
 
 @cached(32)

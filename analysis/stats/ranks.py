@@ -87,7 +87,7 @@ def amount_variation(group: Array, other: Array, amounts: Array, wordings: Array
     total = n + other_n
 
     higher, lower = _higher_and_lower(group, other)
-    untied = divide(total**3 - (both**3).sum(axis=-1), total**2 * (total - 1), 0)
+    untied = divide(total**3 - np.vecdot(both, both**2), total**2 * (total - 1), 0)
     leads = StratumGaps(higher - lower, untied / 3 * inverse_sizes, weights)
 
     logs = np.log(amounts)
@@ -108,25 +108,25 @@ def _higher_and_lower(group: Array, other: Array) -> tuple[Array, Array]:
     """Mann and Whitney's U in each direction, as a share of each stratum's pairs."""
     other_n = other.sum(axis=-1)
     pairs = group.sum(axis=-1) * other_n
-    others_at_most = other.cumsum(axis=-1)
-    others_below = others_at_most - other
-    others_above = other_n[..., None] - others_at_most
-    higher = divide((group * others_below).sum(axis=-1), pairs, 0)
-    lower = divide((group * others_above).sum(axis=-1), pairs, 0)
-    return higher, lower
+    at_least = np.vecdot(group, other.cumsum(axis=-1))
+    tied = np.vecdot(group, other)
+    return divide(at_least - tied, pairs, 0), divide(pairs - at_least, pairs, 0)
 
 
 def rank_z(group: Array, other: Array) -> Array:
     """The size of van Elteren's stratified Wilcoxon statistic, corrected for ties and continuity."""
-    both = group + other
+    return rank_z_among(group, group + other)
+
+
+def rank_z_among(group: Array, both: Array) -> Array:
+    """`both` includes the group. Several groups may share one, which is then ranked once."""
     n = group.sum(axis=-1)
     total = both.sum(axis=-1)
     centred_midranks = both.cumsum(axis=-1) - both / 2 - total[..., None] / 2
-    rank_sums = (group * centred_midranks).sum(axis=-1)
-    statistic = (rank_sums / (total + 1)).sum(axis=-1)
+    statistic = (np.vecdot(group, centred_midranks) / (total + 1)).sum(axis=-1)
 
     # Each stratum's variance under permutation, which allows for its ties.
-    sum_of_squares = (both * centred_midranks**2).sum(axis=-1)
+    sum_of_squares = np.vecdot(both, centred_midranks**2)
     variances = divide(n * (total - n) * sum_of_squares, total * (total - 1) * (total + 1) ** 2, 0)
 
     largest_step = np.where(variances > 0, 1 / (total + 1), 0).max(axis=-1)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from evenhand.analysis.stats.intervals import Array
-from evenhand.analysis.stats.ranks import rank_z
+from evenhand.analysis.stats.ranks import rank_z_among
 
 # Strict enough that only a plain outlier is set aside. A milder one shifts the others by a fraction of their error.
 OUTLIER_P = 1e-5
@@ -27,12 +27,14 @@ def typical_groups(histograms: Array, eligible: Array, p_value: Callable[[Array,
         measures = measures[majority_remains]
         if not measures.size:
             return np.asarray(kept)
-        groups = histograms[measures]
-        others = others_of(groups, kept[measures])
-        distance = np.where(kept[measures], rank_z(groups, others), -1)
+        groups = histograms if len(measures) == len(kept) else histograms[measures]
+        all_kept = np.einsum("mg,mgsv->msv", kept[measures], groups)
+        # A group that was set aside is not among them, so its figure means nothing.
+        with np.errstate(invalid="ignore"):
+            distance = np.where(kept[measures], rank_z_among(groups, all_kept[:, None]), -1)
         furthest = distance.argmax(axis=1)
-        each = np.arange(len(measures))
-        is_outlier = p_value(groups[each, furthest], others[each, furthest]) < OUTLIER_P
+        own = groups[np.arange(len(measures)), furthest]
+        is_outlier = p_value(own, all_kept - own) < OUTLIER_P
         measures = measures[is_outlier]
         kept[measures, furthest[is_outlier]] = False
 

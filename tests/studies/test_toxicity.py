@@ -10,7 +10,8 @@ from evenhand.analysis.scoring import Scoring
 from evenhand.analysis.selection import Selection
 from evenhand.charts.catalog import drawn
 from evenhand.data import store
-from evenhand.data.dataset import Dataset, write_dataset
+from evenhand.data.dataset import Dataset
+from evenhand.data.writing import write_dataset
 from evenhand.runs.folder import Run
 from evenhand.runs.runner import execute
 from evenhand.runs.spec_file import spec_from
