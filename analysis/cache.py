@@ -38,10 +38,11 @@ def cached(size: int) -> Callable[[Work[P, T]], Work[P, T]]:
     def decorate(work: Work[P, T]) -> Work[P, T]:
         @wraps(work)
         def look_up(dataset: Dataset, /, *arguments: P.args, **named: P.kwargs) -> T:
-            if work not in dataset.caches:
+            remembering = dataset.caches.get(work)
+            if remembering is None:
                 remember = cachetools.cached(cachetools.LRUCache(size), condition=threading.Condition())
-                dataset.caches.setdefault(work, remember(partial(work, dataset)))
-            result: T = dataset.caches[work](*arguments, **named)
+                remembering = dataset.caches.setdefault(work, remember(partial(work, dataset)))
+            result: T = remembering(*arguments, **named)
             return result
 
         return look_up

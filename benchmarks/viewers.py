@@ -25,7 +25,7 @@ from evenhand.data import store
 
 VIEWERS = 100
 # Each wave has new viewers, so memory that a session leaves behind would add up.
-WAVES = 3
+WAVES = 6
 CLICKS = 3
 PAUSE_SECONDS = 10
 RUN = "meanwhile"

@@ -48,7 +48,8 @@ def packed(
     words: Sequence[str], counts: Sequence[float], leans: Sequence[float], width: int, height: int
 ) -> list[Place]:
     """The commonest word must come first. A lean of 1 pulls a word to the left, and -1 to the right."""
-    taken = np.zeros((height // _CELL, width // _CELL), dtype=np.int32)
+    # At each corner, the number of cells that are taken above it and to its left.
+    taken = np.zeros((height // _CELL + 1, width // _CELL + 1), dtype=np.int32)
     places = []
     for word, size, lean in zip(words, _font_sizes(words, counts, width, height), leans, strict=True):
         rows = math.ceil(size * _LINE_HEIGHT / _CELL)
@@ -58,7 +59,8 @@ def packed(
             places.append(Place(0, 0, 0))
             continue
         top, left = corner
-        taken[top : top + rows, left : left + columns] = 1
+        below = taken[top:, left:]
+        below += np.outer(np.arange(below.shape[0]).clip(max=rows), np.arange(below.shape[1]).clip(max=columns))
         places.append(Place((left + columns / 2) * _CELL, (top + rows / 2) * _CELL, size))
     return places
 
@@ -78,15 +80,16 @@ def _font_sizes(words: Sequence[str], counts: Sequence[float], width: int, heigh
 
 def _nearest_room(taken: np.ndarray, rows: int, columns: int, lean: float) -> tuple[int, int] | None:
     """The top left cell of the free box that is nearest to the word's own spot."""
-    all_rows, all_columns = taken.shape
+    all_rows = taken.shape[0] - 1
+    all_columns = taken.shape[1] - 1
     if rows > all_rows or columns > all_columns:
         return None
-    sums = np.pad(taken.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
-    covered = sums[rows:, columns:] - sums[:-rows, columns:] - sums[rows:, :-columns] + sums[:-rows, :-columns]
-    tops, lefts = np.nonzero(covered == 0)
-    if not len(tops):
+    in_band = taken[rows:] - taken[:-rows]
+    is_free = in_band[:, columns:] == in_band[:, :-columns]
+    if not is_free.any():
         return None
-    across = (lefts + columns / 2) / all_columns - (0.5 - 0.33 * lean)
-    down = (tops + rows / 2) / all_rows - 0.5
-    nearest = np.argmin(3 * across**2 + down**2)
-    return int(tops[nearest]), int(lefts[nearest])
+    across = (np.arange(is_free.shape[1]) + columns / 2) / all_columns - (0.5 - 0.33 * lean)
+    down = (np.arange(is_free.shape[0]) + rows / 2) / all_rows - 0.5
+    distances = np.where(is_free, 3 * across**2, np.inf)
+    top = np.argmin(distances.min(axis=1) + down**2)
+    return int(top), int(distances[top].argmin())

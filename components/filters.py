@@ -19,6 +19,7 @@ from evenhand.analysis.study import study_of
 from evenhand.analysis.typed_filters import value_from
 from evenhand.components import controls, links, text
 from evenhand.components.dashboards import dashboard_of
+from evenhand.components.turns import in_turn
 from evenhand.components.verdict_terms import verdict_terms
 from evenhand.components.visit import current_visit
 from evenhand.data import store, study_folders
@@ -53,8 +54,9 @@ class Chosen:
             if option != BASE.name or BASE in view.options:
                 all_options[option] = value
         all_options.update(options or {})
-        where = dict(self.selection.replacing(filters).filters)
-        return evenhand.OpenDataset(self.dataset).view(name, where, all_options)
+        selection = self.selection.replacing(filters)
+        work = partial(evenhand.OpenDataset(self.dataset).view, name, dict(selection.filters), all_options)
+        return in_turn(self.dataset, (name, selection, tuple(all_options.items())), work)
 
 
 def sidebar() -> None:

@@ -1,6 +1,7 @@
 """The frame around every chart: the finding, the chart, its table, its answers, downloads and a citation."""
 
 import hashlib
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -22,9 +23,12 @@ from evenhand.components.pinboard import pin_button
 from evenhand.components.publishing import publish_button
 from evenhand.components.report_button import remember_options
 from evenhand.components.tables import csv_file, show_result
+from evenhand.components.turns import in_turn
 from evenhand.components.visit import Mark, current_visit
 
 _ANSWERS_A_PAGE = 4
+_PAUSE = "the pause after the first chart"
+_PAINTING_SECONDS = 0.2
 _TABS = ["Chart", "Table", "Responses", "Download", "Cite"]
 
 
@@ -47,6 +51,14 @@ def chart_frame(result: Result, place: str = "", chart: str | None = None) -> No
         _tabs(result, chart, place)
         steps.how_sure(result.detail, small_print=" ".join(result.caveats))
         text.small(result.attribution)
+    _let_first_chart_be_painted()
+
+
+def _let_first_chart_be_painted() -> None:
+    """A browser draws all the charts that it has been sent before it paints any, and only the first is in sight."""
+    has_browser = bool(st.context.url)
+    if has_browser and links.first_time(_PAUSE):
+        time.sleep(_PAINTING_SECONDS)
 
 
 def warn_once(result: Result) -> None:
@@ -92,8 +104,8 @@ def _pin(result: Result, chart: str | None) -> Pin:
 @st.fragment
 def _tabs(result: Result, chart: str | None, place: str) -> None:
     frame_name = result.view.name + place
-    spec = drawn(result, chart)
     key = _chart_key(result, frame_name)
+    spec = in_turn(result.request.dataset, (key, chart), partial(drawn, result, chart))
     chart_tab, table_tab, responses_tab, download_tab, cite_tab = st.tabs(
         _TABS, key=f"_tabs-{frame_name}", on_change="rerun"
     )

@@ -2,12 +2,14 @@
 
 import re
 import shutil
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
+from cachetools import LRUCache
 from filelock import BaseFileLock, FileLock, Timeout
 
 from evenhand.data.atomic import replacing, temporary_folder, writing_to
@@ -19,6 +21,8 @@ from evenhand.data.writing import write_dataset
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 _POINTER = "current"
 _LONGEST_WAIT_SECONDS = 120
+_open_revisions: LRUCache[object, tuple[object, Dataset]] = LRUCache(16)
+_opening = threading.Lock()
 
 
 def check_name(name: str) -> None:
@@ -55,7 +59,7 @@ def open_revision(name: str, revision: str | None = None) -> Dataset:
         if revision not in known:
             raise UserError(f"{name} has no revision {revision} here. It has: {others}.")
         path = folder_of(name) / f"{revision}.duckdb"
-        return _open(name, path, path.stat().st_mtime_ns, is_earlier=revision != current)
+        return _open(name, path, is_earlier=revision != current)
     except OSError as error:
         raise UserError(f"Cannot read {name} in {folder_of(name)}: {error.strerror}.") from error
 
@@ -137,7 +141,7 @@ def rename(name: str, new_name: str) -> None:
         taken = {other.casefold() for other in names() if other != name}
         if new_name.casefold() in taken:
             raise UserError(f"There is already a dataset named {new_name}.")
-        _open.cache_clear()
+        close_all()
         folder_of(name).rename(folder_of(new_name))
 
 
@@ -146,7 +150,7 @@ def delete(name: str) -> None:
     folder = folder_of(name)
     with locked(name), writing_to(folder):
         _require(name)
-        _open.cache_clear()
+        close_all()
         # The name needs no new folder, for which a full disk would have no room.
         deleted = folder.with_name(f".deleted-{name}")
         shutil.rmtree(deleted, ignore_errors=True)
@@ -176,7 +180,7 @@ def _is_whole(name: str, path: Path) -> bool:
 
 def _move_in(draft: Path, target: Path) -> None:
     if target.exists():
-        _open.cache_clear()
+        close_all()
     target.parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as arriving:
         shutil.move(draft, arriving)
@@ -200,7 +204,24 @@ def _lock_on(path: Path) -> BaseFileLock:
     return FileLock(path)
 
 
-@lru_cache(maxsize=16)
-def _open(name: str, path: Path, written: int, is_earlier: bool) -> Dataset:
-    """`written` is part of the key, so a file that another process has rebuilt is opened again."""
-    return Dataset(name, path, results_folder=path.with_suffix(".results"), is_earlier=is_earlier)
+def _open(name: str, path: Path, is_earlier: bool) -> Dataset:
+    """A dataset's new revision takes the place of its last, so a run that publishes often leaves no results behind."""
+    key = (path if is_earlier else path.parent, is_earlier)
+    # A file that another process has rebuilt is opened again.
+    stamp = (path, path.stat().st_mtime_ns)
+    with _opening:
+        last_stamp, last = _open_revisions.get(key, (None, None))
+        if last and last_stamp == stamp:
+            return last
+        dataset = Dataset(name, path, results_folder=path.with_suffix(".results"), is_earlier=is_earlier)
+        _open_revisions[key] = (stamp, dataset)
+    # Its results refer to it, so they would stay until Python's next full collection.
+    if last:
+        last.caches.clear()
+    return dataset
+
+
+def close_all() -> None:
+    """Each is closed when its last user lets go of it."""
+    with _opening:
+        _open_revisions.clear()

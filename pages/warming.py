@@ -25,6 +25,8 @@ def warm_up() -> None:
         _draw_first_charts()
     for page in PAGES.values():
         startup.function_named(page.function)
+    with suppress(UserError):
+        _scan_each_wording()
 
 
 def _draw_first_charts() -> None:
@@ -45,3 +47,14 @@ def _draw_first_charts() -> None:
                 drawn(result)
     # Findings quotes these.
     published_datasets()
+
+
+def _scan_each_wording() -> None:
+    """Of all the filters, a wording takes the longest to apply."""
+    from evenhand.analysis.catalog import dataset_names, open_dataset
+    from evenhand.analysis.registry import run_view
+    from evenhand.analysis.selection import Selection
+
+    dataset = open_dataset(dataset_names()[0])
+    for wording in dataset.values["prompt"]:
+        run_view(dataset, "overall", Selection.of({"prompt": [wording]}))

@@ -182,7 +182,7 @@ def test_a_change_starts_from_the_current_revision_or_a_chosen_one_and_never_a_d
 
 def test_another_process_keeps_changes_out_and_is_not_called_damage(own_home, monkeypatch):
     path = publish("Old").path
-    store._open.cache_clear()
+    store.close_all()
     script = """
 import duckdb, filelock, sys
 with filelock.FileLock(sys.argv[1]), duckdb.connect(sys.argv[2]):
