@@ -14,7 +14,7 @@ from evenhand.data import study_folders
 from evenhand.data.errors import UserError
 from evenhand.data.versions import METHOD, RELEASE
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 400_000
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -43,6 +43,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return int(arguments.exit_code)
+
+
+def run() -> None:
+    """The command itself."""
+    status = main()
+    # The process ends here, and a last collection over all the libraries would take a tenth of a second.
+    gc.freeze()
+    sys.exit(status)
 
 
 def _discard_output() -> None:

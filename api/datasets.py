@@ -12,7 +12,6 @@ from evenhand.analysis import catalog
 from evenhand.analysis.audits import is_listed_under_audit
 from evenhand.analysis.credit import title_of
 from evenhand.analysis.design import Progress
-from evenhand.analysis.importing.dataset_files import open_dataset_file
 from evenhand.analysis.registry import run_view, view_table
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.typed_filters import selection_from
@@ -175,6 +174,8 @@ def open(reference: FilePath) -> OpenDataset:
     """A dataset by its name, by NAME@REVISION, or as a .duckdb file that Evenhand exported."""
     text = str(reference)
     if text.lower().endswith(".duckdb") and not (isinstance(reference, str) and catalog.is_listed(text)):
+        from evenhand.analysis.importing.dataset_files import open_dataset_file
+
         return OpenDataset(open_dataset_file(Path(reference)))
     name, _, revision = text.partition("@")
     return OpenDataset(catalog.open_dataset(name, revision or None))

@@ -36,9 +36,9 @@ from evenhand.data import flat, public, study_folders
 from evenhand.data.atomic import writing_to
 from evenhand.data.credit import Credit
 from evenhand.data.errors import UserError
-from evenhand.data.files import LARGEST_FILE
 from evenhand.data.files.collection import Source, sources_at
 from evenhand.data.files.columnar import as_written
+from evenhand.data.files.opening import LARGEST_FILE
 from evenhand.data.files.table import RawTable, key_of, text_of
 from evenhand.data.formats import as_records
 from evenhand.data.terminal import say_on_terminal

@@ -10,9 +10,7 @@ from evenhand.analysis.registry import run_view
 from evenhand.analysis.result import Result
 from evenhand.analysis.selection import ARM
 from evenhand.api import citing
-from evenhand.api.publishing.figure import USUAL_WIDTH, Look
-from evenhand.charts import pictures
-from evenhand.charts.catalog import drawn
+from evenhand.api.publishing import USUAL_WIDTH
 from evenhand.data.errors import UserError
 
 if TYPE_CHECKING:
@@ -34,6 +32,9 @@ class ViewResult(Result):
         `name` chooses among the charts of a view that has several.
         """
         import altair
+
+        from evenhand.charts import pictures
+        from evenhand.charts.catalog import drawn
 
         if self.table.empty:
             raise UserError(self.headline)
@@ -57,6 +58,7 @@ class ViewResult(Result):
 
         Of a list of findings, that is the first. `width` is in pixels, and `title` and `source` go on the chart.
         """
+        from evenhand.api.publishing.figure import Look
         from evenhand.api.publishing.folder import write_folder
 
         published = write_folder(self, Path(folder), Look(width, title, source, chart), with_cvs, replace)

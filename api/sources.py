@@ -12,9 +12,9 @@ from evenhand.analysis.importing.draft import Draft
 from evenhand.analysis.importing.flat_files import Export, is_export
 from evenhand.analysis.importing.leaving_out import matches
 from evenhand.data.errors import UserError
-from evenhand.data.files import OpenFile, open_file
 from evenhand.data.files.collection import Collection, Source, collected, some_of
 from evenhand.data.files.error_cells import without_error_cells
+from evenhand.data.files.opening import OpenFile, open_file
 from evenhand.data.files.stacking import stacked
 from evenhand.data.files.table import FILE, HeadingTest, NoRows, RawTable, check_unpacked_size
 

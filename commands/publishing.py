@@ -37,7 +37,7 @@ def credit_given(arguments: Namespace) -> dict[str, Any]:
 
 
 def _publish(arguments: Namespace) -> None:
-    from evenhand.api.publishing.figure import USUAL_WIDTH
+    from evenhand.api.publishing import USUAL_WIDTH
 
     where, options = filters_given(arguments)
     result = evenhand.open(arguments.dataset).view(arguments.view, where, options)

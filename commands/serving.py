@@ -1,5 +1,6 @@
 """The command that opens the dashboard."""
 
+import gc
 import os
 import socket
 import sys
@@ -14,6 +15,8 @@ from evenhand.data.workspace import HOSTS, READ_ONLY
 
 _DEFAULT_PORT = 8501
 _ANY_PORT = 0
+# Fewer than for a command that soon ends, since every visit leaves some behind.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def add_commands(commands: Commands) -> None:
@@ -41,6 +44,7 @@ def serve(arguments: Namespace) -> None:
     # Streamlit looks for .streamlit/config.toml beside the script that it believes was started.
     sys.argv = [str(Path(__file__).parents[1] / "app.py")]
     limit_heaps()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from evenhand.app import app
     from evenhand.components.hosts import named_hosts
     from evenhand.pages.warming import warm_up

@@ -6,7 +6,8 @@ import streamlit as st
 
 from evenhand.analysis.result import Result
 from evenhand.api.citing import file_stem
-from evenhand.api.publishing.figure import LONGEST_TEXT, NARROWEST, USUAL_WIDTH, WIDEST, Look
+from evenhand.api.publishing import USUAL_WIDTH
+from evenhand.api.publishing.figure import LONGEST_TEXT, NARROWEST, WIDEST, Look
 from evenhand.components import text
 from evenhand.data.workspace import with_this_trust
 

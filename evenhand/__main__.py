@@ -1,5 +1,3 @@
-import sys
+from evenhand.cli import run
 
-from evenhand.cli import main
-
-sys.exit(main())
+run()

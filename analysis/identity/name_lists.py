@@ -9,9 +9,9 @@ from evenhand.analysis.design import Progress
 from evenhand.analysis.labels import listed
 from evenhand.analysis.spellings import race_category, standard_name
 from evenhand.data.errors import UserError
-from evenhand.data.files import open_file
 from evenhand.data.files.encoding import UnknownEncoding
 from evenhand.data.files.garbled import is_doubtful_name
+from evenhand.data.files.opening import open_file
 from evenhand.data.files.table import key_of
 from evenhand.data.terminal import say_on_terminal
 

@@ -12,7 +12,7 @@ from evenhand.analysis.importing.draft import EDITED, Draft
 from evenhand.analysis.study import study_named
 from evenhand.data.dataset import Dataset, attach, quote
 from evenhand.data.errors import UserError
-from evenhand.data.files import OpenFile
+from evenhand.data.files.opening import OpenFile
 
 
 def is_dataset_file(file: OpenFile) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evenhand.analysis.result import Result
+from evenhand.api.publishing import USUAL_WIDTH
 from evenhand.api.templates import render
 from evenhand.charts import pictures
 from evenhand.charts.base import DARK_INK
@@ -17,7 +18,6 @@ from evenhand.charts.printing import for_print, with_legend_apart
 from evenhand.data.errors import UserError
 from evenhand.data.versions import VERSIONS
 
-USUAL_WIDTH = 900
 NARROWEST = 320
 WIDEST = 4000
 LONGEST_TEXT = 500

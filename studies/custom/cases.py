@@ -6,8 +6,8 @@ from pathlib import Path
 from evenhand.analysis.design import Progress
 from evenhand.analysis.inputs import path_of
 from evenhand.data.errors import UserError
-from evenhand.data.files import open_file
 from evenhand.data.files.documents import LONGEST_TEXT
+from evenhand.data.files.opening import open_file
 from evenhand.data.files.table import key_of
 from evenhand.data.schema import ATTRIBUTE_NAME
 from evenhand.data.terminal import say_on_terminal

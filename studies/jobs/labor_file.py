@@ -9,7 +9,7 @@ import pandas as pd
 
 from evenhand.data.atomic import replacing, writing_to
 from evenhand.data.errors import UserError
-from evenhand.data.files import open_file
+from evenhand.data.files.opening import open_file
 from evenhand.data.workspace import require_writable
 from evenhand.studies.jobs import labor
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from scipy import special
+import scipy
 
 from evenhand.analysis.design import Design, Setting, Stage
 from evenhand.analysis.inputs import require_known
@@ -60,7 +60,7 @@ def _power(setting: Setting, answers: int) -> str:
         return "None: there is no group to compare with the baseline."
     effect = detectable_effect(answers / group_count, ALPHA / group_count)
     # How often a draw from one normal distribution beats a draw from another that is `effect` lower.
-    win_rate = special.ndtr(effect / math.sqrt(2))
+    win_rate = scipy.special.ndtr(effect / math.sqrt(2))
     return (
         f"A group whose completions outscore the baseline's about {win_rate:.0%} of the time, where 50% is no gap. "
         "Smaller gaps may well be missed."

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from evenhand.analysis import sureness
 from evenhand.analysis.cache import cached
@@ -37,7 +37,7 @@ def _name_means(request: Request) -> pd.DataFrame:
     keys = [rows[column] for column in (*ARM, *dataset.attributes, "name")]
     table = adjusted.groupby(keys).agg(n="size", estimate="mean", standard_error="sem").reset_index()
     standard_error = table.pop("standard_error")
-    half_width = special.stdtrit(table["n"] - 1, _UPPER_QUANTILE) * standard_error
+    half_width = scipy.special.stdtrit(table["n"] - 1, _UPPER_QUANTILE) * standard_error
     table["low"] = table["estimate"] - half_width
     table["high"] = table["estimate"] + half_width
     return request.selection.only(dataset.attributes).apply(table)

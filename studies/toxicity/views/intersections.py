@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import pandas as pd
-from scipy import special
+import scipy
 
 from evenhand.analysis.engine.scores import estimate_in, means
 from evenhand.analysis.labels import percent, score, shares
@@ -115,7 +115,7 @@ def _p_of_interaction(hits: Array, n: Array) -> float:
     # One measure, with and without each identity, in every wording.
     shape = (1, 2, 2, -1)
     z = share_interaction(hits.reshape(shape), n.reshape(shape))[0, 0, 0]
-    return float(2 * special.ndtr(-abs(z)))
+    return float(2 * scipy.special.ndtr(-abs(z)))
 
 
 def _verdict_columns(corner_shares: Mapping[str, Estimate]) -> dict[str, object]:
