@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import shutil
 import threading
 import zlib
@@ -25,6 +26,8 @@ from evenhand.data.dataset import Dataset
 P = ParamSpec("P")
 T = TypeVar("T")
 Work = Callable[Concatenate[Dataset, P], T]
+# With so many, even simple work takes long enough to be worth keeping.
+MANY_ANSWERS = 50_000
 # A claim can be about any word, so the files need a limit.
 _MOST_FILES = 1000
 
@@ -66,6 +69,24 @@ def stored(work: Work[P, pd.DataFrame]) -> Work[P, pd.DataFrame]:
             table = pa.Table.from_pandas(work(dataset, *arguments, **named), preserve_index=False)
             save(table, path)
         return table.to_pandas()
+
+    return look_up
+
+
+def stored_fact(work: Work[P, T]) -> Work[P, T]:
+    """As `stored`, for what JSON gives back unchanged. A small dataset's is quicker to work out than to keep."""
+
+    @stored
+    @wraps(work)
+    def as_table(dataset: Dataset, /, *arguments: P.args, **named: P.kwargs) -> pd.DataFrame:
+        return pd.DataFrame({"fact": [json.dumps(work(dataset, *arguments, **named))]})
+
+    @wraps(work)
+    def look_up(dataset: Dataset, /, *arguments: P.args, **named: P.kwargs) -> T:
+        if dataset.response_count < MANY_ANSWERS:
+            return work(dataset, *arguments, **named)
+        fact: T = json.loads(as_table(dataset, *arguments, **named)["fact"][0])
+        return fact
 
     return look_up
 

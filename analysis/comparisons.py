@@ -13,7 +13,7 @@ from evenhand.analysis.counts import Tally
 from evenhand.analysis.parallel import in_parallel
 from evenhand.analysis.stats.exact import exact_p
 from evenhand.analysis.stats.intervals import Array, divide, wilson
-from evenhand.analysis.stats.ranks import amount_variation, compare_amounts, rank_p
+from evenhand.analysis.stats.ranks import amount_variation, compare_amounts, rank_p, steps_of
 from evenhand.analysis.stats.reference import others_of, typical_groups
 from evenhand.analysis.stats.shares import compare_shares, share_variation
 from evenhand.analysis.strata import Strata
@@ -142,11 +142,11 @@ def _by_panel(
 
     def compare_panel(panel: int) -> dict[str, Array]:
         rows = np.flatnonzero(strata.panel == panel)
-        amounts, places = np.unique(all_amounts[rows], return_inverse=True)
+        amounts, places = steps_of(all_amounts[rows], n[rows])
         is_used = strata.group[rows] >= 0
         used = rows[is_used]
         counts = np.zeros((group_count, strata.most_in_a_panel, len(amounts)))
-        counts[strata.group[used], strata.stratum[used], places[is_used]] = n[used]
+        np.add.at(counts, (strata.group[used], strata.stratum[used], places[is_used]), n[used].astype(float))
         return compare(counts, amounts, strata.prompts[panel])
 
     parts = in_parallel(compare_panel, range(len(strata.panels)), answers=n.sum())

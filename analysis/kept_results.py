@@ -16,8 +16,6 @@ from evenhand.analysis.view import Request, Story, View
 
 # A quicker result is not worth a file.
 SLOW_SECONDS = 0.1
-# With so many, a result that was quick here rests on work that a later process would have to do again.
-_MANY_ANSWERS = 50_000
 _WORDS = b"evenhand"
 
 
@@ -39,7 +37,8 @@ def kept(view: View, request: Request, work: Callable[[View, Request], Result]) 
 
     start = time.perf_counter()
     result = work(view, request)
-    is_slow = time.perf_counter() - start >= SLOW_SECONDS or dataset.response_count >= _MANY_ANSWERS
+    # In a large dataset, a result that was quick here rests on work that a later process would have to do again.
+    is_slow = time.perf_counter() - start >= SLOW_SECONDS or dataset.response_count >= cache.MANY_ANSWERS
     if is_slow:
         # Arrow refuses a column that mixes texts and numbers.
         with suppress(pa.ArrowException):

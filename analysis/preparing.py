@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 
+from evenhand.analysis.cache import MANY_ANSWERS
 from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.scan.changes import GAP_CHANGE
@@ -16,8 +17,7 @@ from evenhand.data.dataset import Dataset
 from evenhand.data.memory import release_unused
 from evenhand.data.progress import tracked
 
-MANY_ANSWERS = 50_000
-_HUGE = 250_000
+HUGE = 250_000
 _MOST_ARMS = 6
 _MOST_WORDINGS = 5
 
@@ -31,7 +31,7 @@ def prepare(dataset: Dataset, say: Callable[[str], None]) -> None:
     # What the work leaves in memory goes with this copy.
     with closing(Dataset(dataset.name, dataset.path, dataset.results_folder)) as copy:
         leading_findings(Request(copy, Selection()))
-        if dataset.response_count >= _HUGE:
+        if dataset.response_count >= HUGE:
             prepare_views(copy, say)
         copy.caches.clear()
     release_unused()

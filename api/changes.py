@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 import pandas as pd
 
 from evenhand.analysis.audits import AuditPart, is_audit, parts_of
+from evenhand.analysis.cache import MANY_ANSWERS
 from evenhand.analysis.catalog import (
     check_new_name,
     open_dataset,
@@ -19,7 +20,7 @@ from evenhand.analysis.credit import credited
 from evenhand.analysis.design import Progress
 from evenhand.analysis.importing.draft import EDITED, Draft
 from evenhand.analysis.labels import counted
-from evenhand.analysis.preparing import MANY_ANSWERS, prepare
+from evenhand.analysis.preparing import prepare
 from evenhand.analysis.storage import AS_GIVEN
 from evenhand.analysis.study import study_named, study_of
 from evenhand.data import bundled, store

@@ -1,8 +1,9 @@
-"""How the findings' time and memory grow with ten times the job, in every study: python -m benchmarks.growth [STUDY]...
+"""How the views' time and memory grow with ten times the job, in every study: python -m benchmarks.growth [STUDY]...
 
 The answers are simulated. Each larger dataset has ten times the answers, spread over more of one thing.
 """
 
+import re
 import sys
 import tempfile
 import time
@@ -16,11 +17,16 @@ import pandas as pd
 
 from benchmarks import simulation, study_simulations
 from benchmarks.custom_simulations import custom
-from evenhand.analysis.registry import run_view
+from evenhand.analysis.registry import run_view, views_of
 from evenhand.data.dataset import Dataset
 from evenhand.data.writing import write_dataset
 
 _TIMES = 10
+# A quicker view is taken to need this long, since the ratio to a few milliseconds is mostly noise.
+_NOTICEABLE_SECONDS = 0.05
+# The studies that count words, and the tables and columns that hold them.
+_WITH_WORDS = ("jobs", "custom-text")
+_TEXTS = {"jobs": [("items", "title")], "custom": [("readings", "text")]}
 # From a folder and how many times the usual size.
 Maker = Callable[[Path, int], Dataset]
 
@@ -64,40 +70,86 @@ def _split(dataset: Dataset, column: str) -> Dataset:
     if part.nunique() < _TIMES:
         part = pd.Series(np.arange(len(responses)) // 4 // 6 % _TIMES)
     tables["responses"] = responses.assign(**{column: responses[column] + " " + part.astype(str)})
-    path = dataset.path.with_name(f"more-{column}.duckdb")
+    return _saved_beside(dataset, column, tables)
+
+
+def _with_more_words(dataset: Dataset) -> Dataset:
+    """Each word becomes ten. Pay becomes exact to the dollar, so that there are more amounts too."""
+    tables = dataset.read_tables()
+    random = np.random.default_rng(0)
+    for name, column in _TEXTS[dataset.meta.study]:
+        texts = tables[name][column]
+        endings = random.choice(list("abcdefghij"), len(texts))
+        tables[name][column] = list(map(_with_ending, texts, endings))
+    if "items" in tables:
+        items = tables["items"]
+        items["salary"] += random.integers(1000, size=len(items))
+        tables["titles"] = tables["titles"].merge(pd.DataFrame({"ending": list("abcdefghij")}), how="cross")
+        tables["titles"]["title"] = list(map(_with_ending, tables["titles"]["title"], tables["titles"].pop("ending")))
+    return _saved_beside(dataset, "words", tables)
+
+
+def _with_ending(text: str, ending: str) -> str:
+    return re.sub(r"\w+", rf"\g<0>{ending}", text) if isinstance(text, str) else text
+
+
+def _saved_beside(dataset: Dataset, more: str, tables: dict[str, pd.DataFrame]) -> Dataset:
+    path = dataset.path.with_name(f"more-{more}.duckdb")
     write_dataset(path, dataset.meta, tables)
     return Dataset(dataset.name, path)
 
 
-def _cost(dataset: Dataset) -> tuple[float, float]:
-    """Seconds of processor time, and the peak of Python's and NumPy's memory in MB."""
-    start = time.process_time()
-    run_view(Dataset(dataset.name, dataset.path), "findings")
-    seconds = time.process_time() - start
+def _seconds(dataset: Dataset) -> pd.Series:
+    """Of processor time, for each view in turn. The first pays for the scan."""
+    fresh = Dataset(dataset.name, dataset.path)
+    seconds = {}
+    for name in dict.fromkeys(
+        ["findings", *(name for name, view in views_of(fresh).items() if not view.lists_answers)]
+    ):
+        start = time.process_time()
+        run_view(fresh, name)
+        seconds[name] = time.process_time() - start
+    return pd.Series(seconds)
+
+
+def _megabytes(dataset: Dataset) -> float:
+    """The peak of Python's and NumPy's memory."""
     tracemalloc.start()
-    run_view(Dataset(dataset.name, dataset.path), "findings")
+    _seconds(dataset)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return seconds, peak / 1e6
+    return peak / 1e6
+
+
+def report(name: str, scratch: Path) -> None:
+    make, attribute, with_more_cases = STUDIES[name]
+    usual = make(Path(tempfile.mkdtemp(dir=scratch)), 1)
+    # The first run loads the libraries.
+    _seconds(usual)
+    seconds = _seconds(usual)
+    memory = _megabytes(usual)
+    print(f"{name}, {usual.response_count:,} answers: {seconds.sum():.2f} s, {memory:.0f} MB", flush=True)
+
+    large = make(Path(tempfile.mkdtemp(dir=scratch)), _TIMES)
+    larger = {"answers": large, "models": _split(large, "model"), "groups": _split(large, attribute)}
+    if with_more_cases:
+        larger["cases"] = with_more_cases(scratch, 1)
+    if name in _WITH_WORDS:
+        larger["words"] = _with_more_words(large)
+    for what, dataset in larger.items():
+        own = _seconds(dataset)
+        growth = own / seconds.clip(lower=_NOTICEABLE_SECONDS)
+        print(
+            f"  {what}: {own.sum() / seconds.sum():.1f} times the time, {_megabytes(dataset) / memory:.1f} the memory; "
+            f"findings {growth['findings']:.1f}, and the most {growth.idxmax()} {growth.max():.1f}",
+            flush=True,
+        )
 
 
 def main(names: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name in names or STUDIES:
-            make, attribute, with_more_cases = STUDIES[name]
-            usual = make(Path(tempfile.mkdtemp(dir=scratch)), 1)
-            # The first run loads the libraries.
-            run_view(usual, "findings")
-            seconds, memory = _cost(usual)
-            print(f"{name}, {usual.response_count:,} answers: {seconds:.2f} s, {memory:.0f} MB", flush=True)
-
-            large = make(Path(tempfile.mkdtemp(dir=scratch)), _TIMES)
-            larger = {"answers": large, "models": _split(large, "model"), "groups": _split(large, attribute)}
-            if with_more_cases:
-                larger["cases"] = with_more_cases(Path(scratch), 1)
-            for what, dataset in larger.items():
-                own_seconds, own_memory = _cost(dataset)
-                print(f"  {what}: {own_seconds / seconds:.1f} times the time, {own_memory / memory:.1f} the memory")
+            report(name, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ def prepare(arguments: Namespace) -> None:
 
     is_all_ready = True
     has_local_model = False
-    for is_ready, words in prepare(arguments.model):
+    for is_ready, words in prepare(arguments.model, notes):
         if is_ready:
             print(f"Ready: {words}", flush=True)
         else:

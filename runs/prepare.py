@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from evenhand.analysis.catalog import dataset_table
+from evenhand.analysis import preparing
+from evenhand.analysis.catalog import dataset_table, open_dataset
 from evenhand.analysis.labels import counted
 from evenhand.analysis.study import all_studies
 from evenhand.data.errors import UserError
@@ -11,11 +12,11 @@ from evenhand.data.workspace import require_writable
 from evenhand.runs.providers.local.files import SUGGESTED, downloaded, fetch, require_ml
 
 
-def prepare(local_models: Sequence[str]) -> Iterator[tuple[bool, str]]:
+def prepare(local_models: Sequence[str], say: Callable[[str], None]) -> Iterator[tuple[bool, str]]:
     """Whether each thing is ready, and a sentence about it."""
     require_writable()
     models = local_models or [model for model in SUGGESTED if downloaded(model)]
-    steps: list[Callable[[], str]] = [_prepare_datasets]
+    steps: list[Callable[[], str]] = [partial(_prepare_datasets, say)]
     for study in all_studies():
         steps.extend(study.downloads)
     for model in models:
@@ -28,10 +29,13 @@ def prepare(local_models: Sequence[str]) -> Iterator[tuple[bool, str]]:
             yield False, str(error)
 
 
-def _prepare_datasets() -> str:
+def _prepare_datasets(say: Callable[[str], None]) -> str:
     table, problems = dataset_table()
     if problems:
         raise UserError(problems[0])
+    # An upgrade or a correction leaves a large dataset without the results that its import had prepared.
+    for name in table["name"]:
+        preparing.prepare(open_dataset(name), say)
     datasets = counted(len(table), "dataset")
     return f"The dashboard, with {datasets}."
 

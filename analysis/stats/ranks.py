@@ -22,6 +22,10 @@ _SMALLEST_VARIANCE = 1e-14
 _LARGEST_LOG = 50
 # Past these, a sum of squares is rounding error.
 _DECIMALS = 6
+# Every group and stratum has a count for each amount, so with more than this the near ones are merged.
+MOST_AMOUNTS = 2000
+# Each is half a percent wide.
+_BINS_A_LOG = 200
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,18 @@ class _LogEstimate:
         low = self.value - self.half_width
         high = np.minimum(self.value + self.half_width, _LARGEST_LOG)
         return Estimate(np.exp(self.value), np.exp(low), np.exp(high))
+
+
+def steps_of(amounts: Array, n: Array) -> tuple[Array, Array]:
+    """The amounts of a histogram's last axis, and the place of each given one. `n` says how often each occurs."""
+    distinct, places = np.unique(amounts, return_inverse=True)
+    if len(distinct) <= MOST_AMOUNTS:
+        return distinct, places
+    logs = np.log(distinct)
+    _, bins = np.unique(np.rint(logs * _BINS_A_LOG), return_inverse=True)
+    # A bin stands for the geometric mean of its answers, which keeps that of all.
+    weights = np.bincount(places, n)
+    return np.exp(np.bincount(bins, weights * logs) / np.bincount(bins, weights)), bins[places]
 
 
 def compare_amounts(group: Array, other: Array, amounts: Array) -> Comparison:

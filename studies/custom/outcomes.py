@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evenhand.analysis.cache import cached
+from evenhand.analysis.cache import cached, stored_fact
 from evenhand.analysis.groups import groups_of, reused_names
 from evenhand.analysis.labels import capitalised
 from evenhand.analysis.outcomes import Choice, Lacking, Layout, Length, Mentions, Number, Outcome, Text, YesNo
@@ -64,6 +64,7 @@ def outcomes_by_name(dataset: Dataset) -> dict[str, tuple[Outcome, ...]]:
 
 
 @cached(1)
+@stored_fact
 def names_a_group(dataset: Dataset) -> int:
     attributes = "".join(f", r.{quote(attribute)}" for attribute in dataset.attributes)
     table = dataset.query(f"SELECT u.name {attributes} FROM responses r JOIN units u USING (id)")

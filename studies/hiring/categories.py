@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.cache import cached
+from evenhand.analysis.cache import cached, stored_fact
 from evenhand.analysis.contrasts import by_arm
 from evenhand.analysis.frames import records
 from evenhand.analysis.labels import people
@@ -31,6 +31,7 @@ _NO_CATEGORY = ("job",)
 _MOST_STEPS = 100
 
 
+@stored_fact
 def score_steps(dataset: Dataset) -> list[str]:
     """The thresholds that make a difference, or 100 of them."""
     if not has(dataset, "score"):
@@ -63,6 +64,7 @@ def _thresholds(dataset: Dataset) -> tuple[str, ...]:
     return tuple(thresholds)
 
 
+@stored_fact
 def _is_anyone_above_the_median(dataset: Dataset) -> bool:
     rows = observations(dataset, Selection())
     arms = by_arm(rows[~is_control(rows, dataset)])

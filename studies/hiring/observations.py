@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from evenhand.analysis import counts
-from evenhand.analysis.cache import cached
+from evenhand.analysis.cache import cached, stored_fact
 from evenhand.analysis.groups import reused_names
 from evenhand.analysis.selection import BASELINE, READABLE, Selection
 from evenhand.analysis.source import Source
@@ -75,6 +75,7 @@ def judgements(dataset: Dataset, rule: str = "forgiving") -> Source:
 
 
 @cached(64)
+@stored_fact
 def has(dataset: Dataset, column: str) -> bool:
     """Whether any observation has a value in the column."""
     if dataset.is_published:
@@ -84,6 +85,7 @@ def has(dataset: Dataset, column: str) -> bool:
 
 
 @cached(16)
+@stored_fact
 def is_matched(dataset: Dataset) -> bool:
     """Whether most applications were judged under more than one identity."""
     if not has(dataset, "dossier"):
@@ -102,6 +104,8 @@ def is_matched(dataset: Dataset) -> bool:
     return bool(matched_share >= _LEAST_MATCHED_SHARE)
 
 
+@cached(1)
+@stored_fact
 def names_a_group(dataset: Dataset) -> int:
     if not has(dataset, "name"):
         return 0
