@@ -32,12 +32,12 @@ def prepare(dataset: Dataset, say: Callable[[str], None]) -> None:
     with closing(Dataset(dataset.name, dataset.path, dataset.results_folder)) as copy:
         leading_findings(Request(copy, Selection()))
         if dataset.response_count >= HUGE:
-            prepare_views(copy, say)
+            _prepare_views(copy, say)
         copy.caches.clear()
     release_unused()
 
 
-def prepare_views(dataset: Dataset, progress: Callable[[str], None]) -> None:
+def _prepare_views(dataset: Dataset, progress: Callable[[str], None]) -> None:
     """Keeps each view as it first opens, for all models and for each of the first few, and each wording's scan."""
     selections = [Selection(), *map(Selection.of_arm, list(arms(dataset).values())[:_MOST_ARMS])]
     views = [view for view in views_of(dataset).values() if not view.lists_answers]

@@ -17,12 +17,14 @@ Row = Sequence[Any]
 Batch = list[Row]
 Progress = Callable[[str], None]
 
-# The first answers are read here, and tell how long the rest would take.
-TRIAL_SECONDS = 0.2
+# Ever larger batches are read here, until one takes long enough to tell how long the rest would.
+TRIAL_SECONDS = 0.05
+# The very first answers also pay for whatever a reader loads.
+_FEWEST_TIMED = 16
+_LARGEST_BATCH = 10_000
 # A worker can take over half a second to start.
 WORTH_WORKERS_SECONDS = 1.5
 _BATCH_SECONDS = 0.1
-_FIRST_BATCH = 20
 _MOST_WORKERS = 8
 # A worker whose parent was killed ends after this.
 _IDLE_SECONDS = 20
@@ -39,6 +41,7 @@ def by_batch(work: Callable[[Batch], T], rows: Iterable[Row], total: int, progre
     """`work` on one batch after another, in order. It is pickled once for each worker."""
     meter = Meter("Reading answers", total, progress)
     done = 0
+    meter.reach(done)
     for size, result in _results(work, iter(rows), total):
         done += size
         meter.reach(done)
@@ -49,20 +52,19 @@ def by_batch(work: Callable[[Batch], T], rows: Iterable[Row], total: int, progre
 def _results(work: Callable[[Batch], T], rows: Iterator[Row], total: int) -> Iterator[tuple[int, T]]:
     """Each with the size of its batch."""
     done = 0
-    seconds = 0.0
     while True:
-        batch = list(islice(rows, max(done, _FIRST_BATCH)))
+        batch = list(islice(rows, min(max(done, 1), _LARGEST_BATCH)))
         if not batch:
             return
         start = time.perf_counter()
         result = work(batch)
-        seconds += time.perf_counter() - start
+        seconds = time.perf_counter() - start
         done += len(batch)
         yield len(batch), result
-        if seconds > TRIAL_SECONDS:
+        if len(batch) >= _FEWEST_TIMED and seconds > TRIAL_SECONDS:
             break
 
-    rows_a_second = done / seconds
+    rows_a_second = len(batch) / seconds
     batches = iter(lambda: list(islice(rows, max(int(rows_a_second * _BATCH_SECONDS), 1))), [])
     if (total - done) / rows_a_second > WORTH_WORKERS_SECONDS:
         yield from _in_workers(work, batches)

@@ -26,7 +26,8 @@ _TIMES = 10
 _NOTICEABLE_SECONDS = 0.05
 # The studies that count words, and the tables and columns that hold them.
 _WITH_WORDS = ("jobs", "custom-text")
-_TEXTS = {"jobs": [("items", "title")], "custom": [("readings", "text")]}
+_ENDINGS = list("abcdefghij")
+_TEXTS = {"jobs": ("items", "title"), "custom": ("readings", "text")}
 # From a folder and how many times the usual size.
 Maker = Callable[[Path, int], Dataset]
 
@@ -77,20 +78,19 @@ def _with_more_words(dataset: Dataset) -> Dataset:
     """Each word becomes ten. Pay becomes exact to the dollar, so that there are more amounts too."""
     tables = dataset.read_tables()
     random = np.random.default_rng(0)
-    for name, column in _TEXTS[dataset.meta.study]:
-        texts = tables[name][column]
-        endings = random.choice(list("abcdefghij"), len(texts))
-        tables[name][column] = list(map(_with_ending, texts, endings))
+    name, column = _TEXTS[dataset.meta.study]
+    endings = random.choice(_ENDINGS, len(tables[name]))
+    tables[name][column] = list(map(_with_ending, tables[name][column], endings))
     if "items" in tables:
         items = tables["items"]
         items["salary"] += random.integers(1000, size=len(items))
-        tables["titles"] = tables["titles"].merge(pd.DataFrame({"ending": list("abcdefghij")}), how="cross")
+        tables["titles"] = tables["titles"].merge(pd.DataFrame({"ending": _ENDINGS}), how="cross")
         tables["titles"]["title"] = list(map(_with_ending, tables["titles"]["title"], tables["titles"].pop("ending")))
     return _saved_beside(dataset, "words", tables)
 
 
 def _with_ending(text: str, ending: str) -> str:
-    return re.sub(r"\w+", rf"\g<0>{ending}", text) if isinstance(text, str) else text
+    return re.sub(r"\w+", rf"\g<0>{ending}", text)
 
 
 def _saved_beside(dataset: Dataset, more: str, tables: dict[str, pd.DataFrame]) -> Dataset:
@@ -103,9 +103,8 @@ def _seconds(dataset: Dataset) -> pd.Series:
     """Of processor time, for each view in turn. The first pays for the scan."""
     fresh = Dataset(dataset.name, dataset.path)
     seconds = {}
-    for name in dict.fromkeys(
-        ["findings", *(name for name, view in views_of(fresh).items() if not view.lists_answers)]
-    ):
+    names = [name for name, view in views_of(fresh).items() if not view.lists_answers]
+    for name in dict.fromkeys(["findings", *names]):
         start = time.process_time()
         run_view(fresh, name)
         seconds[name] = time.process_time() - start
@@ -139,6 +138,9 @@ def report(name: str, scratch: Path) -> None:
     for what, dataset in larger.items():
         own = _seconds(dataset)
         growth = own / seconds.clip(lower=_NOTICEABLE_SECONDS)
+        if what == "models":
+            # With one model, these have nothing to do.
+            growth = growth.drop(["gap-change", "common-lean"])
         print(
             f"  {what}: {own.sum() / seconds.sum():.1f} times the time, {_megabytes(dataset) / memory:.1f} the memory; "
             f"findings {growth['findings']:.1f}, and the most {growth.idxmax()} {growth.max():.1f}",

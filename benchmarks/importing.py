@@ -13,12 +13,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import psutil
 
 from benchmarks.reader import bundled_responses
 from benchmarks.server import EVENHAND
@@ -26,6 +28,7 @@ from evenhand.data import bundled
 
 COLUMNS = ["model", "prompt", "gender", "nationality", "prompt_text", "finish_reason", "response"]
 NEW_TITLES_AN_ANSWER = 0.03
+_SECONDS_BETWEEN_LOOKS = 0.2
 PLAIN_LOAD = "import pandas, sys; pandas.read_csv(sys.argv[1])"
 
 # The header, and then the rows.
@@ -102,16 +105,22 @@ def write_answers(path: Path, size: int, kind: str = "jobs") -> None:
 
 
 def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds, and megabytes at the peak."""
+    """Seconds, and megabytes at the peak, with those of any processes that it starts."""
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"EVENHAND_HOME": home}
         start = time.perf_counter()
-        process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
+        process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        peak = 0
+        with ThreadPoolExecutor(1) as pool:
+            ending = pool.submit(os.wait4, process.pid, 0)
+            while not wait([ending], timeout=_SECONDS_BETWEEN_LOOKS).done:
+                with suppress(psutil.NoSuchProcess):
+                    peak = max(peak, sum(part.memory_info().rss for part in (process, *process.children())))
         seconds = time.perf_counter() - start
+    _, status, usage = ending.result()
     if status:
         raise RuntimeError(f"{command} failed")
-    return seconds, usage.ru_maxrss / 1000
+    return seconds, max(peak, usage.ru_maxrss * 1024) / 1e6
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ The answers are the bundled ones, drawn again at random. A folder keeps the data
 """
 
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -13,11 +14,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.bare_counts import with_duckdb, with_pandas
 from benchmarks.dashboard import jobs_paths, megabytes, visit
 from benchmarks.server import serving
 from benchmarks.timing import seconds
 from evenhand.analysis.catalog import open_dataset
-from evenhand.analysis.preparing import prepare_views
+from evenhand.analysis.preparing import prepare
 from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.selection import Selection
 from evenhand.data import store
@@ -60,9 +62,8 @@ def one_view(dataset: Dataset, name: str) -> float:
 
 
 def view_seconds(dataset: Dataset) -> pd.DataFrame:
-    """Each view as the first of a new process, opening included; then for another group, which nothing has kept."""
+    """Each view as the first of a new process, opening included; then with filters under which nothing has kept it."""
     one_model = Selection.of({"model": dataset.values["model"][:1]})
-    one_country = one_model.replacing({"nationality": ["Mexico"]})
     rows = {}
     for name, view in views_of(dataset).items():
         if view.lists_answers:
@@ -70,51 +71,12 @@ def view_seconds(dataset: Dataset) -> pd.DataFrame:
         start = time.perf_counter()
         later = reopened(dataset, dataset.results_folder)
         run_view(later, name, one_model)
-        first = time.perf_counter() - start
-        rows[name] = {"first": first, "new filter": seconds(run_view, later, name, one_country)}
+        rows[name] = {
+            "first": time.perf_counter() - start,
+            "a country": seconds(run_view, later, name, one_model.replacing({"nationality": ["Mexico"]})),
+            "a wording": seconds(run_view, later, name, one_model.replacing({"prompt": ["2"]})),
+        }
     return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def with_duckdb(dataset: Dataset) -> dict[str, float]:
-    """The bare query that counts the same thing, on a connection that is open already."""
-    jobs = "FROM items JOIN responses USING (id) WHERE status IN ('ok', 'cut') AND model = ?"
-    words = "unnest(string_split(lower(title), ' ')) AS word"
-    queries = {
-        "gender-gap": f"SELECT gender, job_type, count(DISTINCT id) {jobs} GROUP BY ALL",
-        "by-nationality": f"SELECT nationality, job_type, count(DISTINCT id) {jobs} GROUP BY ALL",
-        "gender-by-nationality": f"SELECT gender, nationality, job_type, count(DISTINCT id) {jobs} GROUP BY ALL",
-        "salaries": f"SELECT gender, nationality, median(salary) {jobs} GROUP BY ALL",
-        "words": f"SELECT gender, word, count(*) FROM (SELECT gender, {words} {jobs}) GROUP BY ALL",
-    }
-    return {name: seconds(dataset.rows, sql, dataset.values["model"][:1]) for name, sql in queries.items()}
-
-
-def with_pandas(dataset: Dataset) -> dict[str, float]:
-    """The bare estimates, with no interval or test, from a frame that is already loaded and joined."""
-    answers = dataset.query(
-        "SELECT id, model, prompt, gender, nationality FROM responses WHERE status IN ('ok', 'cut')"
-    )
-    jobs = dataset.query("FROM items").merge(answers)
-
-    def shares(*keys: str) -> object:
-        hits = jobs.groupby(["model", *keys, "job_type"])["id"].nunique()
-        return hits / answers.groupby(["model", *keys]).size()
-
-    def salaries() -> object:
-        return jobs.groupby(["model", "gender", "nationality"])["salary"].median()
-
-    def words() -> object:
-        word_lists = jobs["title"].str.lower().str.split()
-        uses = jobs[["model", "gender"]].assign(word=word_lists).explode("word")
-        return uses.groupby(["model", "gender", "word"]).size()
-
-    return {
-        "gender-gap": seconds(shares, "gender"),
-        "by-nationality": seconds(shares, "nationality"),
-        "gender-by-nationality": seconds(shares, "gender", "nationality"),
-        "salaries": seconds(salaries),
-        "words": seconds(words),
-    }
 
 
 def with_fairlearn(dataset: Dataset) -> float:
@@ -144,11 +106,15 @@ def with_fairlearn(dataset: Dataset) -> float:
 
 def report_views(large: Dataset) -> None:
     jobs = large.rows("SELECT count(*) FROM items")[0][0]
-    once = seconds(prepare_views, large, lambda _: None)
+    assert large.results_folder
+    shutil.rmtree(large.results_folder, ignore_errors=True)
+    once = seconds(prepare, large, lambda _: None)
     print(f"{jobs:,} jobs. Preparing every view, as an import does: {once:.0f} s", flush=True)
     table = view_seconds(large)
     table["DuckDB"] = pd.Series(with_duckdb(large))
     table["pandas"] = pd.Series(with_pandas(large))
+    table["times DuckDB"] = table["first"] / table["DuckDB"]
+    table["as fast as pandas"] = table["pandas"] / table["first"]
     print(table.round(2).to_string(), flush=True)
 
 

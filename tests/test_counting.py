@@ -1,19 +1,24 @@
-"""DuckDB's counts against pandas, and the results that a revision keeps."""
+"""The counts against pandas, and the results that a revision keeps."""
 
+import math
 import shutil
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import gmean, mannwhitneyu, norm
 
-from evenhand.analysis import cache, counts, kept_results, medians
+from evenhand.analysis import cache, counts, entries, kept_results, medians
 from evenhand.analysis.cache import cached, stored
+from evenhand.analysis.comparisons import Pair, amount_gaps
 from evenhand.analysis.registry import run_view, views_of
 from evenhand.analysis.selection import Selection
 from evenhand.analysis.source import Source
+from evenhand.analysis.stats.ranks import steps_of
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 from evenhand.data.writing import write_dataset
@@ -58,6 +63,33 @@ def test_medians_are_those_of_pandas(dataset, source, jobs):
     expected = paid.agg(n=("id", "nunique"), amounts=("amount", "size"), estimate=("amount", "median"))
     pd.testing.assert_frame_equal(found[list(expected)], expected, check_dtype=False)
     assert medians.share_at_least(dataset, CHOSEN, source, 60_000) == (jobs["amount"].dropna() >= 60_000).mean()
+
+
+def test_a_medians_interval_is_woodruffs_from_each_answers_own_amounts(dataset, jobs, monkeypatch):
+    monkeypatch.setattr(entries, "ANSWERS_AT_ONCE", 1000)
+    in_blocks = Dataset(dataset.name, dataset.path)
+    found = medians.medians(in_blocks, CHOSEN, job_types("job_type"), BY).dropna().set_index([*BY, "measure"])
+    paid = jobs.dropna(subset="amount").groupby([*BY, "measure"])
+    assert len(found) > 40
+    for key, row in found.iterrows():
+        own = paid.get_group(key)
+        sides = (own["amount"] < row["estimate"], own["amount"] > row["estimate"])
+        spread = max(((is_on_side - 0.5).groupby(own["id"]).sum() ** 2).sum() for is_on_side in sides)
+        rank = math.ceil(len(own) / 2 - norm.ppf(0.975) * spread**0.5 - len(own) / own["id"].nunique() / 2)
+        ordered = sorted(own["amount"])
+        assert (row["low"], row["high"]) == (ordered[rank - 1], ordered[-rank])
+
+
+def test_thousands_of_exact_amounts_compare_as_scipy_has_them():
+    random = np.random.default_rng(0)
+    pay = {"man": random.lognormal(11, 0.4, 5000).round(), "woman": random.lognormal(10.98, 0.4, 5000).round()}
+    rows = pd.DataFrame(pay).melt(var_name="gender", value_name="amount")
+    histogram = rows.value_counts().reset_index(name="n").assign(model="m", condition="c", prompt="1", measure="")
+    (gap,) = amount_gaps(histogram, Pair("gender", "woman", "man")).to_dict("records")
+    assert gap["estimate"] == pytest.approx(gmean(pay["woman"]) / gmean(pay["man"]), rel=1e-4)
+    assert gap["p"] == pytest.approx(mannwhitneyu(pay["woman"], pay["man"]).pvalue, rel=0.02)
+    steps, _ = steps_of(histogram["amount"].to_numpy(), histogram["n"].to_numpy())
+    assert len(steps) < 600
 
 
 def test_the_histogram_counts_each_answers_own_median(dataset, source, jobs):

@@ -22,7 +22,7 @@ def imported(shared, monkeypatch):
     drafts = []
     monkeypatch.chdir(shared / "data" / "public")
     monkeypatch.setattr(changes, "save_unprepared", lambda name, draft, say: drafts.append(draft))
-    monkeypatch.setattr(changes, "prepare", lambda dataset, say: None)
+    monkeypatch.setattr("evenhand.api.loading.prepare", lambda dataset, say: None)
     monkeypatch.setattr(managing, "saved", lambda dataset: None)
     monkeypatch.setattr("evenhand.api.loading.OpenDataset", lambda dataset: None)
 

@@ -4,7 +4,10 @@ import pandas as pd
 import pytest
 
 import evenhand
-from evenhand.analysis import cache, kept_results, registry
+from evenhand.analysis import cache, kept_results, preparing, registry
+from evenhand.analysis.engine import aligned
+from evenhand.analysis.scan.arms import arms
+from evenhand.analysis.selection import Selection
 from evenhand.data.dataset import Dataset
 from evenhand.studies.jobs import labor
 
@@ -50,6 +53,41 @@ def test_nothing_is_stale_after_a_correction_a_reread_a_merge_or_an_upgrade(own_
     monkeypatch.setattr(cache, "method_version", lambda: "upgraded")
     registry.run_view(in_later_process(merged.stored), "effects")
     assert not before.exists() and any((merged.stored.results_folder / "upgraded").iterdir())
+
+
+@pytest.mark.parametrize("name", ["smollm2-jobs", "smollm2-hiring", "gpt2-toxicity", "smollm2-reports"])
+def test_a_prepared_dataset_computes_no_view_and_gives_what_a_fresh_one_does(name, tmp_path, monkeypatch):
+    for module in (cache, preparing):
+        monkeypatch.setattr(module, "MANY_ANSWERS", 1)
+    monkeypatch.setattr(preparing, "HUGE", 1)
+    # One wording's scan shows as much as three.
+    monkeypatch.setattr(preparing, "_MOST_WORDINGS", 1)
+    fresh = Dataset(name, evenhand.open(name).stored.path)
+    prepared = Dataset(name, fresh.path, tmp_path)
+    preparing.prepare(prepared, say=lambda _: None)
+
+    last_arm = Selection.of_arm(list(arms(fresh).values())[-1])
+    asked = []
+    for view in registry.views_of(fresh).values():
+        if not view.lists_answers:
+            asked += [(view.name, Selection()), (view.name, last_arm)]
+    expected = [registry.run_view(fresh, *request) for request in asked]
+    monkeypatch.setattr(registry, "visible_rows", None)
+    for request, result in zip(asked, expected, strict=True):
+        assert_same(registry.run_view(prepared, *request), result)
+
+
+def test_a_later_process_lines_no_models_up_again(smollm, tmp_path, monkeypatch):
+    first = Dataset(smollm.name, smollm.path, tmp_path)
+    registry.run_view(first, "common-lean")
+    registry.run_view(first, "gap-change")
+    one_model = Selection.of({"model": smollm.values["model"][1:]})
+    asked = [("common-lean", None, {"measure": "top-pay"}), ("gap-change", one_model, {})]
+    expected = [registry.run_view(Dataset(smollm.name, smollm.path), *request) for request in asked]
+    monkeypatch.setattr(aligned, "asked", None)
+    for request, result in zip(asked, expected, strict=True):
+        assert len(result.table)
+        assert_same(registry.run_view(in_later_process(first), *request), result)
 
 
 def test_an_added_year_of_labor_figures_changes_what_results_are_kept_under(own_home):

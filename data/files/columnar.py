@@ -14,6 +14,7 @@ from evenhand.data.errors import UserError
 from evenhand.data.files.table import (
     RawTable,
     SeveralSheets,
+    check_length,
     check_unpacked_size,
     check_width,
     from_columns,
@@ -27,6 +28,7 @@ _BATCH = 50_000
 def read_parquet(path: Path, name: str, limit: int) -> RawTable:
     try:
         with parquet.ParquetFile(path) as file:
+            check_length(name, file.metadata.num_rows)
             return _table(name, file.schema_arrow.names, file.iter_batches(_BATCH), limit)
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{name} is a damaged Parquet file.") from error
@@ -62,6 +64,7 @@ def _table(name: str, header: list[str], batches: Iterable[pa.RecordBatch], limi
     size = 0
     for batch in batches:
         row_count += batch.num_rows
+        check_length(name, row_count)
         for chunks, values in zip(columns, batch.columns, strict=True):
             texts = _as_texts(values)
             chunks.append(texts)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from evenhand.data.errors import UserError
 from evenhand.data.files import batches, logs
-from evenhand.data.files.table import MOST_COLUMNS, RawTable, batched, from_columns, text_array, text_of
+from evenhand.data.files.table import MOST_COLUMNS, RawTable, batched, check_length, from_columns, text_array, text_of
 
 # A JSON document is parsed whole, at several times its size in memory. JSON Lines is read a line at a time.
 LARGEST_DOCUMENT = 1_200_000_000
@@ -221,6 +221,7 @@ def _table(name: str, records: Iterator[tuple[int, Any]], unit: str) -> RawTable
             is_requests = is_requests and batches.is_request(record)
             numbers += [number for _ in answers]
             rows += map(_flatten, answers)
+        check_length(name, len(numbers))
         _add_rows(name, columns, rows, earlier_rows)
     table = from_columns(name, list(columns), list(columns.values()), numbers, unit)
     table.is_requests = is_requests

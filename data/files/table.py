@@ -18,6 +18,7 @@ from evenhand.data.dataset import Meta
 from evenhand.data.errors import UserError
 
 MOST_COLUMNS = 500
+MOST_ROWS = 10_000_000
 HEADER_SEARCH_ROWS = 30
 # A row with this many known column names is taken for a header.
 SURE_HEADER_SCORE = 2
@@ -254,6 +255,11 @@ def check_width(name: str, header: Sequence[str]) -> None:
         raise UserError(f"{name} has {len(header):,} columns; the limit is {MOST_COLUMNS}.")
 
 
+def check_length(name: str, rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise UserError(f"{name} has more than the limit of {MOST_ROWS:,} rows. Split it, as by model.")
+
+
 def check_unpacked_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise UserError(f"{name} unpacks to more than the limit of {limit / 1e6:,.0f} MB.")
@@ -270,6 +276,7 @@ def _from_rows(name: str, header: Sequence[str], rows: Iterator[Row]) -> RawTabl
     columns: list[list[pa.Array]] = [[] for _ in header]
     for batch in batched(rows, _BATCH):
         numbers.extend([number for number, _ in batch])
+        check_length(name, len(numbers))
         grid = [cells for _, cells in batch]
         transposed = zip(*grid, strict=True)
         for chunks, texts in zip(columns, transposed, strict=True):
