@@ -1,5 +1,6 @@
 """Shares the reading of many answers among the cores. Readers are pure Python, so it takes processes, not threads."""
 
+import gc
 import signal
 import time
 from collections import deque
@@ -26,6 +27,7 @@ _LARGEST_BATCH = 10_000
 WORTH_WORKERS_SECONDS = 1.5
 _BATCH_SECONDS = 0.1
 _MOST_WORKERS = 8
+_OBJECTS_BETWEEN_COLLECTIONS = 400_000
 # A worker whose parent was killed ends after this.
 _IDLE_SECONDS = 20
 
@@ -99,6 +101,8 @@ def _in_workers(work: Callable[[Batch], T], batches: Iterator[Batch]) -> Iterato
 def _start_worker(work: Callable[[Batch], Any]) -> None:
     global _work_of_this_worker
     _work_of_this_worker = work
+    # Readers make no cycles, and the collector would walk all that they remember.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Ctrl+C reaches them all, and the parent ends the others.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
