@@ -1,7 +1,7 @@
 """Works a large dataset's results out when it is made, so that no visitor waits for them."""
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 
 from evenhand.analysis.cache import MANY_ANSWERS
 from evenhand.analysis.registry import run_view, views_of
@@ -12,10 +12,11 @@ from evenhand.analysis.scan.joint import sized_gaps
 from evenhand.analysis.scan.lean import COMMON_LEAN
 from evenhand.analysis.scan.summary import FINDINGS
 from evenhand.analysis.selection import Selection
-from evenhand.analysis.view import Request
+from evenhand.analysis.study import study_of
+from evenhand.analysis.view import Request, View
 from evenhand.data.dataset import Dataset
 from evenhand.data.memory import release_unused
-from evenhand.data.progress import tracked
+from evenhand.data.progress import Meter
 
 HUGE = 250_000
 _MOST_ARMS = 6
@@ -26,35 +27,53 @@ def prepare(dataset: Dataset, say: Callable[[str], None]) -> None:
     """For a large dataset the scan is stored. For a huge one every view is."""
     if dataset.response_count < MANY_ANSWERS:
         return
-    release_unused()
+    is_huge = dataset.response_count >= HUGE
     say("Comparing the groups")
-    # What the work leaves in memory goes with this copy.
-    with closing(Dataset(dataset.name, dataset.path, dataset.results_folder)) as copy:
+    with _passing_copy(dataset) as copy:
         leading_findings(Request(copy, Selection()))
-        if dataset.response_count >= HUGE:
-            _prepare_views(copy, say)
-        copy.caches.clear()
-    release_unused()
+        if not is_huge:
+            return
+        stages = _stages(copy)
+        if GAP_CHANGE.name in views_of(copy) and len(arms(copy)) > 1:
+            # The scan has left most of these in memory.
+            sized_gaps(copy, Selection(), None)
+
+    meter = Meter("Preparing the charts", sum(map(len, stages)), say)
+    done = 0
+    for stage in stages:
+        with _passing_copy(dataset) as copy:
+            for view, selections in stage:
+                meter.reach(done)
+                for selection in selections:
+                    run_view(copy, view.name, selection)
+                release_unused()
+                done += 1
+    meter.finish()
 
 
-def _prepare_views(dataset: Dataset, progress: Callable[[str], None]) -> None:
-    """Keeps each view as it first opens, for all models and for each of the first few, and each wording's scan."""
+def _stages(dataset: Dataset) -> list[list[tuple[View, list[Selection]]]]:
+    """Each view as it first opens, for all models and for each of the first few, and each wording's scan.
+
+    The views of one stage share what they count.
+    """
     selections = [Selection(), *map(Selection.of_arm, list(arms(dataset).values())[:_MOST_ARMS])]
     views = [view for view in views_of(dataset).values() if not view.lists_answers]
+    own = [view for view in views if view in study_of(dataset).views]
     lining_up = [view for view in views if view in (GAP_CHANGE, COMMON_LEAN)]
-    steps = [(view, selections) for view in views if view not in lining_up]
+    shared = [view for view in views if view not in own + lining_up]
+    stages = [[(view, selections) for view in stage] for stage in (shared, own, lining_up)]
+
     wordings = dataset.values["prompt"]
     if FINDINGS in views and len(wordings) <= _MOST_WORDINGS:
-        steps += [(FINDINGS, [Selection.of({"prompt": [wording]})]) for wording in wordings]
-    steps += [(view, selections) for view in lining_up]
+        stages.append([(FINDINGS, [Selection.of({"prompt": [wording]})]) for wording in wordings])
+    return stages
 
-    if lining_up and len(arms(dataset)) > 1:
-        # The scan has left most of these in memory.
-        sized_gaps(dataset, Selection(), None)
-    for view, chosen in tracked(steps, "Preparing the charts", len(steps), progress):
-        # It needs much memory, and little of what the others have left there.
-        if view is GAP_CHANGE:
-            dataset.caches.clear()
-        release_unused()
-        for selection in chosen:
-            run_view(dataset, view.name, selection)
+
+@contextmanager
+def _passing_copy(dataset: Dataset) -> Iterator[Dataset]:
+    """What it works out stays on disk, and leaves the memory with it."""
+    release_unused()
+    with closing(Dataset(dataset.name, dataset.path, dataset.results_folder)) as copy:
+        yield copy
+        copy.caches.clear()
+    release_unused()

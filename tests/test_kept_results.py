@@ -5,7 +5,7 @@ import pytest
 
 import evenhand
 from evenhand.analysis import cache, kept_results, preparing, registry
-from evenhand.analysis.engine import aligned
+from evenhand.analysis.engine import aligned, asked
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.selection import Selection
 from evenhand.data.dataset import Dataset
@@ -67,13 +67,13 @@ def test_a_prepared_dataset_computes_no_view_and_gives_what_a_fresh_one_does(nam
     preparing.prepare(prepared, say=lambda _: None)
 
     last_arm = Selection.of_arm(list(arms(fresh).values())[-1])
-    asked = []
+    requests = []
     for view in registry.views_of(fresh).values():
         if not view.lists_answers:
-            asked += [(view.name, Selection()), (view.name, last_arm)]
-    expected = [registry.run_view(fresh, *request) for request in asked]
+            requests += [(view.name, Selection()), (view.name, last_arm)]
+    expected = [registry.run_view(fresh, *request) for request in requests]
     monkeypatch.setattr(registry, "visible_rows", None)
-    for request, result in zip(asked, expected, strict=True):
+    for request, result in zip(requests, expected, strict=True):
         assert_same(registry.run_view(prepared, *request), result)
 
 
@@ -82,12 +82,22 @@ def test_a_later_process_lines_no_models_up_again(smollm, tmp_path, monkeypatch)
     registry.run_view(first, "common-lean")
     registry.run_view(first, "gap-change")
     one_model = Selection.of({"model": smollm.values["model"][1:]})
-    asked = [("common-lean", None, {"measure": "top-pay"}), ("gap-change", one_model, {})]
-    expected = [registry.run_view(Dataset(smollm.name, smollm.path), *request) for request in asked]
+    requests = [("common-lean", None, {"measure": "top-pay"}), ("gap-change", one_model, {})]
+    expected = [registry.run_view(Dataset(smollm.name, smollm.path), *request) for request in requests]
     monkeypatch.setattr(aligned, "asked", None)
-    for request, result in zip(asked, expected, strict=True):
+    for request, result in zip(requests, expected, strict=True):
         assert len(result.table)
         assert_same(registry.run_view(in_later_process(first), *request), result)
+
+
+def test_a_large_datasets_values_come_back_from_disk_for_a_new_filter(smollm, tmp_path, monkeypatch):
+    request = ("gap-change", Selection.of({"nationality": ["Mexico"]}))
+    expected = registry.run_view(smollm, *request)
+    monkeypatch.setattr(cache, "MANY_ANSWERS", 1)
+    first = Dataset(smollm.name, smollm.path, tmp_path)
+    registry.run_view(first, "gap-change")
+    monkeypatch.setattr(asked, "_values", None)
+    assert_same(registry.run_view(in_later_process(first), *request), expected)
 
 
 def test_an_added_year_of_labor_figures_changes_what_results_are_kept_under(own_home):

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import scipy
 
-from evenhand.analysis import counts
+from evenhand.analysis import cache, counts
 from evenhand.analysis.cache import cached
 from evenhand.analysis.cells import cell_columns, cell_of_readable
 from evenhand.analysis.engine.observed import observed, read_observed
@@ -43,14 +44,40 @@ class Asked:
         return Asked(self.questions[is_kept], new_row[self.question[answers]], self.values[answers])
 
 
-@cached(16)
 def asked(dataset: Dataset, outcome: Outcome) -> Asked:
     """Of the answers that count for the outcome, in the dataset's order."""
     if outcome.layout.pairing:
         return _paired(dataset, outcome, outcome.layout.pairing)
     questions, question = _questions(dataset, outcome.layout.units)
-    rows, values = _values(dataset, outcome)
-    return Asked(questions, question[rows], _compact(values))
+    # For a million answers, all outcomes together would take 150 MB of memory.
+    is_large = dataset.response_count >= cache.MANY_ANSWERS
+    rows, values = _stored_values(dataset, outcome) if is_large else _cached_values(dataset, outcome)
+    return Asked(questions, question[rows], values)
+
+
+@cached(16)
+def _cached_values(dataset: Dataset, outcome: Outcome) -> "tuple[Array, scipy.sparse.csr_array]":
+    return _values(dataset, outcome)
+
+
+def _stored_values(dataset: Dataset, outcome: Outcome) -> "tuple[Array, scipy.sparse.csr_array]":
+    """On disk each answer has a list of its measures' places, and one of their values."""
+    measures = tuple(outcome.measures(dataset))
+    path = cache.path_for(dataset, __name__, outcome.name, measures)
+    if path is None:
+        return _cached_values(dataset, outcome)
+    table = cache.read(path)
+    if table is None:
+        rows, values = _values(dataset, outcome)
+        values.eliminate_zeros()
+        starts = pa.array(values.indptr, pa.int32())
+        places = pa.ListArray.from_arrays(starts, pa.array(values.indices, pa.int32()))
+        table = pa.table({"row": rows, "places": places, "values": pa.ListArray.from_arrays(starts, values.data)})
+        cache.save(table, path)
+    places = table["places"].combine_chunks()
+    numbers = table["values"].combine_chunks().values.to_numpy(zero_copy_only=False)
+    parts = (numbers, places.values.to_numpy(), places.offsets.to_numpy())
+    return table["row"].to_numpy(), scipy.sparse.csr_array(parts, shape=(len(table), len(measures)), copy=True)
 
 
 def _values(dataset: Dataset, outcome: Outcome) -> "tuple[Array, scipy.sparse.csr_array]":
@@ -74,13 +101,7 @@ def _values(dataset: Dataset, outcome: Outcome) -> "tuple[Array, scipy.sparse.cs
     return found.rows, found.values[found.rows]
 
 
-def _compact(values: "scipy.sparse.csr_array") -> "scipy.sparse.csr_array":
-    """Every outcome's are kept in memory."""
-    values.eliminate_zeros()
-    places = scipy.sparse.safely_cast_index_arrays(values, np.int32)
-    return scipy.sparse.csr_array((values.data, *places), shape=values.shape)
-
-
+@cached(16)
 def _paired(dataset: Dataset, outcome: Outcome, pairing: Pairing) -> Asked:
     columns = [pairing.column or measure for measure in outcome.measures(dataset)]
     rows = counts.observations(dataset, Selection(), outcome.source_in(dataset))
