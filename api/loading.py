@@ -41,6 +41,7 @@ from evenhand.data.files.columnar import as_written
 from evenhand.data.files.opening import LARGEST_FILE
 from evenhand.data.files.table import RawTable, key_of, text_of
 from evenhand.data.formats import as_records
+from evenhand.data.memory import outside_heap
 from evenhand.data.terminal import say_on_terminal
 from evenhand.data.workspace import require_writable
 
@@ -83,7 +84,7 @@ def load(
     credit = Credit.of(title, authors, url, licence, date)
     choices = Choices(dict(columns or {}), _folds(fold or {}), model, _rules(extract or {}))
     choices = replace(choices, where=_values(where or {}), drop=_values(drop or {}), outcomes=_outcomes(outcomes))
-    with _as_sources(source) as sources:
+    with _as_sources(source) as sources, outside_heap():
         read = partial(read_files, sources, choices, sheet, encoding=encoding, progress=say)
         content = _table_or_export(read, choices, study)
 
