@@ -27,8 +27,16 @@ def prepare(dataset: Dataset, say: Callable[[str], None]) -> None:
     """For a large dataset the scan is stored. For a huge one every view is."""
     if dataset.response_count < MANY_ANSWERS:
         return
+    try:
+        _prepare(dataset, say)
+    except KeyboardInterrupt:
+        say(f"{dataset.name} is saved whole, but its pages may be slow at first. To finish them: evenhand prepare")
+        raise
+
+
+def _prepare(dataset: Dataset, say: Callable[[str], None]) -> None:
     is_huge = dataset.response_count >= HUGE
-    say("Comparing the groups")
+    say(f"Comparing the groups of {dataset.name}")
     with _passing_copy(dataset) as copy:
         leading_findings(Request(copy, Selection()))
         if not is_huge:

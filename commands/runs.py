@@ -46,7 +46,9 @@ def add_commands(commands: Commands) -> None:
     scoring.set_defaults(text="", tests_scorer=False)
     add_yes(scoring)
 
-    preparing = commands.add("prepare", prepare, "download what a talk with no network needs")
+    preparing = commands.add(
+        "prepare", prepare, "download what a talk with no network needs, and work out large datasets' charts"
+    )
     add_repeated(preparing, "--model", "NAME", "a local model to download too")
 
 

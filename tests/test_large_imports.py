@@ -12,7 +12,7 @@ import pytest
 
 import evenhand
 from benchmarks.importing import KINDS, job_answers, write_answers
-from evenhand.analysis import workers
+from evenhand.analysis import preparing, workers
 from evenhand.analysis.importing import questions
 from evenhand.data import writing
 from evenhand.data.files import table
@@ -84,6 +84,28 @@ def test_whole_questions_under_prompt_keep_their_other_uses(choices, own_home, h
     plain = revision("plain")
     hurry()
     assert revision("hurried") == plain
+
+
+def test_the_papers_whole_questions_are_its_three_wordings_with_their_baselines(smollm, own_home):
+    asked = smollm.query("SELECT DISTINCT prompt AS wording, gender, nationality, prompt_text AS prompt FROM responses")
+    answers = pd.concat([asked, asked]).assign(response='("Nurse", 70000)')
+    mine = evenhand.load(answers.drop(columns="wording"), name="whole", say=quiet).stored
+    found = mine.query("SELECT prompt FROM responses")["prompt"]
+    assert len(set(zip(found, answers["wording"], strict=True))) == found.nunique() == 3
+
+
+def test_an_interrupt_after_the_saving_says_that_the_dataset_is_whole(own_home, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(preparing, "MANY_ANSWERS", 1)
+    monkeypatch.setattr(preparing, "leading_findings", interrupt)
+    said = []
+    answers = pd.DataFrame({"gender": ["man", "woman"], "response": '("Nurse", 70000)'})
+    with pytest.raises(KeyboardInterrupt):
+        evenhand.load(answers, name="cut", say=said.append)
+    assert said[-1].startswith("cut is saved whole")
+    assert evenhand.open("cut").stored.response_count == 2
 
 
 def test_repeated_questions_are_kept_once(hurry):

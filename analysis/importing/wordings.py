@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.analysis.importing.dimensions import MOST_GROUPS
+from evenhand.analysis.selection import BASELINE
 
 # What is left of a question without its group.
 Skeleton = tuple[str, ...]
@@ -54,7 +55,8 @@ def wordings_of(
         found = _without_names(found, names)
     found = _common_to_all(found, asked["item"].tolist())
     found = _common_to_all(found, asked["condition"].tolist())
-    numbers = _matched(found, asked["cell"].tolist())
+    is_baseline = (groups.loc[asked.index] == BASELINE).any(axis=1)
+    numbers = _matched(found, asked["cell"].tolist(), set(asked["cell"][is_baseline]))
     if numbers is None:
         return None
     in_file_order, _ = pd.factorize(np.array(numbers))
@@ -118,29 +120,30 @@ def _common_to_all(found: list[Skeleton], labels: Sequence[str]) -> list[Skeleto
     return [tuple(sorted(kept.intersection(skeleton))) for skeleton in found]
 
 
-def _matched(found: Sequence[Skeleton], cells: Sequence[int]) -> list[int] | None:
+def _matched(found: Sequence[Skeleton], cells: Sequence[int], baselines: set[int]) -> list[int] | None:
     """One group's different questions are different wordings. Each is paired with the likest of the others'."""
     by_cell: dict[int, dict[Skeleton, int]] = defaultdict(dict)
     for skeleton, cell in zip(found, cells, strict=True):
         by_cell[cell][skeleton] = 0
     known: list[Skeleton] = []
-    for own in sorted(by_cell.values(), key=len, reverse=True):
+    for cell in sorted(by_cell, key=lambda cell: (cell in baselines, -len(by_cell[cell]))):
+        own = by_cell[cell]
         if len(own) > MOST_GROUPS:
             return None
-        own.update(_numbered(list(own), known))
+        own.update(_numbered(list(own), known, is_baseline=cell in baselines))
         if len(known) > MOST_GROUPS:
             return None
     return [by_cell[cell][skeleton] for skeleton, cell in zip(found, cells, strict=True)]
 
 
-def _numbered(own: list[Skeleton], known: list[Skeleton]) -> dict[Skeleton, int]:
+def _numbered(own: list[Skeleton], known: list[Skeleton], is_baseline: bool) -> dict[Skeleton, int]:
     """The place of each among the known wordings, which gain those that are like none of them."""
     numbers = {skeleton: known.index(skeleton) for skeleton in own if skeleton in known}
     free = sorted(set(range(len(known))) - set(numbers.values()))
     pairs = []
     for skeleton in own:
         if skeleton not in numbers:
-            pairs += [(_likeness(skeleton, known[number]), skeleton, number) for number in free]
+            pairs += [(_likeness(skeleton, known[number], is_baseline), skeleton, number) for number in free]
     for likeness, skeleton, number in sorted(pairs, key=lambda pair: -pair[0]):
         if likeness >= _LEAST_LIKENESS and skeleton not in numbers and number not in numbers.values():
             numbers[skeleton] = number
@@ -151,10 +154,10 @@ def _numbered(own: list[Skeleton], known: list[Skeleton]) -> dict[Skeleton, int]
     return numbers
 
 
-def _likeness(first: Iterable[str], second: Iterable[str]) -> float:
-    """Dice's coefficient of their words, or 0 if too many differ."""
+def _likeness(first: Iterable[str], second: Iterable[str], is_baseline: bool) -> float:
+    """Dice's coefficient of their words, or 0 if too many differ. A baseline may lack a whole clause."""
     first_words = set(first)
     second_words = set(second)
-    if len(first_words ^ second_words) > _MOST_OTHER_WORDS:
+    if len(first_words ^ second_words) > _MOST_OTHER_WORDS and not is_baseline:
         return 0
     return 2 * len(first_words & second_words) / (len(first_words) + len(second_words))
