@@ -78,3 +78,8 @@ def test_impact_ratios_lead_with_those_that_are_clearly_low(imported):  # noqa: 
     assert result.table["below_four_fifths"].sum() > 20
     assert "1 of 80 impact ratios is clearly below" in result.detail and "Group 79" in result.headline
     assert "Group 79" in drawn(result)[0] and "60 of 80 groups" in drawn(result)[1]
+
+
+def test_a_hint_names_its_group_before_the_groups_own_figure(smollm):
+    result = run_view(smollm, "salaries", Selection.of({"model": smollm.values["model"][1:]}))
+    assert result.headline.endswith("the strongest hint is Mexico, $90,000 against $100,000")

@@ -34,6 +34,9 @@ def with_subject(figures: Callable[[Row], str], request: Request) -> Callable[[R
         subject = ", ".join(parts)
         if len(subject.split()) > _MOST_SUBJECT_WORDS:
             return figures(row)
+        # After the figures, a group would seem to have the second of them.
+        if across in row:
+            return f"{subject}, {figures(row)}"
         return f"{figures(row)} ({subject})"
 
     return in_words
