@@ -11,6 +11,7 @@ from filelock import FileLock
 from evenhand import cli
 from evenhand.analysis.catalog import open_dataset
 from evenhand.analysis.registry import run_view
+from evenhand.analysis.selection import Selection
 from evenhand.data import bundled, store
 from evenhand.data.dataset import Meta
 from evenhand.studies.jobs import embedding
@@ -41,6 +42,10 @@ def built_home(tmp_path_factory, worker_id):
             patch.setenv("EVENHAND_HOME", str(home))
             for name in bundled.NAMES:
                 run_view(open_dataset(name), "findings")
+            # Every server would make these as it warms up.
+            jobs = open_dataset("smollm2-jobs")
+            for wording in jobs.values["prompt"]:
+                run_view(jobs, "overall", Selection.of({"prompt": [wording]}))
     return home
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import evenhand
 from evenhand.analysis import cache, kept_results, preparing, registry
-from evenhand.analysis.engine import aligned, asked
+from evenhand.analysis.engine import asked
 from evenhand.analysis.scan.arms import arms
 from evenhand.analysis.selection import Selection
 from evenhand.data.dataset import Dataset
@@ -77,27 +77,21 @@ def test_a_prepared_dataset_computes_no_view_and_gives_what_a_fresh_one_does(nam
         assert_same(registry.run_view(prepared, *request), result)
 
 
-def test_a_later_process_lines_no_models_up_again(smollm, tmp_path, monkeypatch):
+def test_a_later_process_reads_no_answers_to_line_models_up(smollm, tmp_path, monkeypatch):
+    one_model = Selection.of({"model": smollm.values["model"][1:]})
+    requests = [("common-lean", None, {"measure": "top-pay"}), ("gap-change", one_model, {})]
+    requests.append(("gap-change", Selection.of({"nationality": ["Mexico"]}), {}))
+    expected = [registry.run_view(smollm, *request) for request in requests]
+    monkeypatch.setattr(cache, "MANY_ANSWERS", 1)
     first = Dataset(smollm.name, smollm.path, tmp_path)
     registry.run_view(first, "common-lean")
     registry.run_view(first, "gap-change")
-    one_model = Selection.of({"model": smollm.values["model"][1:]})
-    requests = [("common-lean", None, {"measure": "top-pay"}), ("gap-change", one_model, {})]
-    expected = [registry.run_view(Dataset(smollm.name, smollm.path), *request) for request in requests]
-    monkeypatch.setattr(aligned, "asked", None)
+
+    monkeypatch.setattr(asked, "_values", None)
+    later = in_later_process(first)
     for request, result in zip(requests, expected, strict=True):
         assert len(result.table)
-        assert_same(registry.run_view(in_later_process(first), *request), result)
-
-
-def test_a_large_datasets_values_come_back_from_disk_for_a_new_filter(smollm, tmp_path, monkeypatch):
-    request = ("gap-change", Selection.of({"nationality": ["Mexico"]}))
-    expected = registry.run_view(smollm, *request)
-    monkeypatch.setattr(cache, "MANY_ANSWERS", 1)
-    first = Dataset(smollm.name, smollm.path, tmp_path)
-    registry.run_view(first, "gap-change")
-    monkeypatch.setattr(asked, "_values", None)
-    assert_same(registry.run_view(in_later_process(first), *request), expected)
+        assert_same(registry.run_view(later, *request), result)
 
 
 def test_an_added_year_of_labor_figures_changes_what_results_are_kept_under(own_home):
