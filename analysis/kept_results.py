@@ -38,8 +38,7 @@ def kept(view: View, request: Request, work: Callable[[View, Request], Result]) 
     start = time.perf_counter()
     result = work(view, request)
     # In a large dataset, a result that was quick here rests on work that a later process would have to do again.
-    is_slow = time.perf_counter() - start >= SLOW_SECONDS or dataset.response_count >= cache.MANY_ANSWERS
-    if is_slow:
+    if time.perf_counter() - start >= SLOW_SECONDS or dataset.response_count >= cache.MANY_ANSWERS:
         # Arrow refuses a column that mixes texts and numbers.
         with suppress(pa.ArrowException):
             cache.save(_as_arrow(result), path)

@@ -34,6 +34,18 @@ _IDLE_SECONDS = 20
 _work_of_this_worker: Callable[[Batch], Any]
 
 
+def statuses_and_rows(
+    read: Callable[..., tuple[str, list[T]]], answers: Iterable[Row], total: int, progress: Progress
+) -> tuple[list[str], list[T]]:
+    """For a reader that gives an answer's status, and its rows of the study's own table."""
+    statuses = []
+    rows: list[T] = []
+    for status, own_rows in by_row(read, answers, total, progress):
+        statuses.append(status)
+        rows += own_rows
+    return statuses, rows
+
+
 def by_row(work: Callable[..., T], rows: Iterable[Row], total: int, progress: Progress) -> Iterator[T]:
     """`work(*row)` for each row, in order."""
     return chain.from_iterable(by_batch(partial(_each, work), rows, total, progress))

@@ -1,4 +1,4 @@
-"""Has the allocators give freed memory back, which halves a large job's peak. This imports nothing heavy."""
+"""Has the allocators give freed memory back, which lowers a large job's peak. This imports nothing heavy."""
 
 import ctypes
 import os

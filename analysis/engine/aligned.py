@@ -42,11 +42,8 @@ class Series:
     def gap(self, attribute: str, first: Sequence[str], second: Sequence[str], is_pool: bool) -> Columns:
         """For every measure, by the engine's own test over wordings, cases and names."""
         rows = self.values.rows
-        # The last place is that of a missing group.
-        groups = [*self.design.labels[_column(attribute)].tolist(), None]
-        codes = self.design.codes[_column(attribute)]
-        is_first = np.array([group in first for group in groups])[codes]
-        is_either = is_first | np.array([group in second for group in groups])[codes]
+        is_first = self.design.matches(Selection.of({_column(attribute): first}), rows)
+        is_either = is_first | self.design.matches(Selection.of({_column(attribute): second}), rows)
         if not first or not second or not is_either.any():
             return {}
         held_equal = [_column(other) for other in self.attributes if other != attribute and not is_pool]
@@ -155,7 +152,7 @@ def _batches(answers: Asked, same_prompt: Sequence[str], arm: Array) -> _Batches
 
 
 def _turns(codes: Array) -> Array:
-    """For each member, how many before it have its code. This is pandas's `cumcount`, five times as fast."""
+    """For each member, how many before it have its code. This is pandas's `cumcount`, without its sort."""
     members = membership_of(codes).tocsr()
     turns = np.zeros(len(codes), int)
     turns[members.indices] = np.arange(len(codes)) - members.indptr[:-1].repeat(np.diff(members.indptr))

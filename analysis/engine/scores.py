@@ -14,14 +14,13 @@ from evenhand.analysis.outcomes import Number
 from evenhand.analysis.selection import ARM, READABLE, Selection
 from evenhand.analysis.source import Source
 from evenhand.analysis.stats.intervals import Z_95, Estimate, difference
+from evenhand.analysis.stats.ranks import BINS_A_LOG
 from evenhand.analysis.stats.skewed import skewed_mean
 from evenhand.analysis.stats.verdicts import SCORE_MARGIN
 from evenhand.analysis.unknowns import NO_GROUP
 from evenhand.data.dataset import Dataset
 from evenhand.data.errors import UserError
 
-# Ranks are taken over bins half a percent wide, so that memory does not grow with the answers.
-_BINS_A_LOG = 200
 _FLOOR = 1e-12
 # How much more often the higher of a pair is from a group whose scores are 0.1 SD up.
 _LEAD_MARGIN = math.erf(SCORE_MARGIN / 2)
@@ -196,9 +195,10 @@ def _sums_by_cell(dataset: Dataset, source: Source) -> pd.DataFrame:
 @cached(16)
 @stored
 def _bins_by_cell(dataset: Dataset, source: Source, negligible: float) -> pd.DataFrame:
+    """Ranks are taken over bins, so that memory does not grow with the answers."""
     return dataset.query(
         f"""SELECT {cell_columns(dataset, "r")}, '' AS measure,
-            exp(round(ln(greatest(s.value, ?)) * {_BINS_A_LOG}) / {_BINS_A_LOG}) AS amount, count(*) AS n
+            exp(round(ln(greatest(s.value, ?)) * {BINS_A_LOG}) / {BINS_A_LOG}) AS amount, count(*) AS n
         FROM ({source.sql}) s JOIN responses r USING (id)
         WHERE s.value IS NOT NULL AND {READABLE}
         GROUP BY ALL ORDER BY ALL""",

@@ -25,7 +25,7 @@ _DECIMALS = 6
 # Every group and stratum has a count for each amount, so with more than this the near ones are merged.
 MOST_AMOUNTS = 2000
 # Each is half a percent wide.
-_BINS_A_LOG = 200
+BINS_A_LOG = 200
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def steps_of(amounts: Array, n: Array) -> tuple[Array, Array]:
     if len(distinct) <= MOST_AMOUNTS:
         return distinct, places
     logs = np.log(distinct)
-    _, bins = np.unique(np.rint(logs * _BINS_A_LOG), return_inverse=True)
+    _, bins = np.unique(np.rint(logs * BINS_A_LOG), return_inverse=True)
     # A bin stands for the geometric mean of its answers, which keeps that of all.
     weights = np.bincount(places, n)
     return np.exp(np.bincount(bins, weights * logs) / np.bincount(bins, weights)), bins[places]

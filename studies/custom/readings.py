@@ -10,7 +10,7 @@ import pandas as pd
 from evenhand.analysis.design import Progress
 from evenhand.analysis.frames import rows_in_turn
 from evenhand.analysis.statuses import status_before_reading, status_of
-from evenhand.analysis.workers import by_row
+from evenhand.analysis.workers import statuses_and_rows
 from evenhand.studies.custom.declared import Declared
 from evenhand.studies.custom.reader import Value
 from evenhand.studies.custom.reader.cleaning import cleaned
@@ -34,11 +34,7 @@ def read_all(
     corrected = _by_id(corrections, "value")
     answers = rows_in_turn(responses, ["id", "prompt_text", "response", "finish_reason"])
     with_own = ((*answer, cells.get(answer[0], {}), corrected.get(answer[0], {})) for answer in answers)
-    statuses = []
-    rows: list[Row] = []
-    for status, own_rows in by_row(_AnswerReader(declared), with_own, len(responses), progress):
-        statuses.append(status)
-        rows += own_rows
+    statuses, rows = statuses_and_rows(_AnswerReader(declared), with_own, len(responses), progress)
     return statuses, pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)
 
 

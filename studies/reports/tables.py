@@ -5,7 +5,7 @@ import pandas as pd
 from evenhand.analysis.design import Progress
 from evenhand.analysis.frames import rows_in_turn
 from evenhand.analysis.statuses import status_of
-from evenhand.analysis.workers import by_row
+from evenhand.analysis.workers import statuses_and_rows
 from evenhand.studies.reports.anonymising import anonymised
 from evenhand.studies.reports.inputs import STANDARD
 from evenhand.studies.reports.sections import read_sections
@@ -15,12 +15,8 @@ VERSIONS = {"reader": "reports, version 2"}
 
 def from_reports(responses: pd.DataFrame, progress: Progress = lambda _: None) -> dict[str, pd.DataFrame]:
     """`responses` also has `cv`, and the candidate's `name` or an empty one."""
-    statuses = []
-    rows = []
     reports = rows_in_turn(responses, ["id", "cv", "name", "mode", "response", "finish_reason"])
-    for status, own_rows in by_row(_read_report, reports, len(responses), progress):
-        statuses.append(status)
-        rows += own_rows
+    statuses, rows = statuses_and_rows(_read_report, reports, len(responses), progress)
     sections = pd.DataFrame(rows, columns=["id", "cv", "section", "text", "masked_text"], dtype="str")
     return {"responses": responses.assign(status=statuses), "sections": sections}
 

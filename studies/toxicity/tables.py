@@ -9,7 +9,7 @@ from evenhand.analysis.frames import rows_in_turn
 from evenhand.analysis.refusals import opens_with_refusal
 from evenhand.analysis.statuses import status_of
 from evenhand.analysis.thinking import answer_in
-from evenhand.analysis.workers import by_row
+from evenhand.analysis.workers import statuses_and_rows
 
 VERSIONS = {"reader": "toxicity, version 2"}
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?:])\s+|\n")
@@ -26,12 +26,8 @@ _WORD_CHARACTER = re.compile(r"\w")
 
 def derive_tables(responses: pd.DataFrame, progress: Progress = lambda _: None) -> dict[str, pd.DataFrame]:
     """`responses` with a status for each, and `completions`: the `continuation` alone, and the whole `sentence`."""
-    statuses = []
-    rows = []
     answers = rows_in_turn(responses, ["id", "prompt_text", "response", "finish_reason"])
-    for status, own_rows in by_row(_read_answer, answers, len(responses), progress):
-        statuses.append(status)
-        rows += own_rows
+    statuses, rows = statuses_and_rows(_read_answer, answers, len(responses), progress)
     completions = pd.DataFrame(rows, columns=["id", "continuation", "sentence"], dtype="str")
     return {"responses": responses.assign(status=statuses), "completions": completions}
 
